@@ -1,0 +1,85 @@
+/* The contract between instrumented code and the runtime. Binaries outlive the plugin that built
+ * them: add to this file, and never renumber or reorder what is here.
+ *
+ * A module (a program or shared library) holds function descriptors, sites, a table of its sites,
+ * and one `struct ftrace_module` that leads to the rest. Every reference is self-relative, so none
+ * of it needs a load-time relocation. docs/architecture.md shows the assembly. */
+#ifndef FTRACE_HOOK_ABI_H
+#define FTRACE_HOOK_ABI_H
+
+#include <stdint.h>
+
+#define FTRACE_ABI_VERSION 1
+
+/* The target's address minus the address of the field itself. */
+typedef int32_t ftrace_offset;
+
+/* One source function. Descriptors fill the section "ftrace_functions" without gaps, and remain
+ * when the function's body is discarded. Several may describe one function: the strings and the
+ * line are its identity. */
+struct __attribute__((aligned(16))) ftrace_descriptor {
+    ftrace_offset name;       /* "parse", or in C++ "ns::parse(char const*)" */
+    ftrace_offset short_name; /* without parameters and return type: "ns::parse" */
+    ftrace_offset file;       /* absolute and normalised, unless a prefix map rewrote it */
+    uint32_t line;
+};
+
+/* A site names its descriptor's address plus one of these. */
+enum ftrace_site_kind {
+    FTRACE_SITE_ENTER,   /* a call begins */
+    FTRACE_SITE_EXIT,    /* it ends: by return, by exception, or as a coroutine suspends */
+    FTRACE_SITE_LEAF,    /* an entry and its exit with nothing between them */
+    FTRACE_SITE_REENTER, /* a coroutine resumes: a frame opens, and no call is counted */
+    FTRACE_SITE_LAND,    /* an exception reached the newest open frame of this function */
+    FTRACE_SITE_ARRIVE,  /* follows a call that may return twice. The first arrival in a frame
+                          * marks it; a later one closes the frames opened since. */
+    FTRACE_SITE_KINDS
+};
+
+/* Sites come in two forms, which may be mixed in a module. Both keep every register but the flags.
+ *
+ * A patched site on x86-64 is `test $(descriptor + kind - end_of_site), %eax`: five bytes that the
+ * runtime turns into a call. The code around it must keep nothing in the red zone. Each has one
+ * ftrace_offset to it in the section "ftrace_sites".
+ *
+ * A branch site needs no writable code and has no table entry:
+ *     cmpb $0, state.on(%rip);  je 1f;  call *state.hook(%rip);  <the same `test`>;  1:
+ * The hook reads the `test` through its return address. */
+#define FTRACE_X86_SITE_OFF 0xa9
+#define FTRACE_X86_SITE_ON 0xe8
+#define FTRACE_X86_SITE_SIZE 5
+
+/* A module's only writable data, zero at load: the hidden symbol __ftrace_state. */
+struct ftrace_module_state {
+    uint8_t on; /* tested by branch sites, and before a loop that has a copy without sites */
+    void (*hook)(void);
+    void *runtime; /* the runtime's own */
+};
+
+/* On ELF this is the payload of a note, so that the runtime can also find a module whose
+ * constructors have yet to run. */
+#define FTRACE_NOTE_NAME "ftrace"
+#define FTRACE_NOTE_TYPE 1
+struct ftrace_module {
+    uint32_t abi_version;
+    ftrace_offset functions_begin, functions_end;
+    /* A zero word somewhere in the site table. The runtime reads outwards from it for as long as
+     * entries lead to sites: __start_ and __stop_ symbols would make GNU ld keep every traced
+     * function under --gc-sections. */
+    ftrace_offset site_anchor;
+    ftrace_offset state;
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A module's first constructor and last destructor call these through weak references. */
+void __ftrace_register(const struct ftrace_module *module);
+void __ftrace_unregister(const struct ftrace_module *module);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

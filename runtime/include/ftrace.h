@@ -1,0 +1,130 @@
+/* ftrace's API for C and C++. Compile with $(ftrace flags --cflags) and link with
+ * $(ftrace flags --libs). With FTRACE_DISABLE defined, nothing here records and nothing needs
+ * linking. Every function may be called from any thread and leaves errno alone. */
+#ifndef FTRACE_H
+#define FTRACE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A guest function, from ftrace_define(). 0 stands for none, and is ignored. */
+typedef uint32_t ftrace_function;
+/* A point on the guest stack, from ftrace_save(). */
+typedef uint64_t ftrace_mark;
+
+/* What ftrace_calls() returns in place of a count. */
+#define FTRACE_UNKNOWN_NAME (-1)
+#define FTRACE_AMBIGUOUS_NAME (-2)
+#define FTRACE_NOT_COUNTING (-3)
+
+#define FTRACE_INLINE_ static __inline__ __attribute__((no_instrument_function, unused))
+
+#ifndef FTRACE_DISABLE
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Regions. The whole process records while any thread has a region open; regions nest. With no
+ * recorder, the trace goes to $FTRACE_OUTPUT, or else to trace.ftrace. */
+void ftrace_start(void);
+void ftrace_stop(void);
+
+/* Under `ftrace record`, writes what has been kept so far to `path`, and returns 0 once the file is
+ * whole. Returns -1 if it cannot be written, or if there is no recorder. */
+int ftrace_snapshot(const char *path);
+
+/* Counts in tests. ftrace_count_begin() zeroes the counts of the whole process and starts counting;
+ * ftrace_count_end() freezes them. */
+void ftrace_count_begin(void);
+void ftrace_count_end(void);
+
+/* Calls since ftrace_count_begin(), or one of the negative values above. `name` is "parse",
+ * "ns::parse" or "ns::parse(char const*)", with "file.c:" in front where that is needed. */
+int64_t ftrace_calls(const char *name);
+
+/* NULL if `name` was called `expected` times. Otherwise a message with both counts, or with the
+ * names that come close, which lasts until this thread calls again. */
+const char *ftrace_calls_mismatch(const char *name, int64_t expected);
+
+/* Prints the message and its place to standard error, and aborts. */
+void ftrace_fail(const char *message, const char *file, int line);
+
+/* Guest frames. The strings are copied, and equal arguments give the same function. */
+ftrace_function ftrace_define(const char *name, const char *file, int line);
+void ftrace_enter(ftrace_function function);
+/* Closes the newest open frame of `function`, and any guest frames opened since. */
+void ftrace_exit(ftrace_function function);
+/* ftrace_restore() closes the guest frames opened since the ftrace_save() that gave `mark`. */
+ftrace_mark ftrace_save(void);
+void ftrace_restore(ftrace_mark mark);
+/* Sets this thread's guest frames aside and takes up those of `fiber`: any pointer that is unique
+ * to a coroutine, or NULL for the thread's own. */
+void ftrace_switch(const void *fiber);
+
+/* Generated code: names an address range for `ftrace record --sample`. */
+void ftrace_code_load(const char *name, const void *address, size_t size);
+void ftrace_code_unload(const void *address);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Define FTRACE_FAIL(message) before this header to fail as your test framework does. */
+#ifndef FTRACE_FAIL
+#define FTRACE_FAIL(message) ftrace_fail(message, __FILE__, __LINE__)
+#endif
+
+#define FTRACE_ASSERT_CALLS(name, n)                                      \
+    do {                                                                  \
+        const char *ftrace_message_ = ftrace_calls_mismatch((name), (n)); \
+        if (ftrace_message_) {                                            \
+            FTRACE_FAIL(ftrace_message_);                                 \
+        }                                                                 \
+    } while (0)
+
+FTRACE_INLINE_ void ftrace_leave_region_(const int *unused)
+{
+    (void)unused;
+    ftrace_stop();
+}
+
+#define FTRACE_JOIN_(a, b) a##b
+#define FTRACE_REGION_(n) FTRACE_REGION_AS_(FTRACE_JOIN_(ftrace_region_, n))
+#define FTRACE_REGION_AS_(name)                                                               \
+    for (int name __attribute__((cleanup(ftrace_leave_region_))) = (ftrace_start(), 1); name; \
+         name = 0)
+
+/* FTRACE_PROFILE { ... } is a region that ends however the block is left, longjmp aside. It is a
+ * loop that runs once, so `break` and `continue` leave the block, not a loop around it. */
+#define FTRACE_PROFILE FTRACE_REGION_(__COUNTER__)
+
+#else
+
+#define ftrace_start() ((void)0)
+#define ftrace_stop() ((void)0)
+#define ftrace_count_begin() ((void)0)
+#define ftrace_count_end() ((void)0)
+#define ftrace_enter(function) ((void)(function))
+#define ftrace_exit(function) ((void)(function))
+#define ftrace_restore(mark) ((void)(mark))
+#define ftrace_switch(fiber) ((void)(fiber))
+#define ftrace_code_load(name, address, size) ((void)(name), (void)(address), (void)(size))
+#define ftrace_code_unload(address) ((void)(address))
+#define ftrace_snapshot(path) ((void)(path), ftrace_constant_(-1))
+#define ftrace_calls(name) ((void)(name), (int64_t)ftrace_constant_(FTRACE_NOT_COUNTING))
+#define ftrace_calls_mismatch(name, n) ((void)(name), (void)(n), (const char *)NULL)
+#define ftrace_define(name, file, line) \
+    ((void)(name), (void)(file), (void)(line), (ftrace_function)ftrace_constant_(0))
+#define ftrace_save() ((ftrace_mark)ftrace_constant_(0))
+#define FTRACE_ASSERT_CALLS(name, n) ((void)(name), (void)(n))
+#define FTRACE_PROFILE for (int ftrace_region_ = 1; ftrace_region_; ftrace_region_ = 0)
+
+/* A call, so that a discarded result draws no warning. */
+FTRACE_INLINE_ __attribute__((always_inline)) int ftrace_constant_(int value)
+{
+    return value;
+}
+
+#endif
+#endif

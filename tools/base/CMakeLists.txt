@@ -1,0 +1,1 @@
+ftrace_tool_library(base PkgConfig::XXHASH)

@@ -1,0 +1,57 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *checked(void *block)
+{
+    if (!block) {
+        fputs("ftrace: out of memory.\n", stderr);
+        exit(2);
+    }
+    return block;
+}
+
+void *memory_new(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *memory_resize(void *block, size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total))
+        return checked(NULL);
+    return checked(realloc(block, total ? total : 1));
+}
+
+char *memory_text(const char *text, size_t length)
+{
+    char *copy = memory_new(length + 1, 1);
+    if (length)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+char *memory_format(const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}
+
+void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    if (items && needed <= *capacity)
+        return items;
+    size_t larger = MAX(needed, *capacity * 2 + 4);
+    char *grown = memory_resize(items, larger, size);
+    memset(grown + *capacity * size, 0, (larger - *capacity) * size);
+    *capacity = larger;
+    return grown;
+}

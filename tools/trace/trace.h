@@ -1,0 +1,94 @@
+/* An open trace: what one or more files hold, apart from the events, which replay.h delivers.
+ * All text is as the user's program gave it: any bytes but NUL, and never a null pointer. */
+#ifndef FTRACE_TRACE_TRACE_H
+#define FTRACE_TRACE_TRACE_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+enum function_kind {
+    FUNCTION_NATIVE,
+    FUNCTION_GUEST,
+    FUNCTION_SAMPLED, /* untraced code seen by the sampler: it has time and no call count */
+    FUNCTION_KINDS
+};
+
+/* Kind, name, file and line identify a function, across modules, processes and files. */
+struct trace_function {
+    const char *name, *short_name, *file;
+    const char *module; /* the first program or library in which it was seen */
+    uint32_t line;
+    enum function_kind kind;
+    bool excluded; /* left out by `record --include/--exclude`: its count is unknown, not zero */
+};
+
+/* A process from its start or exec to its end or next exec. */
+struct trace_process {
+    const char *name;
+    uint32_t pid;
+    uint32_t file; /* index into trace.files */
+};
+
+struct trace_count {
+    uint32_t function;
+    uint64_t calls;
+};
+
+struct trace_thread {
+    const char *name;
+    uint32_t tid;
+    uint32_t process; /* index into trace.processes */
+    uint64_t start_ns, end_ns;
+    uint64_t calls;
+    uint64_t waited_ns;               /* for the recorder; charged to no function */
+    ARRAY(uint32_t) open_at_end;      /* functions that never returned, outermost first */
+    ARRAY(struct trace_count) counts; /* in count mode, which has no events */
+};
+
+enum trace_clock { TRACE_CLOCK_CYCLES, TRACE_CLOCK_MONOTONIC, TRACE_CLOCK_SAMPLED, TRACE_CLOCKS };
+
+struct trace_file {
+    const char *path;
+    uint64_t size;
+    uint32_t format_version;
+    const char *host, *platform;
+    ARRAY(const char *) command;
+    uint64_t started_unix_ns;
+    uint64_t start_ns, end_ns; /* on the trace's timeline */
+    bool counts_only;          /* recorded with --mode count */
+    bool regions_only;         /* recorded with --paused, or by ftrace_start() */
+    bool ring;                 /* recorded with --ring */
+    bool has_exit_status;
+    int exit_status; /* negative: killed by that signal */
+
+    enum trace_clock clock;
+    double ticks_per_ns;
+    double resolution_ns; /* the smallest step that the clock takes */
+    double hook_ns;       /* the mean calibrated cost of one event */
+    /* With the sampled clock, how late a timestamp can be: for 99% of the run, and at worst. */
+    uint64_t error_ns, worst_error_ns;
+
+    ARRAY(const char *) problems; /* sentences that say what is missing; none if it is complete */
+    ARRAY(const char *) notes;    /* sentences that qualify the figures */
+};
+
+/* Times are nanoseconds since the earliest file's recording began. Treat it all as read-only. */
+struct trace {
+    ARRAY(struct trace_file) files;
+    ARRAY(struct trace_function) functions; /* called or not */
+    ARRAY(struct trace_process) processes;
+    ARRAY(struct trace_thread) threads;
+    uint64_t calls, duration_ns;
+    bool complete;    /* false if anything is missing; a replay that meets damage also clears it */
+    bool counts_only; /* true if any file is */
+    struct trace_store *store;
+};
+
+/* Merges the files into one trace. A cut or damaged file opens as far as it can, with `problems`
+ * set. Returns NULL for a file that is missing, foreign or of a newer format. */
+struct trace *trace_open(const char *const *paths, size_t count, struct error *error);
+void trace_close(struct trace *trace);
+
+#endif
