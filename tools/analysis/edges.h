@@ -1,0 +1,27 @@
+/* The call graph: who called whom, how often and for how long. */
+#ifndef FTRACE_ANALYSIS_EDGES_H
+#define FTRACE_ANALYSIS_EDGES_H
+
+#include "analysis/selection.h"
+
+struct edge {
+    uint32_t caller; /* NO_FUNCTION for the calls at the root of a stack */
+    uint32_t callee;
+    uint64_t calls;
+    struct times inclusive; /* while a call along this edge was open: recursion counts once */
+    struct times summed;    /* every call's inclusive time added up, nested or not */
+    struct times exclusive; /* the callee's own time in these calls */
+};
+
+/* By caller, then callee. free(edges.items) releases it. */
+struct edges {
+    struct edge *items;
+    size_t count, capacity;
+};
+
+/* Every replayed edge, whether or not its ends are shown. */
+struct edges edges_build(const struct selection *selection);
+/* NULL if there is no such edge. */
+const struct edge *edges_find(const struct edges *edges, uint32_t caller, uint32_t callee);
+
+#endif

@@ -1,0 +1,34 @@
+/* The flat profile: calls and times for each function. */
+#ifndef FTRACE_ANALYSIS_PROFILE_H
+#define FTRACE_ANALYSIS_PROFILE_H
+
+#include "analysis/histogram.h"
+#include "analysis/selection.h"
+
+enum profile_grouping { GROUP_NONE, GROUP_THREAD, GROUP_PROCESS, GROUP_FILE, GROUP_MODULE };
+
+struct profile_row {
+    uint32_t function; /* NO_FUNCTION in a group's total */
+    /* The index of the thread or process, or of the first function of the file or module. */
+    uint32_t group;
+    uint64_t calls;
+    struct times inclusive, exclusive; /* inclusive counts a recursive function's time once */
+    struct histogram durations;        /* of whole calls, in the selected time */
+    /* Where the call of `durations.max` lies on the timeline. */
+    uint64_t slowest_start_ns, slowest_end_ns;
+    uint32_t slowest_thread;
+};
+
+struct profile {
+    /* The shown functions that ran, by group and then function index. */
+    ARRAY(struct profile_row) rows;
+    ARRAY(struct profile_row) groups; /* totals of the shown functions, by group */
+    uint64_t calls;                   /* these two take in every replayed function, shown or not */
+    struct times total;
+};
+
+/* Works on count-mode traces too, where every time is zero. */
+struct profile profile_build(const struct selection *selection, enum profile_grouping grouping);
+void profile_free(struct profile *profile);
+
+#endif

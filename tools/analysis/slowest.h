@@ -1,0 +1,44 @@
+/* The slowest single calls, and what sets each apart. */
+#ifndef FTRACE_ANALYSIS_SLOWEST_H
+#define FTRACE_ANALYSIS_SLOWEST_H
+
+#include "analysis/selection.h"
+
+/* What one function did inside a call, at any depth. Times are in the selected time. */
+struct callee_share {
+    double calls, inclusive_ns, exclusive_ns;
+};
+
+struct callee_difference {
+    uint32_t function; /* NO_FUNCTION for the slow call's own code */
+    struct callee_share here, typical;
+};
+
+struct slow_call {
+    uint64_t id; /* as in struct call */
+    uint32_t function, thread;
+    uint64_t start_ns, end_ns;
+    struct times duration;
+    bool unfinished;
+
+    /* The rest is set by slowest_explain(). */
+    uint64_t ordinal;      /* among all calls of the function on its thread, from 1 */
+    ARRAY(uint32_t) stack; /* outermost first, ending with the function */
+    ARRAY(struct callee_difference) differences; /* the largest first */
+};
+
+struct slowest {
+    ARRAY(struct slow_call) calls; /* the slowest first, in the selected time */
+    uint64_t candidates;           /* how many calls were looked at */
+    uint64_t median_ns;
+};
+
+/* The `limit` slowest calls of `function`, or of all shown functions for NO_FUNCTION. */
+struct slowest slowest_find(const struct selection *selection, uint32_t function, size_t limit);
+
+/* For the calls of one function. A typical call is the mean of all its calls but the listed ones
+ * that are slower than the median. */
+void slowest_explain(struct slowest *slowest, const struct selection *selection);
+void slowest_free(struct slowest *slowest);
+
+#endif

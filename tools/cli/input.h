@@ -1,0 +1,22 @@
+/* Opens the traces that a command names, and applies the selectors to them. */
+#ifndef FTRACE_CLI_INPUT_H
+#define FTRACE_CLI_INPUT_H
+
+#include "cli/options.h"
+
+#define DEFAULT_TRACE "trace.ftrace"
+
+extern struct selectors input_selectors;
+extern const struct cli_option input_selector_options[];
+
+/* Opens and merges the files, or trace.ftrace if `count` is 0. Long replays of the result show a
+ * progress bar. Exits on bad input. */
+struct selection input_open(const char *const *paths, size_t count, enum selection_use use);
+
+/* Exits if the trace holds only counts, saying that `what` ("a timeline") needs more. */
+void input_need_events(const struct selection *selection, const char *what);
+
+/* Warns on standard error of all that is missing from the trace, and frees both. */
+void input_close(struct selection *selection);
+
+#endif

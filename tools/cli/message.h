@@ -1,0 +1,12 @@
+/* Messages on standard error. Each is given without the "ftrace: " prefix or a final newline.
+ * Control characters are escaped, but for newlines, which start an indented line. */
+#ifndef FTRACE_CLI_MESSAGE_H
+#define FTRACE_CLI_MESSAGE_H
+
+/* What die() exits with. */
+extern int message_failure_status;
+
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+__attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
+
+#endif

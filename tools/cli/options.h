@@ -1,0 +1,38 @@
+/* Command-line options, described by tables that drive both parsing and --help. */
+#ifndef FTRACE_CLI_OPTIONS_H
+#define FTRACE_CLI_OPTIONS_H
+
+#include "analysis/selection.h"
+
+/* What an option's value looks like, and the type of its target. */
+enum option_type {
+    OPTION_FLAG,     /* bool; takes no value */
+    OPTION_TEXT,     /* const char * */
+    OPTION_LIST,     /* text_list; may be repeated */
+    OPTION_CHOICE,   /* int: the index of the word in `value`, which reads "a|b|c" */
+    OPTION_NUMBER,   /* uint64_t */
+    OPTION_DURATION, /* uint64_t nanoseconds, from "1.5ms" */
+    OPTION_SIZE,     /* uint64_t bytes, from "64M" */
+    OPTION_PERCENT,  /* double, from "5" or "5%" */
+};
+
+/* A table ends with a row of zeros. A target keeps its initial value if the option is absent. */
+struct cli_option {
+    const char *name;
+    char letter; /* or 0 */
+    enum option_type type;
+    void *target;
+    const char *value; /* how --help names the value; NULL for a flag */
+    const char *help;  /* NULL for another spelling, which --help leaves out */
+};
+
+struct command;
+
+/* Stores the options of `argv`, whose first word is the command's name, and returns the other
+ * words. Exits after --help, and on bad usage. */
+text_list options_parse(const struct command *command, int argc, char **argv);
+
+/* Reads a whole number, in which commas or underscores may group the thousands. */
+bool options_read_number(const char *text, uint64_t *number);
+
+#endif
