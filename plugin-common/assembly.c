@@ -1,0 +1,76 @@
+#include "assembly.h"
+
+#include <libiberty.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "targets/targets.h"
+
+static const struct ftrace_target *const targets[] = {
+    &ftrace_target_x86_64_elf,
+};
+
+const struct ftrace_target *ftrace_target_for(const char *triple)
+{
+    for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
+        const struct ftrace_target *target = targets[i];
+        if (strncmp(triple, target->architecture, strlen(target->architecture)) == 0 &&
+            strstr(triple, target->system))
+            return target;
+    }
+    return NULL;
+}
+
+/* A site opens with a comment, the same on every target, from which later passes read it back:
+ * the prefix, a digit for the kind, a letter for the form, a space and the descriptor. */
+#define SITE_PREFIX "/* ftrace "
+
+char *ftrace_site_text(const struct ftrace_target *target, const struct ftrace_site *site)
+{
+    char *code = target->site(site);
+    char *text = xasprintf(SITE_PREFIX "%d%c %s */\n%s", site->kind, site->branch ? 'b' : 'p',
+                           site->descriptor, code);
+    free(code);
+    return text;
+}
+
+bool ftrace_site_parse(const char *text, struct ftrace_site *site)
+{
+    if (strncmp(text, SITE_PREFIX, strlen(SITE_PREFIX)) != 0)
+        return false;
+    text += strlen(SITE_PREFIX);
+    if (text[0] < '0' || text[0] >= '0' + FTRACE_SITE_KINDS || !text[1] || text[2] != ' ')
+        return false;
+    size_t length = strcspn(text + 3, " ");
+    if (length >= sizeof site->descriptor)
+        return false;
+    *site = (struct ftrace_site){.kind = text[0] - '0', .branch = text[1] == 'b'};
+    memcpy(site->descriptor, text + 3, length);
+    return true;
+}
+
+char *ftrace_descriptor_text(const struct ftrace_target *target,
+                             const struct ftrace_source_function *function, bool shared)
+{
+    return target->descriptor(function, shared);
+}
+
+char *ftrace_module_text(const struct ftrace_target *target)
+{
+    return target->module();
+}
+
+char *ftrace_quoted(const char *text)
+{
+    char *quoted = xmalloc(4 * strlen(text) + sizeof "\"\""), *out = quoted;
+    *out++ = '"';
+    for (const unsigned char *in = (const unsigned char *)text; *in; in++) {
+        if (*in < ' ' || *in > '~' || *in == '"' || *in == '\\')
+            out += sprintf(out, "\\%03o", *in);
+        else
+            *out++ = (char)*in;
+    }
+    memcpy(out, "\"", sizeof "\"");
+    return quoted;
+}

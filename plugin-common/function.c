@@ -1,0 +1,109 @@
+#include "function.h"
+
+#include <demangle.h>
+#include <inttypes.h>
+#include <libiberty.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "paths.h"
+
+/* The demangler's stack grows with its input, and its output can grow exponentially. Past either
+ * bound a name stays mangled. */
+enum { MANGLED_LIMIT = 32 << 10, DEMANGLED_LIMIT = 4 << 20 };
+enum { HASH_DIGITS = 32 };
+
+static void write_hash(char out[HASH_DIGITS + 1], const char *text)
+{
+    XXH128_hash_t hash = XXH3_128bits(text, strlen(text));
+    snprintf(out, HASH_DIGITS + 1, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+}
+
+struct demangling {
+    char *text;
+    size_t size;
+    jmp_buf too_long;
+};
+
+static void append_piece(const char *piece, size_t size, void *context)
+{
+    struct demangling *out = context;
+    if (out->size + size > DEMANGLED_LIMIT)
+        longjmp(out->too_long, 1);
+    out->text = xrealloc(out->text, out->size + size + 1);
+    memcpy(out->text + out->size, piece, size);
+    out->size += size;
+    out->text[out->size] = '\0';
+}
+
+/* This form of the demangler allocates nothing, so it can be left by longjmp. */
+static bool demangle_into(struct demangling *out, const char *mangled, int style)
+{
+    if (setjmp(out->too_long))
+        return false;
+    return cplus_demangle_v3_callback(mangled, style | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
+                                      append_piece, out);
+}
+
+/* Nobody writes "[abi:cxx11]" in a name, and compilers differ on where it goes. */
+static void remove_abi_tags(char *name)
+{
+    for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
+        memmove(tag, end + 1, strlen(end));
+}
+
+static char *source_name(const char *name, int style)
+{
+    if (strncmp(name, "_Z", 2) != 0)
+        return xstrdup(name);
+    char *mangled = xstrndup(name, strcspn(name, ".")); /* a version's suffix, such as ".avx2" */
+    struct demangling out = {0};
+    if (strlen(mangled) > MANGLED_LIMIT || !demangle_into(&out, mangled, style)) {
+        free(out.text);
+        return mangled;
+    }
+    free(mangled);
+    remove_abi_tags(out.text);
+    return out.text;
+}
+
+static char *shortened(char *name)
+{
+    if (strlen(name) <= FTRACE_NAME_LIMIT)
+        return name;
+    char hash[HASH_DIGITS + 1];
+    write_hash(hash, name);
+    size_t kept = FTRACE_NAME_LIMIT - HASH_DIGITS - strlen("...");
+    while (kept > 0 && (name[kept] & 0xc0) == 0x80) /* inside a UTF-8 character */
+        kept--;
+    sprintf(name + kept, "...%s", hash);
+    return name;
+}
+
+void ftrace_function_init(struct ftrace_source_function *function, const char *name,
+                          const char *file, unsigned line)
+{
+    function->name = shortened(source_name(name, DMGL_PARAMS));
+    function->short_name = shortened(source_name(name, 0));
+    function->path = ftrace_path_absolute(file);
+    function->file = ftrace_path_mapped(function->path);
+    function->line = line;
+
+    char *identity =
+        xasprintf("%u %zu %s%s", line, strlen(function->name), function->name, function->file);
+    write_hash(stpcpy(function->symbol, "__ftrace_"), identity);
+    free(identity);
+}
+
+void ftrace_function_free(struct ftrace_source_function *function)
+{
+    free(function->name);
+    free(function->short_name);
+    free(function->path);
+    free(function->file);
+}

@@ -1,0 +1,21 @@
+/* Tells GCCs of one version apart by what they were configured to compile for. */
+#ifndef FTRACE_PLUGIN_GCC_TRIPLE_H
+#define FTRACE_PLUGIN_GCC_TRIPLE_H
+
+#include <stdio.h>
+#include <string.h>
+
+struct ftrace_gcc_triple {
+    char text[128]; /* empty for a native compiler configured without --target */
+};
+
+static inline struct ftrace_gcc_triple ftrace_gcc_triple_in(const char *configuration)
+{
+    struct ftrace_gcc_triple triple = {""};
+    const char *option = strstr(configuration, " --target=");
+    if (option)
+        sscanf(option, " --target=%127s", triple.text);
+    return triple;
+}
+
+#endif

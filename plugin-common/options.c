@@ -1,0 +1,40 @@
+#include "options.h"
+
+#include <libiberty.h>
+#include <string.h>
+
+/* An option with two values, of which `usual` is the default. */
+static char *choose(bool *flag, const char *key, const char *value, const char *usual,
+                    const char *other)
+{
+    if (!value || (strcmp(value, usual) != 0 && strcmp(value, other) != 0))
+        return xasprintf("option '%s' cannot be '%s': write %s=%s or %s=%s", key,
+                         value ? value : "", key, other, key, usual);
+    *flag = strcmp(value, other) == 0;
+    return NULL;
+}
+
+char *ftrace_options_apply(struct ftrace_options *options, const char *key, const char *value)
+{
+    if (ftrace_filter_has_key(key))
+        return ftrace_filter_add(&options->filter, key, value);
+    if (strcmp(key, "filter") == 0) {
+        if (!value || !*value)
+            return xstrdup("option 'filter' needs a file: write filter=FILE");
+        return ftrace_filter_read(&options->filter, value);
+    }
+    if (strcmp(key, "system-headers") == 0) {
+        options->system_headers = true;
+        return value ? xstrdup("option 'system-headers' takes no value: remove the '='") : NULL;
+    }
+    if (strcmp(key, "inlined") == 0)
+        return choose(&options->skip_inlined, key, value, "trace", "skip");
+    if (strcmp(key, "tail-calls") == 0)
+        return choose(&options->keep_tail_calls, key, value, "nest", "keep");
+    if (strcmp(key, "sites") == 0)
+        return choose(&options->branch_sites, key, value, "patched", "branch");
+    return xasprintf("unknown option '%s': the options are include=GLOB, exclude=GLOB, "
+                     "include-file=GLOB, exclude-file=GLOB, filter=FILE, system-headers, "
+                     "inlined=skip, tail-calls=keep and sites=branch",
+                     key);
+}
