@@ -89,6 +89,8 @@ struct trace {
 /* Merges the files into one trace. A cut or damaged file opens as far as it can, with `problems`
  * set. Returns NULL for a file that is missing, foreign or of a newer format. */
 struct trace *trace_open(const char *const *paths, size_t count, struct error *error);
+/* Reads every block and checks its checksum, which opening leaves to the replay. */
+void trace_verify(struct trace *trace);
 void trace_close(struct trace *trace);
 
 #endif

@@ -1,0 +1,161 @@
+/* What a thread writes: a stream of 64-bit words, cut into chunks. The runtime's assembly includes
+ * this file too. Files written through FTRACE_OUTPUT hold these words, so add, never renumber.
+ *
+ *   call event   time:18 | stack:22 | function:22 | kind:2      kind is not 0
+ *   timed note   time:18 | value:38 | note:5 | 100
+ *   plain note   value:56 | note:5 | 100
+ *   empty slot   generation:32 | offset of the slot:32          the low three bits are 0
+ *
+ * `time` is the low bits of the clock; a NOTE_TIME comes first when that would be ambiguous.
+ * `stack` is bits 3 to 24 of the stack pointer, in entries only.
+ *
+ * An empty slot holds the very value that the thread's cursor has when it points there, and an
+ * event goes in by one compare-and-swap against the cursor. So a hook that a signal handler
+ * overtook, however far, fails and starts again: a stream has no holes, its times never fall, and
+ * its first empty slot is its end, even after SIGKILL. */
+#ifndef FTRACE_EVENT_LAYOUT_H
+#define FTRACE_EVENT_LAYOUT_H
+
+#define EVENT_ENTER 1
+#define EVENT_EXIT 2
+#define EVENT_LEAF 3
+#define EVENT_NOTE 4
+#define EVENT_FUNCTION_SHIFT 2
+#define EVENT_FUNCTION_BITS 22
+#define EVENT_STACK_SHIFT 24
+#define EVENT_STACK_BITS 22
+#define EVENT_TIME_SHIFT 46
+#define EVENT_TIME_BITS 18
+#define EVENT_FUNCTION_LIMIT (1 << EVENT_FUNCTION_BITS) /* ids in a process run from 1 */
+
+#ifndef __ASSEMBLER__
+#include <stdint.h>
+
+enum note {
+    /* Plain notes. */
+    NOTE_END = 1,    /* the chunk ends here */
+    NOTE_TIME,       /* the clock's low 56 bits */
+    NOTE_OFF_CPU,    /* nanoseconds off the processor, in the gap that the last NOTE_TIME ended */
+    NOTE_OVERHEAD,   /* the clock again: the time since the last note was the runtime's */
+    NOTE_WAITED,     /* likewise, and it was spent waiting for the recorder */
+    NOTE_CLOCK,      /* the system clock in nanoseconds, at the time of the last note */
+    NOTE_HOOK_COST,  /* one event's measured cost, in 1/256 ticks */
+    NOTE_BLOB,       /* size << 8 | more << 7 | enum blob, then that many bytes, padded to words */
+    NOTE_MARK,       /* control may come back to here; the value is a key for the place */
+    NOTE_ARGUMENT,   /* the operand of the next timed note that takes one */
+    NOTE_GUEST_SAVE, /* a token that rises through the process */
+    NOTE_FORK,       /* a number for the child to claim this stack by */
+    NOTE_INHERIT,    /* that number */
+    NOTE_CUT,        /* recording stopped at the last NOTE_TIME; the value counts such stops */
+    NOTE_COUNTERS,   /* page << 16 | chunk: where this thread counts, in count mode */
+
+    NOTE_FIRST_TIMED = 20,
+    NOTE_REENTER = NOTE_FIRST_TIMED, /* a function; argument: `stack` bits */
+    NOTE_LAND,                       /* a function */
+    NOTE_CATCH,                      /* the catcher's `stack` bits */
+    NOTE_ARRIVE,                     /* argument: a key */
+    NOTE_JUMP,                       /* argument: a mark's key, or 0 for a new stack. See below */
+    NOTE_GUEST_RESTORE,              /* argument: a token */
+    NOTE_GUEST_SWITCH,               /* argument: the fiber. See below */
+    NOTE_THREAD_EXIT,
+    NOTE_ALIVE, /* only the time */
+};
+/* A fiber may resume on another thread, so switches carry a sequence number that counts from 1
+ * through the process, modulo 2^38. It is 0 in a process that has never switched stacks. */
+
+#define NOTE_TIMED_VALUE_BITS 38
+#define NOTE_VALUE_BITS 56
+
+static inline uint64_t low_bits(uint64_t value, int bits)
+{
+    return value & (((uint64_t)1 << bits) - 1);
+}
+
+static inline uint64_t note_word(enum note note, uint64_t value)
+{
+    return value << 8 | (uint64_t)note << 3 | EVENT_NOTE;
+}
+
+/* A blob is a fixed struct and then terminated strings. It may span several NOTE_BLOBs. */
+enum blob {
+    BLOB_THREAD = 1, /* struct blob_thread, process name, thread name. First in every stream */
+    BLOB_FUNCTION,   /* struct blob_function, name, short name, file, module */
+    BLOB_SNAPSHOT,   /* a path */
+    BLOB_SWITCHES,   /* struct blob_switches, then struct code_switch entries */
+    BLOB_CODE,       /* struct blob_code, name */
+};
+#define BLOB_MORE 0x80
+#define BLOB_LIMIT (1 << 20)
+
+struct blob_thread {
+    uint32_t process; /* unique in the recording */
+    uint32_t pid, tid;
+};
+
+enum { FUNCTION_IS_GUEST = 1, FUNCTION_IS_EXCLUDED = 2 };
+struct blob_function {
+    uint32_t id, line, flags;
+};
+
+/* What the recorder may write into a paused process to make it enter the runtime. */
+struct blob_switches {
+    uint32_t module;
+    uint32_t forget; /* the module is going away: drop its entries */
+};
+struct code_switch {
+    uint64_t address;
+    uint8_t size;       /* of `off` */
+    uint8_t write_size; /* of `on`: few enough bytes to change atomically */
+    uint8_t off[6];     /* write only if these are there */
+    uint8_t on[8];
+};
+
+struct blob_code {
+    uint64_t address, size; /* size 0 unloads */
+};
+
+/* Why events are missing. */
+enum loss {
+    LOSS_THREADS = 1,
+    LOSS_FUNCTIONS = 2,
+    LOSS_MEMORY = 4,
+    LOSS_CODE_NOT_WRITABLE = 8,
+    LOSS_NEWER_ABI = 16,
+    LOSS_OUTPUT = 32,
+    LOSS_BREAKPOINT = 64,
+};
+
+/* The clock that the events were stamped with. */
+enum event_clock { EVENT_CLOCK_CYCLES, EVENT_CLOCK_MONOTONIC, EVENT_CLOCK_SAMPLED };
+
+/* A raw file, written with no recorder: this header, then chunks at multiples of `granule`. */
+#define RAW_MAGIC \
+    "\x89"        \
+    "FTRAW\r\n"
+#define RAW_VERSION 1
+struct raw_header {
+    char magic[8];
+    uint32_t version, granule;
+    uint64_t nonce;
+    uint64_t start_tick, start_ns, start_unix_ns;
+    uint64_t resolution_ticks;
+    uint32_t clock, regions_only;
+    _Atomic uint64_t size;    /* handed out so far */
+    _Atomic uint64_t written; /* the end of the furthest chunk that exists */
+    _Atomic uint32_t processes, streams, losses;
+    uint32_t command_size;
+    char platform[32], host[96];
+    char command[2048]; /* terminated arguments */
+};
+
+#define RAW_CHUNK_MAGIC 0x4b4e484357415246u
+#define RAW_CHUNK_LIMIT (1 << 20)
+struct raw_chunk {
+    uint64_t magic; /* stored last */
+    uint32_t size;  /* with this header */
+    uint32_t stream;
+    uint64_t words[];
+};
+
+#endif
+#endif

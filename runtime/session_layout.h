@@ -1,0 +1,78 @@
+/* The memory that a recorder shares with the processes it records: one System V segment for this
+ * struct, whose id is in FTRACE_SESSION, and one for the pool of chunks. Both are removed at
+ * creation, so they vanish with their last user, and attaching takes no descriptor or path.
+ * Neither side trusts what it reads here. */
+#ifndef FTRACE_SESSION_LAYOUT_H
+#define FTRACE_SESSION_LAYOUT_H
+
+#include <pthread.h>
+
+#include "event_layout.h"
+
+#define SESSION_VARIABLE "FTRACE_SESSION"
+#define SESSION_MAGIC 0x3130535345535446u /* changes with this layout */
+
+#define CHUNK_BYTES (64 << 10)
+#define CHUNK_WORDS (CHUNK_BYTES / 8)
+#define SESSION_THREADS 16384
+#define SESSION_CHUNKS 32768
+/* A thread may always take THREAD_OWN_CHUNKS. Further ones, which let it run ahead of the recorder,
+ * come from the first SESSION_SPARE_CHUNKS of the pool. */
+#define THREAD_OWN_CHUNKS 1
+#define THREAD_CHUNKS 64
+#define SESSION_SPARE_CHUNKS 512
+#define SESSION_FILTER_BYTES (256 << 10)
+
+/* In count mode a chunk holds the counters of COUNTER_PAGE functions, between two guards. */
+#define COUNTER_PAGE 4096
+#define COUNTER_GUARD 0x5352544e554f4346u
+struct counter_chunk {
+    uint64_t front_guard, counts[COUNTER_PAGE], back_guard;
+};
+
+/* Set in `owner` when the recorder cannot see the thread's id, as from another pid namespace. */
+#define SLOT_UNSEEN ((uint64_t)1 << 63)
+
+/* One thread. It publishes its nth chunk in queue[n % THREAD_CHUNKS] before it writes there, and
+ * may use that chunk again once `consumed` passes n. A chunk stays with its thread for life, since
+ * an interrupted hook may still hold its address. The recorder frees the slot and the chunks when
+ * the thread is gone. */
+struct slot {
+    _Atomic uint64_t owner; /* pid << 32 | tid; 0 when free */
+    _Atomic uint32_t process;
+    _Atomic uint32_t published, consumed;
+    _Atomic uint32_t is_waiting, is_exiting;
+    _Atomic uint32_t reply; /* to a snapshot: enum reply */
+    _Atomic uint16_t queue[THREAD_CHUNKS];
+} __attribute__((aligned(64)));
+
+enum reply { REPLY_PENDING, REPLY_DONE, REPLY_FAILED };
+
+struct session {
+    uint64_t magic;
+    int32_t pool_id;
+    uint32_t pool_chunks;
+    uint64_t pid_namespace;
+    uint32_t clock; /* enum event_clock */
+    uint32_t counts_only, starts_paused;
+    pthread_mutex_t
+        recorder_alive; /* robust, and held by the recorder: the kernel marks its death */
+
+    _Atomic uint32_t is_closed;    /* nobody will drain any more */
+    _Atomic uint32_t is_recording; /* what the recorder's toggle asks for */
+    _Atomic uint32_t is_switching; /* the recorder is writing code switches: unload nothing */
+    _Atomic uint32_t is_asleep;    /* ring the doorbell at every chunk */
+    _Atomic uint32_t doorbell;
+    _Atomic uint32_t losses;
+    _Atomic uint32_t processes, slots_used, chunks_used;
+
+    __attribute__((aligned(64))) _Atomic uint64_t sampled_clock;
+
+    /* Terminated globs, each after a '+' (include) or '-' (exclude), and then an empty string. */
+    __attribute__((aligned(64))) char filters[SESSION_FILTER_BYTES];
+    _Atomic uint16_t chunk_owners[SESSION_CHUNKS]; /* slot + 1 */
+    struct slot slots[SESSION_THREADS];
+    uint64_t end_magic;
+};
+
+#endif

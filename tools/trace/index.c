@@ -1,0 +1,263 @@
+/* Walks a file's block heads once, and learns from them all that can be known without a replay. */
+#include "trace/store.h"
+
+struct indexer {
+    struct trace *trace;
+    uint32_t file_index;
+    struct trace_file *file;
+    struct stored_file *stored;
+    struct body_reader reader;
+    struct map threads, processes; /* by serial: index + 1 */
+    struct block_header first, last;
+    struct end_head end;
+    size_t first_block;
+};
+
+static const char *keep(struct indexer *indexer, const char *text)
+{
+    return function_table_text(&indexer->trace->store->table, text);
+}
+
+static bool index_start(struct indexer *indexer, struct scanner *head)
+{
+    struct trace_file *file = indexer->file;
+    uint64_t flags = scan_number(head), clock = scan_number(head);
+    file->counts_only = flags & START_COUNTS_ONLY;
+    file->regions_only = flags & START_REGIONS_ONLY;
+    file->ring = flags & START_RING;
+    file->clock = clock < TRACE_CLOCKS ? (enum trace_clock)clock : TRACE_CLOCK_CYCLES;
+    file->started_unix_ns = scan_number(head);
+    file->host = keep(indexer, scan_text(head));
+    file->platform = keep(indexer, scan_text(head));
+    for (uint64_t words = scan_number(head); words && !head->failed; words--)
+        *ARRAY_ADD(file->command) = keep(indexer, scan_text(head));
+    return clock < TRACE_CLOCKS;
+}
+
+static bool read_body(struct indexer *indexer, const struct stored_body *body, uint64_t size,
+                      struct scanner *scanner)
+{
+    if (!store_read_body(indexer->trace, &indexer->reader, body, size))
+        return false;
+    const uint8_t *bytes = indexer->reader.plain.items;
+    *scanner = (struct scanner){bytes, bytes + size, false};
+    return true;
+}
+
+static bool index_functions(struct indexer *indexer, struct scanner *head,
+                            const struct stored_body *body)
+{
+    uint64_t count = scan_number(head), size = scan_number(head);
+    struct scanner rows;
+    if (count > FORMAT_FUNCTION_LIMIT - indexer->stored->functions.count ||
+        !read_body(indexer, body, size, &rows))
+        return false;
+    for (; count; count--) {
+        uint64_t kind = scan_number(&rows);
+        struct trace_function function = {.line = (uint32_t)scan_number(&rows)};
+        function.name = scan_text(&rows);
+        function.short_name = scan_text(&rows);
+        function.file = scan_text(&rows);
+        function.module = scan_text(&rows);
+        if (rows.failed || kind >> 1 >= FUNCTION_KINDS)
+            return false;
+        function.kind = (enum function_kind)(kind >> 1);
+        function.excluded = kind & 1;
+        *ARRAY_ADD(indexer->stored->functions) =
+            function_table_add(&indexer->trace->store->table, &function);
+    }
+    return true;
+}
+
+static bool scan_function(const struct indexer *indexer, struct scanner *scanner,
+                          uint32_t *function)
+{
+    uint64_t number = scan_number(scanner);
+    if (scanner->failed || number >= indexer->stored->functions.count)
+        return false;
+    *function = indexer->stored->functions.items[number];
+    return true;
+}
+
+/* The thread's index. Later blocks have its later names. */
+static uint32_t scan_thread(struct indexer *indexer, struct scanner *head)
+{
+    struct trace *trace = indexer->trace;
+    struct thread_identity identity;
+    format_scan_identity(head, &identity);
+    if (!map_get(&indexer->processes, identity.process)) {
+        *ARRAY_ADD(trace->processes) = (struct trace_process){
+            keep(indexer, identity.process_name), (uint32_t)identity.pid, indexer->file_index};
+        map_put(&indexer->processes, identity.process, trace->processes.count);
+    }
+    if (!map_get(&indexer->threads, identity.thread)) {
+        *ARRAY_ADD(trace->threads) = (struct trace_thread){
+            .tid = (uint32_t)identity.tid,
+            .process = (uint32_t)map_get(&indexer->processes, identity.process) - 1,
+        };
+        map_put(&indexer->threads, identity.thread, trace->threads.count);
+    }
+    uint32_t index = (uint32_t)map_get(&indexer->threads, identity.thread) - 1;
+    trace->threads.items[index].name = keep(indexer, identity.name);
+    return index;
+}
+
+static bool index_events(struct indexer *indexer, struct scanner *head,
+                         const struct stored_body *body)
+{
+    struct stored_block block = {.body = *body, .thread = scan_thread(indexer, head)};
+    const struct events_head *numbers = &block.head;
+    format_scan_numbers(head, &block.head, sizeof block.head);
+    if (head->failed || numbers->serial >= FORMAT_SERIAL_LIMIT ||
+        numbers->events > (1 << FORMAT_INDEX_BITS) || numbers->resumed > numbers->events ||
+        numbers->calls > numbers->events || numbers->extra_size > FORMAT_BLOCK_BYTES_LIMIT)
+        return false;
+    struct trace_thread *thread = &indexer->trace->threads.items[block.thread];
+    for (uint64_t i = 0; i < numbers->open_at_end; i++) {
+        uint32_t function;
+        if (!scan_function(indexer, head, &function))
+            return false;
+        *ARRAY_ADD(thread->open_at_end) = function;
+    }
+    thread->calls += numbers->calls;
+    *ARRAY_ADD(indexer->trace->store->blocks) = block;
+    return true;
+}
+
+static bool index_counts(struct indexer *indexer, struct scanner *head,
+                         const struct stored_body *body)
+{
+    uint32_t index = scan_thread(indexer, head);
+    struct trace_thread *thread = &indexer->trace->threads.items[index];
+    struct scanner rows;
+    if (!read_body(indexer, body, scan_number(head), &rows))
+        return false;
+    while (rows.at < rows.end) {
+        struct trace_count count;
+        if (!scan_function(indexer, &rows, &count.function))
+            return false;
+        count.calls = scan_number(&rows);
+        thread->calls += count.calls;
+        *ARRAY_ADD(thread->counts) = count;
+    }
+    return !rows.failed;
+}
+
+static bool index_block(struct indexer *indexer, const struct block_header *header,
+                        struct scanner *head, const struct stored_body *body)
+{
+    if ((header->type == BLOCK_START) != (header->sequence == 0))
+        return false;
+    switch (header->type) {
+    case BLOCK_START:
+        indexer->first = *header;
+        return index_start(indexer, head);
+    case BLOCK_FUNCTIONS:
+        return index_functions(indexer, head, body);
+    case BLOCK_EVENTS:
+        return index_events(indexer, head, body);
+    case BLOCK_COUNTS:
+        return index_counts(indexer, head, body);
+    case BLOCK_PROBLEM:
+        store_add_problem(indexer->trace, indexer->file_index, scan_text(head));
+        return true;
+    case BLOCK_NOTE:
+        *ARRAY_ADD(indexer->file->notes) = keep(indexer, scan_text(head));
+        return true;
+    case BLOCK_END:
+        format_scan_numbers(head, &indexer->end, sizeof indexer->end);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void index_blocks(struct indexer *indexer, FILE *stream, uint64_t size)
+{
+    struct bytes head = {0};
+    uint64_t offset = sizeof(struct file_header);
+    struct block_header header = {0};
+    for (uint32_t sequence = 0; header.type != BLOCK_END; sequence++) {
+        bool is_cut = fseeko(stream, (off_t)offset, SEEK_SET) != 0 ||
+                      fread(&header, sizeof header, 1, stream) != 1;
+        struct stored_body body = {offset + sizeof header + header.head_size, header.body_hash,
+                                   header.body_size, indexer->file_index};
+        offset = body.offset + body.size;
+        if (is_cut || offset > size) {
+            store_add_problem(indexer->trace, indexer->file_index,
+                              "The file ends early: the recorder is still running or was killed, "
+                              "the disk filled, or the file was cut.");
+            break;
+        }
+        ARRAY_RESERVE(head, header.head_size);
+        struct scanner scanner = {head.items, head.items + header.head_size, false};
+        if (fread(head.items, 1, header.head_size, stream) != header.head_size ||
+            !format_hashes_match(format_head_hash(&header, head.items), header.head_hash) ||
+            header.sequence != sequence || !index_block(indexer, &header, &scanner, &body) ||
+            scanner.failed || (header.type == BLOCK_END && offset != size)) {
+            store_add_damage(indexer->trace, indexer->file_index);
+            break;
+        }
+        if (header.ns >= indexer->last.ns)
+            indexer->last = header;
+    }
+    free(head.items);
+}
+
+/* The two readings furthest apart give the rate. */
+static void set_rate(struct indexer *indexer)
+{
+    const struct block_header *first = &indexer->first, *last = &indexer->last;
+    double tick_ns = 1;
+    if (last->tick > first->tick && last->ns > first->ns)
+        tick_ns = (double)(last->ns - first->ns) / (double)(last->tick - first->tick);
+    if (indexer->file->clock == TRACE_CLOCK_MONOTONIC || tick_ns < 1e-3 || tick_ns > 1e4)
+        tick_ns = 1;
+    indexer->stored->start_tick = first->tick;
+    indexer->stored->tick_ns = (uint64_t)(tick_ns * 0x1p32);
+    indexer->file->ticks_per_ns = 1 / tick_ns;
+    indexer->file->end_ns = MIN(last->ns - first->ns, (uint64_t)1 << 60);
+}
+
+static void convert_times(struct indexer *indexer)
+{
+    struct trace *trace = indexer->trace;
+    struct trace_file *file = indexer->file;
+    const struct stored_file *stored = indexer->stored;
+    double hook_ticks = 0, events = 0;
+    for (size_t i = indexer->first_block; i < trace->store->blocks.count; i++) {
+        struct stored_block *block = &trace->store->blocks.items[i];
+        uint64_t first = MAX(block->head.first_tick, stored->start_tick) - stored->start_tick;
+        block->start_ns = store_ticks_to_ns(stored, first);
+        block->end_ns = block->start_ns + store_ticks_to_ns(stored, block->head.ticks) + 1;
+        file->end_ns = MAX(file->end_ns, block->end_ns);
+        trace->threads.items[block->thread].waited_ns +=
+            store_ticks_to_ns(stored, block->head.waited_ticks);
+        hook_ticks += (double)block->head.hook_cost / 256 * (double)block->head.events;
+        events += (double)block->head.events;
+    }
+    const struct end_head *end = &indexer->end;
+    file->hook_ns = events > 0 ? hook_ticks / events / file->ticks_per_ns : 0;
+    file->resolution_ns = (double)MAX(end->resolution_ticks, 1) / file->ticks_per_ns;
+    file->error_ns = store_ticks_to_ns(stored, end->error_ticks);
+    file->worst_error_ns = store_ticks_to_ns(stored, end->worst_error_ticks);
+    file->has_exit_status = end->has_exit_status;
+    file->exit_status = end->exit_signal ? -(int)(end->exit_signal & 0xff) : (int)end->exit_code;
+}
+
+void store_index_file(struct trace *trace, uint32_t file, FILE *stream, uint64_t size)
+{
+    struct indexer indexer = {
+        .trace = trace,
+        .file_index = file,
+        .file = &trace->files.items[file],
+        .stored = &trace->store->files.items[file],
+        .first_block = trace->store->blocks.count,
+    };
+    index_blocks(&indexer, stream, size);
+    set_rate(&indexer);
+    convert_times(&indexer);
+    body_reader_free(&indexer.reader);
+    map_free(&indexer.threads);
+    map_free(&indexer.processes);
+}

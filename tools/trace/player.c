@@ -1,0 +1,316 @@
+/* Decodes a block's events, and keeps the clocks.
+ *
+ * Every hook adds its calibrated cost to the gap that it ends, and that is taken out again here. A
+ * single gap may be shorter than the cost, since the clock moves in steps; clamping each at zero
+ * would inflate small functions. So each function carries what it could not give back as a debt
+ * against its own next gaps: totals are unbiased, and no time is ever negative. */
+#include "trace/player.h"
+
+#include <string.h>
+
+#include "trace/frames.h"
+
+enum { DEBT_LIMIT_HOOKS = 16 };
+
+/* Fractions of a nanosecond are kept in 32 bits. */
+struct decoder {
+    const struct stored_file *file;
+    const uint16_t *symbols;
+    const uint8_t *deltas;
+    struct scanner extra;
+    uint64_t first_id;
+    uint64_t hook, debt_limit;
+    uint64_t now_fraction, wall_fraction;
+};
+
+void player_init(struct player *player, struct trace *trace, const struct replay_options *options,
+                 const struct replay_consumer *consumer, void *context, struct pieces *pieces)
+{
+    *player = (struct player){
+        .trace = trace,
+        .options = options,
+        .consumer = *consumer,
+        .context = context,
+        .pieces = pieces,
+        .functions = memory_new(trace->functions.count + 1, sizeof *player->functions),
+    };
+    frames_grow(player);
+}
+
+void player_free(struct player *player)
+{
+    body_reader_free(&player->reader);
+    free(player->frames);
+    free(player->functions);
+}
+
+void player_stop(struct player *player)
+{
+    while (player->depth)
+        frames_close(player, player->depth, CLOSE_SUSPENDED);
+}
+
+static void next_phase(struct player *player)
+{
+    if (player->phase == BEFORE_WINDOW) {
+        player->phase = IN_WINDOW;
+        player->phase_end_ns = player->options->to_ns ? player->options->to_ns : UINT64_MAX;
+        frames_show_all(player);
+    } else {
+        frames_hide_all(player);
+        player->phase = AFTER_WINDOW;
+        player->phase_end_ns = UINT64_MAX;
+    }
+}
+
+static uint64_t share(uint64_t value, uint64_t part, uint64_t whole)
+{
+    return whole ? (uint64_t)((unsigned __int128)value * part / whole) : 0;
+}
+
+/* A gap with an edge of the window in it is charged to each side in proportion. */
+__attribute__((noinline)) static void cross_window(struct player *player, uint64_t ns,
+                                                   struct times charged)
+{
+    while (player->phase != AFTER_WINDOW && player->now_ns + ns >= player->phase_end_ns) {
+        uint64_t before = MAX(player->phase_end_ns, player->now_ns) - player->now_ns;
+        struct times part = {share(charged.wall, before, ns), share(charged.cpu, before, ns)};
+        player->now_ns += before;
+        player->clocks.wall += part.wall;
+        player->clocks.cpu += part.cpu;
+        ns -= before;
+        charged.wall -= part.wall;
+        charged.cpu -= part.cpu;
+        next_phase(player);
+    }
+    player->now_ns += ns;
+    player->clocks.wall += charged.wall;
+    player->clocks.cpu += charged.cpu;
+}
+
+static inline void advance(struct player *player, uint64_t ns, struct times charged)
+{
+    if (__builtin_expect(player->now_ns + ns >= player->phase_end_ns, 0)) {
+        cross_window(player, ns, charged);
+        return;
+    }
+    player->now_ns += ns;
+    player->clocks.wall += charged.wall;
+    player->clocks.cpu += charged.cpu;
+}
+
+/* Passes a gap of `ns` and `fraction`, in which the top frame ran and `hook` was a hook's. */
+static inline void pass_running(struct player *player, struct decoder *decoder, uint64_t ns,
+                                uint64_t fraction, uint64_t hook)
+{
+    uint64_t *debt = &player->functions[player->frames[player->depth].call.function].debt;
+    uint64_t owed = *debt + hook, paid = MIN(owed, fraction);
+    *debt = MIN(owed - paid, decoder->debt_limit);
+    uint64_t now = decoder->now_fraction + fraction;
+    uint64_t wall = decoder->wall_fraction + fraction - paid;
+    decoder->now_fraction = (uint32_t)now;
+    decoder->wall_fraction = (uint32_t)wall;
+    uint64_t charged = ns + (wall >> 32);
+    advance(player, ns + (now >> 32), (struct times){charged, charged});
+}
+
+/* The gap before any event that the main loop leaves alone. */
+static void pass_gap(struct player *player, struct decoder *decoder, unsigned symbol,
+                     uint64_t ticks, bool is_hook)
+{
+    /* Up to a second stays in the fraction, so that debts can be paid from it. */
+    unsigned __int128 gap = (unsigned __int128)ticks * decoder->file->tick_ns;
+    uint64_t fraction = (uint64_t)MIN(gap, (unsigned __int128)1 << 62 | (uint32_t)gap);
+    uint64_t ns = (uint64_t)MIN((gap - fraction) >> 32, (unsigned __int128)1 << 60);
+    bool is_ours = symbol == SYMBOL_WAITED || (symbol == SYMBOL_OVERHEAD && !player->options->raw);
+    if (!is_ours && symbol != SYMBOL_OFF_CPU) {
+        pass_running(player, decoder, ns, fraction, is_hook ? decoder->hook : 0);
+        return;
+    }
+    decoder->now_fraction += fraction;
+    ns += decoder->now_fraction >> 32;
+    decoder->now_fraction = (uint32_t)decoder->now_fraction;
+    struct times charged = {0};
+    if (!is_ours) {
+        uint64_t off_cpu = scan_number(&decoder->extra);
+        charged = (struct times){ns, ns - MIN(ns, off_cpu)};
+    }
+    advance(player, ns, charged);
+}
+
+static inline bool find_function(const struct decoder *decoder, uint64_t number, uint32_t *function)
+{
+    if (number >= decoder->file->functions.count)
+        return false;
+    *function = decoder->file->functions.items[number];
+    return true;
+}
+
+static inline bool play_call(struct player *player, const struct decoder *decoder, uint64_t number,
+                             size_t index, bool is_leaf)
+{
+    uint32_t function;
+    if (!find_function(decoder, number, &function))
+        return false;
+    player->newest_call = decoder->first_id + index;
+    struct frame *frame = frames_push(player, function, player->newest_call, CALL_COUNTS);
+    if (!frame)
+        return false;
+    frames_show(player, frame);
+    if (is_leaf)
+        frames_pop(player);
+    return true;
+}
+
+struct continued {
+    uint32_t function;
+    uint64_t id, piece;
+    bool is_counted;
+};
+
+static bool scan_continued(struct decoder *decoder, struct continued *continued)
+{
+    uint64_t number = scan_number(&decoder->extra);
+    continued->id =
+        scan_number(&decoder->extra) + (decoder->file->serial_base << FORMAT_INDEX_BITS);
+    uint64_t piece = scan_number(&decoder->extra);
+    continued->piece = piece >> 1;
+    continued->is_counted = piece & 1;
+    return find_function(decoder, number, &continued->function);
+}
+
+static bool play_continued(struct player *player, const struct continued *continued)
+{
+    struct frame *frame = frames_push(player, continued->function, continued->id, CALL_CONTINUED);
+    if (!frame)
+        return false;
+    frame->first_piece = frame->last_piece = continued->piece;
+    frame->is_counted = continued->is_counted;
+    frames_show(player, frame);
+    return true;
+}
+
+static bool play_close(struct player *player, struct decoder *decoder, uint64_t ticks)
+{
+    uint64_t how = scan_number(&decoder->extra), above = scan_number(&decoder->extra);
+    if (how >= CLOSE_KINDS || above >= player->depth)
+        return false;
+    pass_gap(player, decoder, SYMBOL_CLOSE, ticks, how == CLOSE_RETURNED);
+    frames_close(player, player->depth - above, (enum close)how);
+    return true;
+}
+
+__attribute__((noinline)) static bool play_rare_event(struct player *player,
+                                                      struct decoder *decoder, size_t index)
+{
+    unsigned symbol = decoder->symbols[index];
+    uint64_t ticks = decoder->deltas[index];
+    if (ticks == DELTA_WIDE)
+        ticks = scan_number(&decoder->extra);
+    if (symbol == SYMBOL_CLOSE)
+        return play_close(player, decoder, ticks);
+    bool is_wide = symbol == SYMBOL_WIDE_ENTER || symbol == SYMBOL_WIDE_LEAF;
+    pass_gap(player, decoder, symbol, ticks,
+             is_wide || symbol == SYMBOL_EXIT || symbol >= SYMBOL_FIRST_CALL);
+    if (symbol >= SYMBOL_FIRST_CALL)
+        return play_call(player, decoder, (symbol - SYMBOL_FIRST_CALL) / 2, index, symbol & 1);
+    if (is_wide)
+        return play_call(player, decoder, scan_number(&decoder->extra), index,
+                         symbol == SYMBOL_WIDE_LEAF);
+    struct continued continued = {.id = decoder->first_id + index};
+    switch (symbol) {
+    case SYMBOL_EXIT:
+        if (!player->depth)
+            return false;
+        frames_pop(player);
+        return true;
+    case SYMBOL_SUSPEND_GUESTS:
+        frames_suspend_guests(player);
+        return true;
+    case SYMBOL_CONTINUE:
+        return scan_continued(decoder, &continued) && play_continued(player, &continued);
+    case SYMBOL_REENTER:
+        return find_function(decoder, scan_number(&decoder->extra), &continued.function) &&
+               play_continued(player, &continued);
+    default:
+        return symbol >= SYMBOL_TICK && symbol <= SYMBOL_WAITED;
+    }
+}
+
+static bool play_events(struct player *player, struct decoder *decoder, size_t from, size_t to)
+{
+    const uint64_t tick_ns = decoder->file->tick_ns;
+    for (size_t index = from; index < to; index++) {
+        unsigned symbol = decoder->symbols[index], ticks = decoder->deltas[index];
+        if (symbol == SYMBOL_EXIT && ticks != DELTA_WIDE && player->depth) {
+            pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
+            frames_pop(player);
+        } else if (symbol >= SYMBOL_FIRST_CALL && ticks != DELTA_WIDE) {
+            pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
+            if (!play_call(player, decoder, (symbol - SYMBOL_FIRST_CALL) / 2, index, symbol & 1))
+                return false;
+        } else if (!play_rare_event(player, decoder, index)) {
+            return false;
+        } else if (player->phase == AFTER_WINDOW) {
+            break;
+        }
+    }
+    return !decoder->extra.failed;
+}
+
+/* True if the block begins with the very frames that are open, which then need not be cut. */
+static bool carry_frames_on(struct player *player, struct decoder *decoder,
+                            const struct stored_block *block)
+{
+    if (!player->depth || player->thread != block->thread || player->depth != block->head.resumed)
+        return false;
+    struct decoder ahead = *decoder;
+    for (size_t i = 1; i <= player->depth; i++) {
+        struct continued continued;
+        const struct frame *frame = &player->frames[i];
+        if (!scan_continued(&ahead, &continued) || continued.id != frame->call.id ||
+            continued.piece != frame->last_piece + 1)
+            return false;
+    }
+    for (size_t i = 1; i <= player->depth; i++) {
+        player->frames[i].last_piece++;
+        frames_claim_debt(player, player->frames[i].call.function);
+    }
+    *decoder = ahead;
+    return true;
+}
+
+void player_play(struct player *player, const struct stored_block *block)
+{
+    const struct events_head *head = &block->head;
+    if (!store_read_body(player->trace, &player->reader, &block->body,
+                         3 * head->events + head->extra_size))
+        return;
+    const struct stored_file *file = &player->trace->store->files.items[block->body.file];
+    const uint8_t *plain = player->reader.plain.items;
+    struct decoder decoder = {
+        .file = file,
+        .symbols = (const uint16_t *)plain,
+        .deltas = plain + 2 * head->events,
+        .extra = {plain + 3 * head->events, plain + player->reader.plain.count, false},
+        .first_id = (file->serial_base + head->serial) << FORMAT_INDEX_BITS,
+        .hook = player->options->raw ? 0 : MIN(head->hook_cost, 1 << 20) * (file->tick_ns >> 8),
+    };
+    /* A sampled clock charges a function in rare, large steps, and its debt must wait for one. */
+    bool is_sampled = player->trace->files.items[block->body.file].clock == TRACE_CLOCK_SAMPLED;
+    decoder.debt_limit = is_sampled ? (uint64_t)100000 << 32 : decoder.hook * DEBT_LIMIT_HOOKS;
+    player->blocks_played++;
+    player->newest_call = 0;
+
+    bool carries_on = carry_frames_on(player, &decoder, block);
+    if (!carries_on) {
+        player_stop(player);
+        player->now_ns = block->start_ns;
+        player->thread = block->thread;
+        player->phase = BEFORE_WINDOW;
+        player->phase_end_ns = player->options->from_ns;
+    }
+    advance(player, MAX(block->start_ns, player->now_ns) - player->now_ns, (struct times){0});
+    if (!play_events(player, &decoder, carries_on ? head->resumed : 0, head->events))
+        store_add_damage(player->trace, block->body.file);
+}

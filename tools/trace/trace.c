@@ -1,0 +1,206 @@
+/* Opens files of either kind, and lays them on one timeline. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "runtime/event_layout.h"
+#include "trace/store.h"
+
+static bool add_raw_file(struct trace *trace, uint32_t index, FILE *raw, struct error *error)
+{
+    struct trace_file *file = &trace->files.items[index];
+    FILE *converted = trace->store->files.items[index].converted = tmpfile();
+    if (!converted)
+        return fail(error, "cannot make a temporary file to read %s: %s.", file->path,
+                    strerror(errno));
+    if (!raw_file_convert(raw, file->size, converted, file->path, error))
+        return false;
+    file->format_version = FORMAT_VERSION;
+    store_index_file(trace, index, converted, (uint64_t)ftello(converted));
+    return true;
+}
+
+static bool add_stream(struct trace *trace, uint32_t index, FILE *stream, struct error *error)
+{
+    struct trace_file *file = &trace->files.items[index];
+    struct stat status;
+    if (fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode))
+        return fail(error, "%s is not a regular file. Name a file that ftrace record wrote.",
+                    file->path);
+    file->size = (uint64_t)status.st_size;
+    struct file_header header;
+    bool has_header = fread(&header, sizeof header, 1, stream) == 1;
+    if (has_header && memcmp(header.magic, RAW_MAGIC, sizeof header.magic) == 0)
+        return add_raw_file(trace, index, stream, error);
+    if (!has_header || memcmp(header.magic, FORMAT_MAGIC, sizeof header.magic) != 0 ||
+        !header.version)
+        return fail(error, "%s is %s. Make one with ftrace record.", file->path,
+                    file->size ? "not an ftrace trace" : "empty, not an ftrace trace");
+    if (header.version > FORMAT_VERSION)
+        return fail(error,
+                    "%s has format version %" PRIu64 ", newer than this ftrace reads (%d). "
+                    "Upgrade ftrace.",
+                    file->path, header.version, FORMAT_VERSION);
+    file->format_version = (uint32_t)header.version;
+    store_index_file(trace, index, stream, file->size);
+    return true;
+}
+
+static bool add_file(struct trace *trace, const char *path, struct error *error)
+{
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return fail(error, "cannot open %s: %s.", path, strerror(errno));
+    *ARRAY_ADD(trace->files) = (struct trace_file){
+        .path = function_table_text(&trace->store->table, path), .host = "", .platform = ""};
+    *ARRAY_ADD(trace->store->files) = (struct stored_file){0};
+    bool added = add_stream(trace, (uint32_t)trace->files.count - 1, stream, error);
+    fclose(stream);
+    return added;
+}
+
+static void place_files(struct trace *trace)
+{
+    uint64_t earliest = UINT64_MAX;
+    for (size_t i = 0; i < trace->files.count; i++)
+        if (trace->files.items[i].started_unix_ns)
+            earliest = MIN(earliest, trace->files.items[i].started_unix_ns);
+    for (size_t i = 0; i < trace->files.count; i++) {
+        struct trace_file *file = &trace->files.items[i];
+        file->start_ns = MIN(MAX(file->started_unix_ns, earliest) - earliest, (uint64_t)1 << 60);
+        file->end_ns += file->start_ns;
+        trace->duration_ns = MAX(trace->duration_ns, file->end_ns);
+        trace->counts_only |= file->counts_only;
+    }
+}
+
+static void place_blocks(struct trace *trace)
+{
+    struct trace_store *store = trace->store;
+    uint64_t serials = 0;
+    for (size_t i = 0; i < store->blocks.count; i++) {
+        struct stored_block *block = &store->blocks.items[i];
+        struct stored_file *file = &store->files.items[block->body.file];
+        if (i == 0 || block->body.file != block[-1].body.file)
+            file->serial_base = serials;
+        serials = MAX(serials, file->serial_base + block->head.serial);
+        block->start_ns += trace->files.items[block->body.file].start_ns;
+        block->end_ns += trace->files.items[block->body.file].start_ns;
+        struct trace_thread *thread = &trace->threads.items[block->thread];
+        if (!thread->end_ns)
+            thread->start_ns = block->start_ns;
+        thread->end_ns = MAX(thread->end_ns, block->end_ns);
+    }
+}
+
+struct thread_order {
+    struct trace_thread thread;
+    uint32_t file, index;
+};
+
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct thread_order *a = left, *b = right;
+    if (a->file != b->file)
+        return compare_numbers(a->file, b->file);
+    if (a->thread.start_ns != b->thread.start_ns)
+        return compare_numbers(a->thread.start_ns, b->thread.start_ns);
+    return compare_numbers((uint64_t)a->thread.tid << 32 | a->index,
+                           (uint64_t)b->thread.tid << 32 | b->index);
+}
+
+static int compare_blocks(const void *left, const void *right)
+{
+    const struct stored_block *a = left, *b = right;
+    return a->thread != b->thread ? compare_numbers(a->thread, b->thread)
+                                  : compare_numbers(a->body.offset, b->body.offset);
+}
+
+/* A file has threads in the order in which their first blocks filled; people expect that in which
+ * they began. */
+static void sort_threads(struct trace *trace)
+{
+    size_t count = trace->threads.count;
+    struct thread_order *order = memory_new(count, sizeof *order);
+    uint32_t *new_index = memory_new(count, sizeof *new_index);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+        order[i] = (struct thread_order){*thread, trace->processes.items[thread->process].file, i};
+        trace->calls += thread->calls;
+    }
+    qsort(order, count, sizeof *order, compare_threads);
+    for (uint32_t i = 0; i < count; i++) {
+        trace->threads.items[i] = order[i].thread;
+        new_index[order[i].index] = i;
+    }
+    struct trace_store *store = trace->store;
+    for (size_t i = 0; i < store->blocks.count; i++)
+        store->blocks.items[i].thread = new_index[store->blocks.items[i].thread];
+    if (store->blocks.count)
+        qsort(store->blocks.items, store->blocks.count, sizeof *store->blocks.items,
+              compare_blocks);
+    free(order);
+    free(new_index);
+}
+
+struct trace *trace_open(const char *const *paths, size_t count, struct error *error)
+{
+    struct trace *trace = memory_new(1, sizeof *trace);
+    trace->complete = true;
+    trace->store = memory_new(1, sizeof *trace->store);
+    pthread_mutex_init(&trace->store->lock, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (!add_file(trace, paths[i], error)) {
+            trace_close(trace);
+            return NULL;
+        }
+    }
+    trace->functions.items = trace->store->table.functions.items;
+    trace->functions.count = trace->store->table.functions.count;
+    place_files(trace);
+    place_blocks(trace);
+    sort_threads(trace);
+    return trace;
+}
+
+void trace_verify(struct trace *trace)
+{
+    struct body_reader reader = {0};
+    for (size_t i = 0; i < trace->store->blocks.count; i++)
+        store_check_body(trace, &reader, &trace->store->blocks.items[i].body);
+    body_reader_free(&reader);
+}
+
+void trace_close(struct trace *trace)
+{
+    if (!trace)
+        return;
+    struct trace_store *store = trace->store;
+    for (size_t i = 0; i < trace->files.count; i++) {
+        free(trace->files.items[i].command.items);
+        free(trace->files.items[i].problems.items);
+        free(trace->files.items[i].notes.items);
+        free(store->files.items[i].functions.items);
+        if (store->files.items[i].converted)
+            fclose(store->files.items[i].converted);
+    }
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        free(trace->threads.items[i].open_at_end.items);
+        free(trace->threads.items[i].counts.items);
+    }
+    function_table_free(&store->table);
+    pthread_mutex_destroy(&store->lock);
+    free(store->files.items);
+    free(store->blocks.items);
+    free(store);
+    free(trace->files.items);
+    free(trace->processes.items);
+    free(trace->threads.items);
+    free(trace);
+}

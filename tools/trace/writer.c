@@ -1,0 +1,371 @@
+#include "trace/writer.h"
+
+#include <errno.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "trace/format.h"
+
+enum {
+    BLOCK_EVENTS_MOST = 1 << 18,
+    BLOCK_EVENTS_LEAST = 1 << 9,
+    FUNCTIONS_BODY_BYTES = 1 << 22,
+    PULSE_BYTES = 4 << 10,
+};
+
+/* A compressed block. In a ring it waits in a list. */
+struct block {
+    struct block *next;
+    struct block_header header;
+    uint64_t calls;
+    uint8_t data[]; /* head, then body */
+};
+
+struct block_list {
+    struct block *first, *last;
+    uint64_t bytes;
+};
+
+struct output {
+    FILE *file;
+    uint32_t sequence;
+    uint64_t bytes;
+    int failure;
+};
+
+struct writer {
+    struct output output;
+    ZSTD_CCtx *compressor;
+    struct bytes compressed;
+    void (*pulse)(void *context);
+    void *pulse_context;
+    uint64_t tick, ns, calls;
+    struct function_table table;
+    size_t functions_written;
+    ARRAY(const char *) problems, notes;
+    uint64_t ring_bytes;
+    struct block_list kept, ring; /* in a ring: blocks that describe, and blocks that expire */
+};
+
+static void put(struct output *output, const void *data, size_t size)
+{
+    if (output->failure)
+        return;
+    errno = 0;
+    if (fwrite(data, 1, size, output->file) != size)
+        output->failure = errno ? errno : EIO;
+    else
+        output->bytes += size;
+}
+
+static void put_file_header(struct output *output)
+{
+    struct file_header header = {.version = FORMAT_VERSION};
+    memcpy(header.magic, FORMAT_MAGIC, sizeof header.magic);
+    put(output, &header, sizeof header);
+}
+
+static void put_block(struct output *output, const struct block *block)
+{
+    struct block_header header = block->header;
+    header.sequence = output->sequence++;
+    header.head_hash = format_head_hash(&header, block->data);
+    put(output, &header, sizeof header);
+    put(output, block->data, (size_t)header.head_size + header.body_size);
+    if (!output->failure && fflush(output->file) != 0)
+        output->failure = errno;
+}
+
+static void compress_part(struct writer *writer, struct writer_part part)
+{
+    struct bytes *bytes = &writer->compressed;
+    size_t step = writer->pulse ? PULSE_BYTES : part.size;
+    ARRAY_RESERVE(*bytes, bytes->count + ZSTD_compressBound(part.size) + part.size / 64 + 64);
+    ZSTD_outBuffer out = {bytes->items, bytes->capacity, bytes->count};
+    ZSTD_inBuffer in = {part.data, 0, 0};
+    ZSTD_CCtx_setPledgedSrcSize(writer->compressor, part.size);
+    do {
+        in.size = MIN(part.size, in.size + step);
+        ZSTD_EndDirective how = in.size == part.size ? ZSTD_e_end : ZSTD_e_flush;
+        /* The buffer holds the worst case, so only a lack of memory leaves anything over. */
+        if (ZSTD_compressStream2(writer->compressor, &out, &in, how) != 0)
+            writer->output.failure = ENOMEM;
+        writer_pulse(writer);
+    } while (in.size < part.size);
+    bytes->count = out.pos;
+}
+
+static struct block *make_block(struct writer *writer, uint32_t type, const struct bytes *head,
+                                const struct writer_part *parts, size_t count)
+{
+    struct bytes *body = &writer->compressed;
+    body->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (parts[i].size)
+            compress_part(writer, parts[i]);
+    struct block *block = memory_new(1, sizeof *block + head->count + body->count);
+    block->header = (struct block_header){
+        .body_hash = XXH3_64bits(body->items, body->count),
+        .type = type,
+        .head_size = (uint32_t)head->count,
+        .body_size = (uint32_t)body->count,
+        .tick = writer->tick,
+        .ns = writer->ns,
+    };
+    memcpy(block->data, head->items, head->count);
+    if (body->count)
+        memcpy(block->data + head->count, body->items, body->count);
+    return block;
+}
+
+static uint64_t block_bytes(const struct block *block)
+{
+    return sizeof block->header + block->header.head_size + block->header.body_size;
+}
+
+static void list_add(struct block_list *list, struct block *block)
+{
+    *(list->first ? &list->last->next : &list->first) = block;
+    list->last = block;
+    list->bytes += block_bytes(block);
+}
+
+static void list_drop_first(struct block_list *list)
+{
+    struct block *block = list->first;
+    list->first = block->next;
+    list->bytes -= block_bytes(block);
+    free(block);
+}
+
+static void emit(struct writer *writer, struct block *block)
+{
+    if (writer->ring_bytes) {
+        list_add(&writer->kept, block);
+    } else {
+        put_block(&writer->output, block);
+        free(block);
+    }
+}
+
+static void emit_new_functions(struct writer *writer)
+{
+    while (writer->functions_written < writer->table.functions.count) {
+        struct bytes head = {0}, body = {0};
+        size_t first = writer->functions_written;
+        while (writer->functions_written < writer->table.functions.count &&
+               body.count < FUNCTIONS_BODY_BYTES) {
+            const struct trace_function *function =
+                &writer->table.functions.items[writer->functions_written++];
+            bytes_add_number(&body, (uint64_t)function->kind << 1 | function->excluded);
+            bytes_add_number(&body, function->line);
+            bytes_add_text(&body, function->name);
+            bytes_add_text(&body, function->short_name);
+            bytes_add_text(&body, function->file);
+            bytes_add_text(&body, function->module);
+        }
+        bytes_add_number(&head, writer->functions_written - first);
+        bytes_add_number(&head, body.count);
+        struct writer_part part = {body.items, body.count};
+        emit(writer, make_block(writer, BLOCK_FUNCTIONS, &head, &part, 1));
+        free(head.items);
+        free(body.items);
+    }
+}
+
+static void emit_sentence(struct writer *writer, uint32_t type, const char *sentence)
+{
+    struct bytes head = {0};
+    bytes_add_text(&head, sentence);
+    emit(writer, make_block(writer, type, &head, NULL, 0));
+    free(head.items);
+}
+
+struct writer *writer_open(FILE *file, const struct writer_start *start)
+{
+    struct writer *writer = memory_new(1, sizeof *writer);
+    writer->output.file = file;
+    writer->ring_bytes = start->ring_bytes;
+    writer->compressor = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, 1);
+    writer_set_clocks(writer, start->tick, start->ns);
+    if (!writer->ring_bytes)
+        put_file_header(&writer->output);
+
+    struct bytes head = {0};
+    bytes_add_number(&head, (start->counts_only ? START_COUNTS_ONLY : 0) |
+                                (start->regions_only ? START_REGIONS_ONLY : 0) |
+                                (start->ring_bytes ? START_RING : 0));
+    bytes_add_number(&head, start->clock);
+    bytes_add_number(&head, start->unix_ns);
+    bytes_add_text(&head, start->host);
+    bytes_add_text(&head, start->platform);
+    size_t words = 0;
+    while (start->command[words])
+        words++;
+    bytes_add_number(&head, words);
+    for (size_t i = 0; i < words; i++)
+        bytes_add_text(&head, start->command[i]);
+    emit(writer, make_block(writer, BLOCK_START, &head, NULL, 0));
+    free(head.items);
+    return writer;
+}
+
+void writer_set_pulse(struct writer *writer, void (*pulse)(void *context), void *context)
+{
+    writer->pulse = pulse;
+    writer->pulse_context = context;
+}
+
+void writer_pulse(const struct writer *writer)
+{
+    if (writer->pulse)
+        writer->pulse(writer->pulse_context);
+}
+
+void writer_set_clocks(struct writer *writer, uint64_t tick, uint64_t ns)
+{
+    writer->tick = tick;
+    writer->ns = ns;
+}
+
+uint32_t writer_function(struct writer *writer, const struct trace_function *function)
+{
+    return function_table_add(&writer->table, function);
+}
+
+const struct function_table *writer_functions(const struct writer *writer)
+{
+    return &writer->table;
+}
+
+static bool is_listed(const char *const *list, size_t count, const char *sentence)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(list[i], sentence) == 0)
+            return true;
+    return false;
+}
+
+void writer_problem(struct writer *writer, const char *sentence)
+{
+    if (is_listed(writer->problems.items, writer->problems.count, sentence))
+        return;
+    *ARRAY_ADD(writer->problems) = function_table_text(&writer->table, sentence);
+    emit_sentence(writer, BLOCK_PROBLEM, sentence);
+}
+
+void writer_note(struct writer *writer, const char *sentence)
+{
+    if (is_listed(writer->notes.items, writer->notes.count, sentence))
+        return;
+    *ARRAY_ADD(writer->notes) = function_table_text(&writer->table, sentence);
+    emit_sentence(writer, BLOCK_NOTE, sentence);
+}
+
+const char *writer_problem_at(const struct writer *writer, size_t index)
+{
+    return index < writer->problems.count ? writer->problems.items[index] : NULL;
+}
+
+void writer_block(struct writer *writer, uint32_t type, const struct bytes *head,
+                  const struct writer_part *parts, size_t count, uint64_t calls)
+{
+    if (writer->output.failure)
+        return;
+    emit_new_functions(writer);
+    struct block *block = make_block(writer, type, head, parts, count);
+    block->calls = calls;
+    writer->calls += calls;
+    if (!writer->ring_bytes) {
+        emit(writer, block);
+        return;
+    }
+    list_add(&writer->ring, block);
+    while (writer->ring.bytes > writer->ring_bytes && writer->ring.first != block) {
+        writer->calls -= writer->ring.first->calls;
+        list_drop_first(&writer->ring);
+        writer_problem(writer, "Only the latest events were kept (--ring).");
+    }
+}
+
+size_t writer_block_events(const struct writer *writer)
+{
+    if (!writer->ring_bytes)
+        return BLOCK_EVENTS_MOST;
+    return (size_t)MAX(BLOCK_EVENTS_LEAST, MIN(BLOCK_EVENTS_MOST, writer->ring_bytes / 8));
+}
+
+struct writer_totals writer_totals(const struct writer *writer)
+{
+    return (struct writer_totals){writer->calls, writer->output.bytes, writer->output.failure};
+}
+
+static void put_ring(const struct writer *writer, struct output *output)
+{
+    put_file_header(output);
+    for (const struct block *block = writer->kept.first; block; block = block->next)
+        put_block(output, block);
+    for (const struct block *block = writer->ring.first; block; block = block->next)
+        put_block(output, block);
+}
+
+static void put_end(struct writer *writer, struct output *output, const struct writer_end *end)
+{
+    struct end_head numbers = {
+        .has_exit_status = end->has_exit_status,
+        .exit_code = (uint64_t)MAX(end->exit_status, 0),
+        .exit_signal = (uint64_t)MAX(-end->exit_status, 0),
+        .resolution_ticks = end->resolution_ticks,
+        .error_ticks = end->error_ticks,
+        .worst_error_ticks = end->worst_error_ticks,
+    };
+    struct bytes head = {0};
+    format_add_numbers(&head, &numbers, sizeof numbers);
+    struct block *block = make_block(writer, BLOCK_END, &head, NULL, 0);
+    put_block(output, block);
+    free(block);
+    free(head.items);
+}
+
+int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
+                    const struct writer_end *end)
+{
+    struct output output = {.file = snapshot, .sequence = writer->output.sequence};
+    emit_new_functions(writer);
+    if (writer->ring_bytes) {
+        put_ring(writer, &output);
+    } else {
+        char buffer[1 << 14];
+        size_t size = sizeof buffer;
+        while (so_far && size == sizeof buffer && output.bytes < writer->output.bytes) {
+            size = fread(buffer, 1, sizeof buffer, so_far);
+            put(&output, buffer, size);
+        }
+        if (output.bytes != writer->output.bytes && !output.failure)
+            output.failure = EIO;
+        output.sequence = writer->output.sequence;
+    }
+    put_end(writer, &output, end);
+    return writer->output.failure ? writer->output.failure : output.failure;
+}
+
+struct writer_totals writer_close(struct writer *writer, const struct writer_end *end)
+{
+    emit_new_functions(writer);
+    if (writer->ring_bytes)
+        put_ring(writer, &writer->output);
+    put_end(writer, &writer->output, end);
+    struct writer_totals totals = writer_totals(writer);
+    while (writer->kept.first)
+        list_drop_first(&writer->kept);
+    while (writer->ring.first)
+        list_drop_first(&writer->ring);
+    ZSTD_freeCCtx(writer->compressor);
+    function_table_free(&writer->table);
+    free(writer->compressed.items);
+    free(writer->problems.items);
+    free(writer->notes.items);
+    free(writer);
+    return totals;
+}

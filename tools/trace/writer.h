@@ -1,0 +1,70 @@
+/* Writes a trace file, block by block. In a ring it keeps the newest events in memory instead, and
+ * writes them when asked. After a failed write it drops everything, and says why at the end. */
+#ifndef FTRACE_TRACE_WRITER_H
+#define FTRACE_TRACE_WRITER_H
+
+#include <stdio.h>
+
+#include "trace/function_table.h"
+
+struct writer_start {
+    char *const *command; /* ends with NULL */
+    const char *host, *platform;
+    uint64_t unix_ns, tick, ns;
+    enum trace_clock clock;
+    bool counts_only, regions_only;
+    uint64_t ring_bytes; /* 0 for no ring */
+};
+
+struct writer_end {
+    bool has_exit_status;
+    int exit_status;           /* negative: killed by that signal */
+    uint64_t resolution_ticks; /* 0 if unknown */
+    uint64_t error_ticks, worst_error_ticks;
+};
+
+struct writer_totals {
+    uint64_t calls, bytes; /* in the file, or in the ring */
+    int failure;           /* the errno of the first failed write */
+};
+
+struct writer *writer_open(FILE *file, const struct writer_start *start);
+/* Has `pulse` called every few microseconds while a block is compressed, at some cost in size. */
+void writer_set_pulse(struct writer *writer, void (*pulse)(void *context), void *context);
+/* Calls the pulse, if there is one. */
+void writer_pulse(const struct writer *writer);
+/* Stamps later blocks with this reading of both clocks. */
+void writer_set_clocks(struct writer *writer, uint64_t tick, uint64_t ns);
+
+/* The function's number in the file. */
+uint32_t writer_function(struct writer *writer, const struct trace_function *function);
+const struct function_table *writer_functions(const struct writer *writer);
+
+/* Each takes a sentence, and ignores one that it has had before. A problem makes the trace
+ * incomplete. */
+void writer_problem(struct writer *writer, const char *sentence);
+void writer_note(struct writer *writer, const char *sentence);
+/* The problems so far, by index; NULL past the last. */
+const char *writer_problem_at(const struct writer *writer, size_t index);
+
+struct writer_totals writer_totals(const struct writer *writer);
+
+/* Writes a whole trace of the blocks so far to another file. Outside a ring this reads them back
+ * from `so_far`, a second stream on the writer's file. Returns 0 or an errno. */
+int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
+                    const struct writer_end *end);
+/* Ends the file, which the caller then closes, and frees the writer. */
+struct writer_totals writer_close(struct writer *writer, const struct writer_end *end);
+
+/* For this folder: a block whose body is the parts, each compressed apart. */
+struct writer_part {
+    const void *data;
+    size_t size;
+};
+struct bytes;
+void writer_block(struct writer *writer, uint32_t type, const struct bytes *head,
+                  const struct writer_part *parts, size_t count, uint64_t calls);
+/* The most events that a block should hold. */
+size_t writer_block_events(const struct writer *writer);
+
+#endif
