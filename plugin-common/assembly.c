@@ -1,11 +1,10 @@
 #include "assembly.h"
 
-#include <libiberty.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "targets/targets.h"
+#include "text.h"
 
 static const struct ftrace_target *const targets[] = {
     &ftrace_target_x86_64_elf,
@@ -29,8 +28,8 @@ const struct ftrace_target *ftrace_target_for(const char *triple)
 char *ftrace_site_text(const struct ftrace_target *target, const struct ftrace_site *site)
 {
     char *code = target->site(site);
-    char *text = xasprintf(SITE_PREFIX "%d%c %s */\n%s", site->kind, site->branch ? 'b' : 'p',
-                           site->descriptor, code);
+    char *text = ftrace_format(SITE_PREFIX "%d%c %s */\n%s", site->kind, site->branch ? 'b' : 'p',
+                               site->descriptor, code);
     free(code);
     return text;
 }
@@ -59,18 +58,4 @@ char *ftrace_descriptor_text(const struct ftrace_target *target,
 char *ftrace_module_text(const struct ftrace_target *target)
 {
     return target->module();
-}
-
-char *ftrace_quoted(const char *text)
-{
-    char *quoted = xmalloc(4 * strlen(text) + sizeof "\"\""), *out = quoted;
-    *out++ = '"';
-    for (const unsigned char *in = (const unsigned char *)text; *in; in++) {
-        if (*in < ' ' || *in > '~' || *in == '"' || *in == '\\')
-            out += sprintf(out, "\\%03o", *in);
-        else
-            *out++ = (char)*in;
-    }
-    memcpy(out, "\"", sizeof "\"");
-    return quoted;
 }

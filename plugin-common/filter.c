@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "text.h"
+
 struct rule_kind {
     const char *key;
     bool excludes, on_file;
@@ -61,18 +63,19 @@ char *ftrace_filter_add(struct ftrace_filter *filter, const char *key, const cha
 {
     const struct rule_kind *kind = rule_kind_for(key);
     if (!kind)
-        return xasprintf("unknown rule '%.80s': write include, exclude, include-file or "
-                         "exclude-file, then a glob",
-                         key);
+        return ftrace_format("unknown rule '%.80s': write include, exclude, include-file or "
+                             "exclude-file, then a glob",
+                             key);
     if (!glob || !*glob)
-        return xasprintf("'%s' needs a glob: write %s=GLOB", key, key);
+        return ftrace_format("'%s' needs a glob: write %s=GLOB", key, key);
     while (kind->on_file && strncmp(glob, "./", 2) == 0)
         glob += 2;
     char *checked = checked_glob(glob);
     if (!checked)
-        return xasprintf("bad glob '%s' for '%s': close each '[', or write \\[ and \\\\ for the "
-                         "characters themselves",
-                         glob, key);
+        return ftrace_format(
+            "bad glob '%s' for '%s': close each '[', or write \\[ and \\\\ for the "
+            "characters themselves",
+            glob, key);
     filter->rules = xrealloc(filter->rules, (filter->count + 1) * sizeof *filter->rules);
     filter->rules[filter->count++] = (struct ftrace_rule){kind, checked};
     return NULL;
@@ -130,11 +133,12 @@ char *ftrace_filter_read(struct ftrace_filter *filter, const char *path)
 
     char *message = NULL;
     if (error)
-        message = xasprintf("%s:%zu: %s", path, number, error);
+        message = ftrace_format("%s:%zu: %s", path, number, error);
     else if (!file || ferror(file))
-        message = xasprintf("cannot read the filter file '%s': %s. Give its absolute path, since "
-                            "builds change folder",
-                            path, strerror(errno));
+        message =
+            ftrace_format("cannot read the filter file '%s': %s. Give its absolute path, since "
+                          "builds change folder",
+                          path, strerror(errno));
     free(error);
     free(line);
     if (file)

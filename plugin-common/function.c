@@ -12,6 +12,7 @@
 #include <xxhash.h>
 
 #include "paths.h"
+#include "text.h"
 
 /* The demangler's stack grows with its input, and its output can grow exponentially. Past either
  * bound a name stays mangled. */
@@ -61,13 +62,14 @@ static char *source_name(const char *name, int style)
 {
     if (strncmp(name, "_Z", 2) != 0)
         return xstrdup(name);
-    char *mangled = xstrndup(name, strcspn(name, ".")); /* a version's suffix, such as ".avx2" */
     struct demangling out = {0};
-    if (strlen(mangled) > MANGLED_LIMIT || !demangle_into(&out, mangled, style)) {
+    if (strlen(name) > MANGLED_LIMIT || !demangle_into(&out, name, style)) {
         free(out.text);
-        return mangled;
+        return xstrdup(name);
     }
-    free(mangled);
+    char *version = strstr(out.text, " [clone ."); /* from a suffix such as ".avx2" */
+    if (version)
+        *version = '\0';
     remove_abi_tags(out.text);
     return out.text;
 }
@@ -95,7 +97,7 @@ void ftrace_function_init(struct ftrace_source_function *function, const char *n
     function->line = line;
 
     char *identity =
-        xasprintf("%u %zu %s%s", line, strlen(function->name), function->name, function->file);
+        ftrace_format("%u %zu %s%s", line, strlen(function->name), function->name, function->file);
     write_hash(stpcpy(function->symbol, "__ftrace_"), identity);
     free(identity);
 }

@@ -3,13 +3,15 @@
 #include <libiberty.h>
 #include <string.h>
 
+#include "text.h"
+
 /* An option with two values, of which `usual` is the default. */
 static char *choose(bool *flag, const char *key, const char *value, const char *usual,
                     const char *other)
 {
     if (!value || (strcmp(value, usual) != 0 && strcmp(value, other) != 0))
-        return xasprintf("option '%s' cannot be '%s': write %s=%s or %s=%s", key,
-                         value ? value : "", key, other, key, usual);
+        return ftrace_format("option '%s' cannot be '%s': write %s=%s or %s=%s", key,
+                             value ? value : "", key, other, key, usual);
     *flag = strcmp(value, other) == 0;
     return NULL;
 }
@@ -33,8 +35,8 @@ char *ftrace_options_apply(struct ftrace_options *options, const char *key, cons
         return choose(&options->keep_tail_calls, key, value, "nest", "keep");
     if (strcmp(key, "sites") == 0)
         return choose(&options->branch_sites, key, value, "patched", "branch");
-    return xasprintf("unknown option '%s': the options are include=GLOB, exclude=GLOB, "
-                     "include-file=GLOB, exclude-file=GLOB, filter=FILE, system-headers, "
-                     "inlined=skip, tail-calls=keep and sites=branch",
-                     key);
+    return ftrace_format("unknown option '%s': the options are include=GLOB, exclude=GLOB, "
+                         "include-file=GLOB, exclude-file=GLOB, filter=FILE, system-headers, "
+                         "inlined=skip, tail-calls=keep and sites=branch",
+                         key);
 }

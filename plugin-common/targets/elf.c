@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "targets.h"
+#include "text.h"
 
 /* The end of a .pushsection for the group that the linker keeps once in each module. */
 #define MODULE_GROUP "," FTRACE_STATE_SYMBOL ",comdat\n"
@@ -18,25 +18,25 @@ char *ftrace_elf_descriptor(const struct ftrace_source_function *function, bool 
     static _Atomic unsigned groups;
     const char *symbol = function->symbol;
     char *section = shared && groups++ < DESCRIPTOR_GROUP_LIMIT
-                        ? xasprintf("\"aGR\",@progbits,%s,comdat", symbol)
+                        ? ftrace_format("\"aGR\",@progbits,%s,comdat", symbol)
                         : xstrdup("\"aR\",@progbits");
     char *name = ftrace_quoted(function->name);
     char *short_name = ftrace_quoted(function->short_name);
     char *file = ftrace_quoted(function->file);
-    char *text = xasprintf(".ifndef %1$s\n"
-                           ".pushsection .rodata.str1.1,\"aMS\",@progbits,1\n"
-                           ".L%1$s_name: .asciz %3$s\n"
-                           ".L%1$s_short: .asciz %4$s\n"
-                           ".L%1$s_file: .asciz %5$s\n"
-                           ".popsection\n"
-                           ".pushsection ftrace_functions,%2$s\n"
-                           ".balign 16\n"
-                           ".weak %1$s\n"
-                           ".hidden %1$s\n"
-                           "%1$s: .long .L%1$s_name-., .L%1$s_short-., .L%1$s_file-., %6$u\n"
-                           ".popsection\n"
-                           ".endif\n",
-                           symbol, section, name, short_name, file, function->line);
+    char *text = ftrace_format(".ifndef %1$s\n"
+                               ".pushsection .rodata.str1.1,\"aMS\",@progbits,1\n"
+                               ".L%1$s_name: .asciz %3$s\n"
+                               ".L%1$s_short: .asciz %4$s\n"
+                               ".L%1$s_file: .asciz %5$s\n"
+                               ".popsection\n"
+                               ".pushsection ftrace_functions,%2$s\n"
+                               ".balign 16\n"
+                               ".weak %1$s\n"
+                               ".hidden %1$s\n"
+                               "%1$s: .long .L%1$s_name-., .L%1$s_short-., .L%1$s_file-., %6$u\n"
+                               ".popsection\n"
+                               ".endif\n",
+                               symbol, section, name, short_name, file, function->line);
     free(section);
     free(name);
     free(short_name);
@@ -51,32 +51,32 @@ char *ftrace_elf_table_entry(const char *site, unsigned table, const char *no_re
     char unique[32] = "";
     if (table)
         snprintf(unique, sizeof unique, ",unique,%u", table);
-    return xasprintf(".pushsection ftrace_sites,\"a?\",@progbits%s\n"
-                     ".balign 4\n"
-                     "7302: .long %s-.\n"
-                     ".popsection\n"
-                     ".reloc %s, %s, 7302b",
-                     unique, site, site, no_relocation);
+    return ftrace_format(".pushsection ftrace_sites,\"a?\",@progbits%s\n"
+                         ".balign 4\n"
+                         "7302: .long %s-.\n"
+                         ".popsection\n"
+                         ".reloc %s, %s, 7302b",
+                         unique, site, site, no_relocation);
 }
 
 /* Priority 0 runs before every constructor of the module, and after every destructor. */
 static char *notifier(const char *array, const char *callee, char *(*notify)(const char *callee))
 {
     char *code = notify(callee);
-    char *text =
-        xasprintf(".weak %2$s\n"
-                  ".pushsection .text.__ftrace_module,\"axG\",@progbits" MODULE_GROUP ".balign 4\n"
-                  ".type %2$s_module,@function\n"
-                  "%2$s_module:\n"
-                  ".cfi_startproc\n"
-                  "%3$s"
-                  ".cfi_endproc\n"
-                  ".size %2$s_module,.-%2$s_module\n"
-                  ".popsection\n"
-                  ".pushsection .%1$s.00000,\"awG\",@%1$s" MODULE_GROUP ".balign 8\n"
-                  ".quad %2$s_module\n"
-                  ".popsection\n",
-                  array, callee, code);
+    char *text = ftrace_format(".weak %2$s\n"
+                               ".pushsection .text.__ftrace_module,\"axG\",@progbits" MODULE_GROUP
+                               ".balign 4\n"
+                               ".type %2$s_module,@function\n"
+                               "%2$s_module:\n"
+                               ".cfi_startproc\n"
+                               "%3$s"
+                               ".cfi_endproc\n"
+                               ".size %2$s_module,.-%2$s_module\n"
+                               ".popsection\n"
+                               ".pushsection .%1$s.00000,\"awG\",@%1$s" MODULE_GROUP ".balign 8\n"
+                               ".quad %2$s_module\n"
+                               ".popsection\n",
+                               array, callee, code);
     free(code);
     return text;
 }
@@ -86,7 +86,7 @@ char *ftrace_elf_module(char *(*notify)(const char *callee))
     char *constructor = notifier("init_array", "__ftrace_register", notify);
     char *destructor = notifier("fini_array", "__ftrace_unregister", notify);
     /* clang-format off */
-    char *text = xasprintf(
+    char *text = ftrace_format(
         ".ifndef " FTRACE_ELF_MODULE "\n"
         ".pushsection .bss." FTRACE_STATE_SYMBOL ",\"awG\",@nobits" MODULE_GROUP
         ".balign 8\n"

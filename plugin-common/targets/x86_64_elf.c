@@ -5,20 +5,22 @@
 
 #include "elf.h"
 #include "targets.h"
+#include "text.h"
 
 static char *site_text(const struct ftrace_site *site)
 {
-    char *test = xasprintf(".byte %#x\n.long %s+%d-4-.\n", FTRACE_X86_SITE_OFF, site->descriptor,
-                           site->kind);
+    char *test = ftrace_format(".byte %#x\n.long %s+%d-4-.\n", FTRACE_X86_SITE_OFF,
+                               site->descriptor, site->kind);
     char *text;
     if (site->branch) {
-        text = xasprintf(".byte 0x80,0x3d\n" /* cmpb $0, state.on(%rip) */
-                         ".long " FTRACE_STATE_SYMBOL "+%zu-5-.\n"
-                         ".byte 0, 0x74,11, 0xff,0x15\n" /* je past the test; call *hook(%rip) */
-                         ".long " FTRACE_STATE_SYMBOL "+%zu-4-.\n"
-                         "%s",
-                         offsetof(struct ftrace_module_state, on),
-                         offsetof(struct ftrace_module_state, hook), test);
+        text =
+            ftrace_format(".byte 0x80,0x3d\n" /* cmpb $0, state.on(%rip) */
+                          ".long " FTRACE_STATE_SYMBOL "+%zu-5-.\n"
+                          ".byte 0, 0x74,11, 0xff,0x15\n" /* je past the test; call *hook(%rip) */
+                          ".long " FTRACE_STATE_SYMBOL "+%zu-4-.\n"
+                          "%s",
+                          offsetof(struct ftrace_module_state, on),
+                          offsetof(struct ftrace_module_state, hook), test);
     } else {
         char *entry = ftrace_elf_table_entry("7301b", site->table, "R_X86_64_NONE");
         text = concat("7301: ", test, entry, NULL);
@@ -30,14 +32,14 @@ static char *site_text(const struct ftrace_site *site)
 
 static char *notify(const char *callee)
 {
-    return xasprintf(".byte 0xf3,0x0f,0x1e,0xfa\n" /* endbr64 */
-                     ".byte 0x48,0x8b,0x05\n"      /* mov callee@GOTPCREL(%rip), %rax */
-                     ".long %s@GOTPCREL-4\n"
-                     ".byte 0x48,0x85,0xc0, 0x74,9\n" /* test %rax, %rax; je to the ret */
-                     ".byte 0x48,0x8d,0x3d\n"         /* lea module(%rip), %rdi */
-                     ".long " FTRACE_ELF_MODULE "-4-.\n"
-                     ".byte 0xff,0xe0, 0xc3\n", /* jmp *%rax; ret */
-                     callee);
+    return ftrace_format(".byte 0xf3,0x0f,0x1e,0xfa\n" /* endbr64 */
+                         ".byte 0x48,0x8b,0x05\n"      /* mov callee@GOTPCREL(%rip), %rax */
+                         ".long %s@GOTPCREL-4\n"
+                         ".byte 0x48,0x85,0xc0, 0x74,9\n" /* test %rax, %rax; je to the ret */
+                         ".byte 0x48,0x8d,0x3d\n"         /* lea module(%rip), %rdi */
+                         ".long " FTRACE_ELF_MODULE "-4-.\n"
+                         ".byte 0xff,0xe0, 0xc3\n", /* jmp *%rax; ret */
+                         callee);
 }
 
 static char *module_text(void)

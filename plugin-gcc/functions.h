@@ -1,0 +1,27 @@
+/* Which functions are traced, and under which descriptor. */
+#ifndef FTRACE_GCC_FUNCTIONS_H
+#define FTRACE_GCC_FUNCTIONS_H
+
+#include "gcc.h"
+
+namespace ftrace
+{
+
+/* Whether an attribute forbids sites. */
+bool opts_out(tree declaration);
+
+bool in_system_header(tree declaration);
+
+/* The part of a coroutine that runs its body, each time it is resumed. */
+bool is_coroutine_actor(tree declaration);
+
+/* Decides whether a body that is about to be lowered gets sites, and notes the answer on it. */
+void choose_descriptor(tree declaration);
+
+/* The symbol that choose_descriptor() gave this function or the one that it is a clone of. Null if
+ * it is not traced. */
+const char *descriptor_of(tree declaration);
+
+} // namespace ftrace
+
+#endif

@@ -1,0 +1,147 @@
+/* Reads the options, and puts the steps in plugin.h into GCC's pipeline. */
+#include "plugin.h"
+
+#include <plugin-version.h>
+
+#include "gcc_triple.h"
+#include "paths.h"
+
+namespace ftrace
+{
+
+ftrace_options options;
+const ftrace_target *target;
+
+namespace
+{
+
+struct Step {
+    const char *name;
+    unsigned (*run)(function *body);
+    pass_positioning_ops side;
+    const char *neighbour;
+};
+
+const Step steps[] = {
+    {"ftrace_unwind", prepare_unwinding, PASS_POS_INSERT_BEFORE, "omplower"},
+    {"ftrace_place", place_sites, PASS_POS_INSERT_BEFORE, "ompexp"},
+    {"ftrace_early_inlined", remove_inlined_sites, PASS_POS_INSERT_AFTER, "einline"},
+    {"ftrace_inlined", remove_inlined_sites, PASS_POS_INSERT_BEFORE, "ehdisp"},
+    {"ftrace_loops", copy_loops, PASS_POS_INSERT_AFTER, "loopinit"},
+    {"ftrace_fuse", fuse_sites, PASS_POS_INSERT_AFTER, "optimized"},
+    {"ftrace_table", assign_site_table, PASS_POS_INSERT_AFTER, "ftrace_fuse"},
+};
+
+class StepPass : public gimple_opt_pass
+{
+  public:
+    explicit StepPass(const Step &step)
+        : gimple_opt_pass({GIMPLE_PASS, step.name, OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0}, g),
+          step(step)
+    {
+    }
+
+    unsigned execute(function *body) override { return seen_error() ? 0 : step.run(body); }
+
+  private:
+    const Step &step;
+};
+
+/* No event comes between the end of parsing and the removal of unused functions. */
+void (*front_end_parse_file)();
+
+void parse_and_describe()
+{
+    if (TYPE_PRECISION(ptr_type_node) != 64)
+        fatal_error(UNKNOWN_LOCATION, "ftrace: only 64-bit code can be traced: compile for a "
+                                      "64-bit target, or without the plugin");
+    front_end_parse_file();
+    if (!seen_error() && !flag_syntax_only && !in_lto_p)
+        describe_functions();
+}
+
+void on_declaration(void *declaration, void *)
+{
+    forget_purity(static_cast<tree>(declaration));
+}
+
+/* Partial inlining could inline a function's entry, and leave its exit behind. */
+void on_gate(void *runs, void *)
+{
+    if (options.skip_inlined && current_pass->name && strstr(current_pass->name, "fnsplit"))
+        *static_cast<bool *>(runs) = false;
+}
+
+/* GCC's own check also compares the paths that it was configured with, which packagers rewrite. */
+bool fits(const plugin_gcc_version *running)
+{
+    ftrace_gcc_triple ours = ftrace_gcc_triple_in(gcc_version.configuration_arguments);
+    ftrace_gcc_triple theirs = ftrace_gcc_triple_in(running->configuration_arguments);
+    if (strcmp(running->basever, gcc_version.basever) == 0 && strcmp(ours.text, theirs.text) == 0)
+        return true;
+    fprintf(stderr,
+            "ftrace: the back end is for GCC %s %s, and this is GCC %s %s.\n"
+            "        Rebuild ftrace with -DFTRACE_EXTRA_GCC=/path/to/this/gcc.\n",
+            gcc_version.basever, ours.text, running->basever, theirs.text);
+    return false;
+}
+
+bool read_options(const plugin_name_args *arguments)
+{
+    for (int i = 0; i < arguments->argc; i++) {
+        const plugin_argument &argument = arguments->argv[i];
+        if (char *problem = ftrace_options_apply(&options, argument.key, argument.value)) {
+            error_at(UNKNOWN_LOCATION, "ftrace: %s", problem);
+            free(problem);
+            return false;
+        }
+    }
+    return true;
+}
+
+void read_prefix_maps()
+{
+    for (unsigned i = 0; i < save_decoded_options_count; i++) {
+        const cl_decoded_option &option = save_decoded_options[i];
+        if (option.opt_index != OPT_ffile_prefix_map_ && option.opt_index != OPT_fdebug_prefix_map_)
+            continue;
+        if (const char *equals = strrchr(option.arg, '='))
+            ftrace_path_add_map(std::string(option.arg, equals).c_str(), equals + 1);
+    }
+}
+
+void install(const char *plugin)
+{
+    static plugin_info about = {FTRACE_VERSION, "Adds ftrace's sites: see ftrace(1)."};
+    register_callback(plugin, PLUGIN_INFO, nullptr, &about);
+    for (plugin_event event :
+         {PLUGIN_FINISH_DECL, PLUGIN_START_PARSE_FUNCTION, PLUGIN_FINISH_PARSE_FUNCTION})
+        register_callback(plugin, event, on_declaration, nullptr);
+    register_callback(plugin, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
+    for (const Step &step : steps) {
+        register_pass_info position = {new StepPass(step), step.neighbour, 1, step.side};
+        register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+    }
+    front_end_parse_file = lang_hooks.parse_file;
+    lang_hooks.parse_file = parse_and_describe;
+}
+
+} // namespace
+} // namespace ftrace
+
+int plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
+{
+    using namespace ftrace;
+    if (!fits(version) || !read_options(arguments))
+        return 1;
+    target = ftrace_target_for(FTRACE_GCC_TRIPLE);
+    if (!target) {
+        error_at(UNKNOWN_LOCATION, "ftrace: code for %s cannot be traced: build without the plugin",
+                 FTRACE_GCC_TRIPLE);
+        return 1;
+    }
+    read_prefix_maps();
+    forbid_red_zone();
+    install(arguments->base_name);
+    return 0;
+}

@@ -1,0 +1,42 @@
+/* The GCC back end. A site is a volatile asm statement, placed before any optimisation, which GCC
+ * may copy but never drop or reorder: that is what makes counts those of the source.
+ *
+ * The steps up to place_sites() give correct code by themselves. The later ones only improve it,
+ * since under LTO they run at the link, where the plugin may be absent. */
+#ifndef FTRACE_GCC_PLUGIN_H
+#define FTRACE_GCC_PLUGIN_H
+
+#include "gcc.h"
+
+#include "assembly.h"
+#include "options.h"
+
+namespace ftrace
+{
+
+extern ftrace_options options;
+extern const ftrace_target *target;
+
+/* The steps, in the order in which they run. Those that return a value are passes over one
+ * function's body, and return GCC's TODO flags. */
+
+/* purity.cpp: keeps callers from dropping or merging calls to a const or pure function. */
+void forget_purity(tree declaration);
+/* functions.cpp: emits a descriptor for each function, before GCC discards the unused ones. */
+void describe_functions();
+/* unwind.cpp: on structured GIMPLE, adds the cleanup that exits on an exception, and arrivals. */
+unsigned prepare_unwinding(function *body);
+/* place.cpp: on the new control-flow graph, adds the entry, the exits and the landings. */
+unsigned place_sites(function *body);
+/* inlined.cpp: for inlined=skip, removes the sites that an inliner has just brought in. */
+unsigned remove_inlined_sites(function *body);
+/* loops.cpp: gives inner loops a copy without sites, to run while nothing records. */
+unsigned copy_loops(function *body);
+/* fuse.cpp: makes one site of an entry and an exit that have little between them. */
+unsigned fuse_sites(function *body);
+/* sites.cpp: lets --gc-sections drop the function along with its part of the site table. */
+unsigned assign_site_table(function *body);
+
+} // namespace ftrace
+
+#endif

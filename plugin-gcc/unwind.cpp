@@ -1,0 +1,86 @@
+/* Sites for control that comes and goes by other ways than call and return. They are added while
+ * the body still has its try blocks, and GCC lowers them with the rest. */
+#include "functions.h"
+#include "plugin.h"
+#include "sites.h"
+
+namespace ftrace
+{
+namespace
+{
+
+bool may_be_resumed(const gcall *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    return (gimple_call_flags(call) & ECF_RETURNS_TWICE) ||
+           (callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), "swapcontext"));
+}
+
+/* GCC turns __builtin_setjmp into two paths that each know its result. It would then give each
+ * path its own copy of the site, and the second arrival would look like a first. */
+void arrive_after_builtin(gimple_stmt_iterator *at, gcall *call)
+{
+    tree result = create_tmp_reg(integer_type_node);
+    tree destination = gimple_call_lhs(call);
+    gimple_call_set_lhs(call, result);
+    gsi_insert_after(at, build_site(cfun, FTRACE_SITE_ARRIVE, result), GSI_NEW_STMT);
+    if (destination)
+        gsi_insert_after(at, gimple_build_assign(destination, result), GSI_NEW_STMT);
+}
+
+tree add_arrival(gimple_stmt_iterator *at, bool *, walk_stmt_info *)
+{
+    gimple *statement = gsi_stmt(*at);
+    if (gcall *call = dyn_cast<gcall *>(statement)) {
+        if (gimple_call_builtin_p(call, BUILT_IN_SETJMP))
+            arrive_after_builtin(at, call);
+        else if (may_be_resumed(call))
+            gsi_insert_after(at, build_site(cfun, FTRACE_SITE_ARRIVE), GSI_NEW_STMT);
+    } else if (glabel *label = dyn_cast<glabel *>(statement)) {
+        if (DECL_NONLOCAL(gimple_label_label(label))) /* a goto from a nested function */
+            gsi_insert_after(at, build_site(cfun, FTRACE_SITE_LAND), GSI_NEW_STMT);
+    }
+    return NULL_TREE;
+}
+
+/* For what no declaration was seen of: Fortran's procedures, and members of templates. */
+tree forget_callee_purity(gimple_stmt_iterator *at, bool *, walk_stmt_info *)
+{
+    if (is_gimple_call(gsi_stmt(*at)))
+        forget_purity(gimple_call_fndecl(gsi_stmt(*at)));
+    return NULL_TREE;
+}
+
+void walk_statements(gbind *scope, walk_stmt_fn visit)
+{
+    walk_stmt_info walk = {};
+    walk_gimple_seq_mod(gimple_bind_body_ptr(scope), visit, nullptr, &walk);
+}
+
+/* A try block whose handler is no catch is a cleanup that runs for exceptions alone. */
+void exit_on_exception(function *body, gbind *scope)
+{
+    gimple_seq cleanup = nullptr, guarded = nullptr;
+    gimple_seq_add_stmt(&cleanup, build_site(body, FTRACE_SITE_EXIT));
+    gimple_seq_add_stmt(&guarded,
+                        gimple_build_try(gimple_bind_body(scope), cleanup, GIMPLE_TRY_CATCH));
+    gimple_bind_set_body(scope, guarded);
+}
+
+} // namespace
+
+unsigned prepare_unwinding(function *body)
+{
+    gbind *scope = as_a<gbind *>(gimple_seq_first_stmt(gimple_body(body->decl)));
+    forget_purity(body->decl);
+    walk_statements(scope, forget_callee_purity);
+    choose_descriptor(body->decl);
+    if (!descriptor_of(body->decl))
+        return 0;
+    walk_statements(scope, add_arrival);
+    if (flag_exceptions)
+        exit_on_exception(body, scope);
+    return 0;
+}
+
+} // namespace ftrace
