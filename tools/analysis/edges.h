@@ -10,6 +10,7 @@ struct edge {
     uint64_t calls;
     struct times inclusive; /* while a call along this edge was open: recursion counts once */
     struct times summed;    /* every call's inclusive time added up, nested or not */
+    struct times outermost; /* its part of the callee's inclusive time in the flat profile */
     struct times exclusive; /* the callee's own time in these calls */
 };
 

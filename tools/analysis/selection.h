@@ -6,6 +6,8 @@
 #include "trace/replay.h"
 
 #define NO_FUNCTION UINT32_MAX
+/* A worker's context ends with this much padding, so that no two share a cache line. */
+#define CACHE_LINE 128
 
 enum time_kind { TIME_WALL, TIME_CPU };
 enum frame_kinds { FRAMES_BOTH, FRAMES_NATIVE, FRAMES_GUEST };
@@ -22,6 +24,7 @@ struct selectors {
     int frames; /* enum frame_kinds */
     int time;   /* enum time_kind */
     bool raw;
+    bool may_match_nothing; /* for one side of a comparison */
 };
 
 /* What `functions` and `files` do to the functions that they leave out. */

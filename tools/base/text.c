@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "base/bytes.h"
@@ -226,4 +225,18 @@ struct number_text text_duration(double ns)
 struct number_text text_size(uint64_t bytes)
 {
     return scaled((double)bytes, (const char *const[]){"bytes", "kB", "MB", "GB"});
+}
+
+bool text_read_count(const char *text, uint64_t *count)
+{
+    *count = 0;
+    size_t length = strlen(text);
+    for (size_t i = 0; i < length; i++) {
+        if (i && (length - i) % 4 == 0 && strchr(",_'", text[i]))
+            continue;
+        if (text[i] < '0' || text[i] > '9' || __builtin_mul_overflow(*count, 10, count) ||
+            __builtin_add_overflow(*count, text[i] - '0', count))
+            return false;
+    }
+    return length > 0;
 }

@@ -3,6 +3,7 @@
 #ifndef FTRACE_BASE_TEXT_H
 #define FTRACE_BASE_TEXT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -37,5 +38,8 @@ struct number_text {
 struct number_text text_count(uint64_t count); /* 1,500,490 */
 struct number_text text_duration(double ns);   /* 12.3 ms */
 struct number_text text_size(uint64_t bytes);  /* 18.2 MB */
+
+/* Reads a whole number, in which commas or underscores may group the thousands. */
+bool text_read_count(const char *text, uint64_t *count);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 
-enum { STATUS_OK, STATUS_CHECK_FAILED, STATUS_BAD_INPUT };
+enum { STATUS_OK, STATUS_CHECK_FAILED, STATUS_BAD_INPUT, STATUS_RECORDER_FAILED = 125 };
 
 struct command {
     const char *name;

@@ -13,6 +13,14 @@ extern const struct cli_option input_selector_options[];
  * progress bar. Exits on bad input. */
 struct selection input_open(const char *const *paths, size_t count, enum selection_use use);
 
+/* As input_open(), in its two steps. */
+struct trace *input_open_trace(const char *const *paths, size_t count);
+bool input_select(struct selection *selection, struct trace *trace, enum selection_use use,
+                  struct error *error);
+
+/* Exits if nothing was `found` and a selector may be the cause. */
+void input_need_match(bool found);
+
 /* Exits if the trace holds only counts, saying that `what` ("a timeline") needs more. */
 void input_need_events(const struct selection *selection, const char *what);
 

@@ -32,7 +32,8 @@ struct command;
  * words. Exits after --help, and on bad usage. */
 text_list options_parse(const struct command *command, int argc, char **argv);
 
-/* Reads a whole number, in which commas or underscores may group the thousands. */
-bool options_read_number(const char *text, uint64_t *number);
+/* Exits, with a pointer to the command's --help. */
+__attribute__((noreturn, format(printf, 2, 3))) void options_reject(const struct command *command,
+                                                                    const char *format, ...);
 
 #endif

@@ -1,0 +1,283 @@
+/* Gives each slow call its stack, its ordinal and its differences from a typical call. Stacks are
+ * copied here, once the calls are known: doing so during the search would be quadratic in a deep
+ * recursion, where each call that returns is the slowest yet. */
+#include <math.h>
+
+#include "analysis/slowest.h"
+#include "base/map.h"
+
+/* What ran inside one call, or inside all typical ones, by function. */
+struct contents {
+    ARRAY(struct callee_difference) items; /* only `function` and `here` are used */
+    struct map index;                      /* 1 + the item */
+};
+
+struct inspection {
+    const struct slowest *slowest;
+    const struct map *listed; /* 1 + the slow call, by id */
+    enum time_kind time;
+    uint32_t function;
+
+    struct contents *contents; /* for each slow call, and then for the typical ones */
+    /* For each slow call, from the piece that has its count. */
+    struct origin {
+        ARRAY(uint32_t) stack;
+        uint32_t thread;
+    } * origins;
+    ARRAY(size_t) open_listed;
+    uint64_t open_typical;
+    uint32_t *open; /* by function: its frames that are inside a call of `function` */
+    char padding[CACHE_LINE];
+};
+
+static struct callee_share *share_of(struct contents *contents, uint32_t function)
+{
+    uint64_t found = map_get(&contents->index, function);
+    if (!found) {
+        ARRAY_ADD(contents->items)->function = function;
+        map_put(&contents->index, function, found = contents->items.count);
+    }
+    return &contents->items.items[found - 1].here;
+}
+
+static void add_share(struct callee_share *sum, struct callee_share share, double weight)
+{
+    sum->calls += share.calls * weight;
+    sum->inclusive_ns += share.inclusive_ns * weight;
+    sum->exclusive_ns += share.exclusive_ns * weight;
+}
+
+static bool is_typical(const struct slowest *slowest, size_t listed, enum time_kind time)
+{
+    return times_get(slowest->calls.items[listed].duration, time) <= slowest->median_ns;
+}
+
+static void inspect_enter(void *context, struct call *call)
+{
+    struct inspection *inspection = context;
+    if (inspection->open_typical || inspection->open_listed.count)
+        inspection->open[call->function]++;
+    if (call->function != inspection->function)
+        return;
+    call->user = map_get(inspection->listed, call->id);
+    if (call->user)
+        *ARRAY_ADD(inspection->open_listed) = call->user - 1;
+    if (!call->user || is_typical(inspection->slowest, call->user - 1, inspection->time))
+        inspection->open_typical++;
+}
+
+static void keep_origin(struct origin *origin, const struct call *call)
+{
+    origin->thread = call->thread;
+    ARRAY_RESERVE(origin->stack, (size_t)call->depth + 1);
+    origin->stack.count = (size_t)call->depth + 1;
+    for (; call; call = call->caller)
+        origin->stack.items[call->depth] = call->function;
+}
+
+static void inspect_leave(void *context, struct call *call)
+{
+    struct inspection *inspection = context;
+    struct contents *typical = &inspection->contents[inspection->slowest->calls.count];
+    double own = (double)times_get(call->exclusive, inspection->time);
+    if (call->function == inspection->function) {
+        struct callee_share share = {0, own, own};
+        if (call->user) {
+            inspection->open_listed.count--;
+            add_share(share_of(&inspection->contents[call->user - 1], NO_FUNCTION), share, 1);
+            if (call->flags & CALL_COUNTS)
+                keep_origin(&inspection->origins[call->user - 1], call);
+        }
+        if (!call->user || is_typical(inspection->slowest, call->user - 1, inspection->time)) {
+            inspection->open_typical--;
+            add_share(share_of(typical, NO_FUNCTION), share, 1);
+        }
+    }
+    if (!inspection->open_typical && !inspection->open_listed.count)
+        return;
+    bool outermost = !--inspection->open[call->function];
+    struct callee_share share = {
+        call->flags & CALL_COUNTS,
+        outermost ? (double)times_get(call->inclusive, inspection->time) : 0, own};
+    if (inspection->open_typical)
+        add_share(share_of(typical, call->function), share, (double)inspection->open_typical);
+    for (size_t i = 0; i < inspection->open_listed.count; i++)
+        add_share(share_of(&inspection->contents[inspection->open_listed.items[i]], call->function),
+                  share, 1);
+}
+
+static void free_contents(struct contents *contents)
+{
+    free(contents->items.items);
+    map_free(&contents->index);
+}
+
+/* Moves what every worker found for one call, or for the typical ones, to the first worker. */
+static struct contents *gather(struct inspection *inspections, size_t workers, size_t index)
+{
+    struct contents *all = &inspections->contents[index];
+    for (size_t w = 1; w < workers; w++) {
+        struct contents *part = &inspections[w].contents[index];
+        for (size_t i = 0; i < part->items.count; i++)
+            add_share(share_of(all, part->items.items[i].function), part->items.items[i].here, 1);
+        free_contents(part);
+    }
+    /* In a recursion, a function's outermost frame may lie outside the call. */
+    for (size_t i = 0; i < all->items.count; i++) {
+        struct callee_share *share = &all->items.items[i].here;
+        share->inclusive_ns = MAX(share->inclusive_ns, share->exclusive_ns);
+    }
+    return all;
+}
+
+static int compare_differences(const void *left, const void *right)
+{
+    const struct callee_difference *a = left, *b = right;
+    double more_a = fabs(a->here.inclusive_ns - a->typical.inclusive_ns);
+    double more_b = fabs(b->here.inclusive_ns - b->typical.inclusive_ns);
+    return more_a != more_b ? (more_a < more_b) - (more_a > more_b)
+                            : larger_first(b->function, a->function);
+}
+
+static void set_differences(struct slow_call *call, struct contents *own,
+                            const struct contents *typical, uint64_t typical_calls)
+{
+    for (size_t i = 0; i < typical->items.count; i++) {
+        const struct callee_difference *item = &typical->items.items[i];
+        share_of(own, item->function);
+        add_share(&own->items.items[map_get(&own->index, item->function) - 1].typical, item->here,
+                  1.0 / (double)MAX(typical_calls, 1));
+    }
+    for (size_t i = 0; i < own->items.count; i++)
+        *ARRAY_ADD(call->differences) = own->items.items[i];
+    if (call->differences.count)
+        qsort(call->differences.items, call->differences.count, sizeof *call->differences.items,
+              compare_differences);
+    free_contents(own);
+}
+
+static void inspect(struct slowest *slowest, const struct selection *selection)
+{
+    static const struct replay_consumer consumer = {inspect_enter, inspect_leave};
+    size_t count = slowest->calls.count, workers = selection_workers(selection);
+    uint64_t typical_calls = slowest->candidates;
+    struct map listed = {0};
+    for (size_t i = 0; i < count; i++) {
+        map_put(&listed, slowest->calls.items[i].id, i + 1);
+        typical_calls -= !is_typical(slowest, i, selection->time);
+    }
+    struct inspection *inspections = memory_new(workers, sizeof *inspections);
+    for (size_t w = 0; w < workers; w++)
+        inspections[w] = (struct inspection){
+            slowest,
+            &listed,
+            selection->time,
+            slowest->calls.items->function,
+            memory_new(count + 1, sizeof(struct contents)),
+            memory_new(count, sizeof(struct origin)),
+            .open = memory_new(selection->trace->functions.count, sizeof(uint32_t))};
+    selection_replay_parallel(selection, &consumer, inspections, sizeof *inspections, workers);
+
+    struct contents *typical = gather(inspections, workers, count);
+    for (size_t i = 0; i < count; i++) {
+        struct slow_call *call = &slowest->calls.items[i];
+        set_differences(call, gather(inspections, workers, i), typical, typical_calls);
+        for (size_t w = 0; w < workers; w++) {
+            struct origin *origin = &inspections[w].origins[i];
+            if (!origin->stack.count)
+                continue;
+            call->thread = origin->thread;
+            free(call->stack.items);
+            call->stack.items = origin->stack.items;
+            call->stack.count = call->stack.capacity = origin->stack.count;
+        }
+    }
+    free_contents(typical);
+    for (size_t w = 0; w < workers; w++) {
+        free(inspections[w].contents);
+        free(inspections[w].origins);
+        free(inspections[w].open_listed.items);
+        free(inspections[w].open);
+    }
+    free(inspections);
+    map_free(&listed);
+}
+
+struct numbering {
+    struct slow_call **calls; /* by thread, then id */
+    size_t count;
+    uint64_t *between; /* for each: the calls after the one before it, up to and with itself */
+    char padding[CACHE_LINE];
+};
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct slow_call *a = *(struct slow_call *const *)left;
+    const struct slow_call *b = *(struct slow_call *const *)right;
+    return a->thread != b->thread ? larger_first(b->thread, a->thread) : larger_first(b->id, a->id);
+}
+
+static void number_leave(void *context, struct call *call)
+{
+    struct numbering *numbering = context;
+    size_t low = 0, high = numbering->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const struct slow_call *other = numbering->calls[middle];
+        if (other->thread != call->thread ? other->thread < call->thread : other->id < call->id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low < numbering->count && numbering->calls[low]->thread == call->thread)
+        numbering->between[low] += call->flags & CALL_COUNTS;
+}
+
+/* Counts from the start of the trace, whatever is selected, so that an ordinal has one meaning. */
+static void number(struct slowest *slowest, const struct selection *selection)
+{
+    static const struct replay_consumer consumer = {NULL, number_leave};
+    struct trace *trace = selection->trace;
+    size_t count = slowest->calls.count;
+    bool *threads = memory_new(trace->threads.count, sizeof *threads);
+    bool *functions = memory_new(trace->functions.count, sizeof *functions);
+    struct selection all = {.trace = trace,
+                            .options = {.threads = threads,
+                                        .functions = functions,
+                                        .progress = selection->options.progress,
+                                        .progress_context = selection->options.progress_context}};
+    struct slow_call **calls = memory_new(count, sizeof *calls);
+    for (size_t i = 0; i < count; i++) {
+        calls[i] = &slowest->calls.items[i];
+        threads[calls[i]->thread] = functions[calls[i]->function] = true;
+        all.options.to_ns = MAX(all.options.to_ns, calls[i]->start_ns + 1);
+    }
+    qsort(calls, count, sizeof *calls, compare_starts);
+
+    size_t workers = selection_workers(&all);
+    struct numbering *numberings = memory_new(workers, sizeof *numberings);
+    for (size_t w = 0; w < workers; w++)
+        numberings[w] = (struct numbering){
+            calls, count, .between = memory_new(count + CACHE_LINE, sizeof(uint64_t))};
+    selection_replay_parallel(&all, &consumer, numberings, sizeof *numberings, workers);
+    for (size_t i = 0; i < count; i++) {
+        if (i && calls[i - 1]->thread == calls[i]->thread)
+            calls[i]->ordinal = calls[i - 1]->ordinal;
+        for (size_t w = 0; w < workers; w++)
+            calls[i]->ordinal += numberings[w].between[i];
+    }
+    for (size_t w = 0; w < workers; w++)
+        free(numberings[w].between);
+    free(numberings);
+    free(calls);
+    free(functions);
+    free(threads);
+}
+
+void slowest_explain(struct slowest *slowest, const struct selection *selection)
+{
+    if (!slowest->calls.count)
+        return;
+    inspect(slowest, selection);
+    number(slowest, selection);
+}

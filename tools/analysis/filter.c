@@ -1,0 +1,134 @@
+/* Replays a selection. The replay itself applies most selectors. For --under and --min-duration, a
+ * filter sits between it and the consumer, and keeps its own copy of the stack. A frame is entered
+ * late, once it or a call beneath it is known to be long enough. */
+#include "analysis/selection.h"
+
+struct filter {
+    const struct selection *selection;
+    const struct replay_consumer *consumer;
+    void *context;
+    ARRAY(struct call) stack;
+    size_t entered; /* the consumer has seen this many frames of the stack */
+    uint32_t *open; /* by function: how many of those are its frames */
+};
+
+static void enter_pending(struct filter *filter)
+{
+    for (; filter->entered < filter->stack.count; filter->entered++) {
+        struct call *call = &filter->stack.items[filter->entered];
+        call->flags &= ~CALL_RECURSIVE;
+        if (filter->open[call->function]++)
+            call->flags |= CALL_RECURSIVE;
+        if (filter->consumer->enter)
+            filter->consumer->enter(filter->context, call);
+    }
+}
+
+static void filter_enter(void *context, struct call *call)
+{
+    struct filter *filter = context;
+    const struct selection *selection = filter->selection;
+    size_t depth = filter->stack.count;
+    call->user = depth ? !selection->depth_under || depth < selection->depth_under
+                       : !selection->under || selection->under[call->function];
+    if (!call->user)
+        return;
+    if (depth == filter->stack.capacity) {
+        ARRAY_RESERVE(filter->stack, depth + 1);
+        for (size_t i = 1; i < depth; i++)
+            filter->stack.items[i].caller = &filter->stack.items[i - 1];
+    }
+    struct call *copy = &filter->stack.items[filter->stack.count++];
+    *copy = (struct call){.caller = depth ? copy - 1 : NULL,
+                          .function = call->function,
+                          .thread = call->thread,
+                          .depth = (uint32_t)depth,
+                          .flags = call->flags,
+                          .id = call->id,
+                          .start_ns = call->start_ns};
+    if (!selection->min_duration_ns)
+        enter_pending(filter);
+}
+
+static void filter_leave(void *context, struct call *call)
+{
+    struct filter *filter = context;
+    const struct selection *selection = filter->selection;
+    if (!filter->stack.count)
+        return;
+    /* Until a copy leaves, its exclusive time gathers the time of callees that were left out. */
+    struct call *copy = &filter->stack.items[filter->stack.count - 1];
+    times_add(&copy->exclusive, call->exclusive);
+    if (!call->user)
+        return;
+    bool whole = call->flags & CALL_WHOLE;
+    bool long_enough = times_get(whole ? call->whole : call->inclusive, selection->time) >=
+                       selection->min_duration_ns;
+    if (!long_enough && filter->entered < filter->stack.count) {
+        if (copy->caller)
+            times_add(&copy->caller->exclusive, copy->exclusive);
+        filter->stack.count--;
+        return;
+    }
+    enter_pending(filter);
+    copy->flags = (call->flags & ~CALL_RECURSIVE) | (copy->flags & CALL_RECURSIVE);
+    /* Only its last piece shows whether a call is long enough, so that piece has the count. */
+    if (selection->min_duration_ns)
+        copy->flags = (copy->flags & ~CALL_COUNTS) | (whole ? CALL_COUNTS : 0);
+    copy->end_ns = call->end_ns;
+    copy->inclusive = call->inclusive;
+    copy->whole = call->whole;
+    copy->whole_start_ns = call->whole_start_ns;
+    filter->consumer->leave(filter->context, copy);
+    filter->open[copy->function]--;
+    filter->entered = --filter->stack.count;
+}
+
+static void replay(const struct selection *selection, const struct replay_consumer *consumer,
+                   char *contexts, size_t size, size_t count, bool in_order)
+{
+    static const struct replay_consumer filtering = {filter_enter, filter_leave};
+    bool filtered = selection->under || selection->min_duration_ns;
+    void **pointers = memory_new(count, sizeof *pointers);
+    for (size_t i = 0; i < count; i++) {
+        pointers[i] = contexts + i * size;
+        if (!filtered)
+            continue;
+        struct filter *filter = memory_new(1, sizeof *filter + CACHE_LINE);
+        *filter = (struct filter){
+            selection, consumer, pointers[i],
+            .open = memory_new(selection->trace->functions.count, sizeof *filter->open)};
+        pointers[i] = filter;
+    }
+    consumer = filtered ? &filtering : consumer;
+    if (in_order)
+        replay_in_order(selection->trace, &selection->options, consumer, pointers[0]);
+    else
+        replay_in_parallel(selection->trace, &selection->options, consumer, pointers, count);
+    for (size_t i = 0; i < count && filtered; i++) {
+        struct filter *filter = pointers[i];
+        free(filter->stack.items);
+        free(filter->open);
+        free(filter);
+    }
+    free(pointers);
+}
+
+void selection_replay(const struct selection *selection, const struct replay_consumer *consumer,
+                      void *context)
+{
+    replay(selection, consumer, context, 0, 1, true);
+}
+
+/* A minimum duration needs calls that are not cut between blocks. */
+size_t selection_workers(const struct selection *selection)
+{
+    return selection->min_duration_ns ? 1 : replay_workers(selection->trace);
+}
+
+void selection_replay_parallel(const struct selection *selection,
+                               const struct replay_consumer *consumer, void *contexts, size_t size,
+                               size_t count)
+{
+    replay(selection, consumer, contexts, size, count, selection->min_duration_ns != 0);
+}

@@ -1,0 +1,31 @@
+#include "analysis/glob.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+bool glob_matches(const char *pattern, const char *text)
+{
+    return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;
+}
+
+bool glob_matches_path(const char *pattern, const char *path)
+{
+    while (!glob_matches(pattern, path)) {
+        path = strpbrk(path, "/\\");
+        if (!path)
+            return false;
+        path++;
+    }
+    return true;
+}
+
+char *glob_escape(const char *text)
+{
+    char *pattern = memory_new(2 * strlen(text) + 1, 1);
+    for (char *to = pattern; *text; *to++ = *text++)
+        if (strchr("*?[\\", *text))
+            *to++ = '\\';
+    return pattern;
+}

@@ -1,0 +1,246 @@
+#include "analysis/profile.h"
+
+#include <string.h>
+
+#include "base/map.h"
+
+/* What one worker has summed. */
+struct tally {
+    ARRAY(struct profile_row) rows;
+    uint32_t *row_of; /* by function: 1 + the row that it used last, or 0 */
+    enum time_kind time;
+
+    struct map row_by_key; /* 1 + the row, by group and function */
+    const struct grouping *grouping;
+    uint32_t *open; /* by group: its shown frames on the stack */
+    char padding[CACHE_LINE];
+};
+
+struct grouping {
+    const bool *shown;
+    uint32_t *of_thread, *of_function; /* one of them, or neither */
+};
+
+static uint32_t group_of(const struct grouping *grouping, uint32_t thread, uint32_t function)
+{
+    return grouping->of_thread     ? grouping->of_thread[thread]
+           : grouping->of_function ? grouping->of_function[function]
+                                   : 0;
+}
+
+static struct profile_row *find_row(struct tally *tally, uint32_t group, uint32_t function)
+{
+    uint64_t key = (uint64_t)group << 32 | function;
+    uint64_t row = map_get(&tally->row_by_key, key);
+    if (!row) {
+        *ARRAY_ADD(tally->rows) = (struct profile_row){.function = function, .group = group};
+        map_put(&tally->row_by_key, key, row = tally->rows.count);
+    }
+    if (function != NO_FUNCTION)
+        tally->row_of[function] = (uint32_t)row;
+    return &tally->rows.items[row - 1];
+}
+
+static inline void add_call(struct profile_row *row, const struct call *call, bool outermost,
+                            enum time_kind time)
+{
+    uint64_t once = -(uint64_t)outermost; /* a branch on this would often be mispredicted */
+    row->calls += call->flags & CALL_COUNTS;
+    times_add(&row->exclusive, call->exclusive);
+    times_add(&row->inclusive,
+              (struct times){call->inclusive.wall & once, call->inclusive.cpu & once});
+    if (!(call->flags & CALL_WHOLE))
+        return;
+    uint64_t duration = times_get(call->whole, time);
+    if (duration > row->durations.max || !row->durations.count) {
+        row->slowest_start_ns = call->whole_start_ns;
+        row->slowest_end_ns = call->end_ns;
+        row->slowest_thread = call->thread;
+    }
+    row->durations_sum += duration;
+    histogram_add(&row->durations, duration);
+}
+
+static void flat_leave(void *context, struct call *call)
+{
+    struct tally *tally = context;
+    uint32_t row = tally->row_of[call->function];
+    add_call(row ? &tally->rows.items[row - 1] : find_row(tally, 0, call->function), call,
+             !(call->flags & CALL_RECURSIVE), tally->time);
+}
+
+static void grouped_enter(void *context, struct call *call)
+{
+    struct tally *tally = context;
+    call->user = group_of(tally->grouping, call->thread, call->function);
+    tally->open[call->user] += tally->grouping->shown[call->function];
+}
+
+static void grouped_leave(void *context, struct call *call)
+{
+    struct tally *tally = context;
+    uint32_t group = (uint32_t)call->user, last = tally->row_of[call->function];
+    bool same = last && tally->rows.items[last - 1].group == group;
+    add_call(same ? &tally->rows.items[last - 1] : find_row(tally, group, call->function), call,
+             !(call->flags & CALL_RECURSIVE), tally->time);
+    if (tally->grouping->shown[call->function] && !--tally->open[group])
+        times_add(&find_row(tally, group, NO_FUNCTION)->inclusive, call->inclusive);
+}
+
+static void merge_row(struct profile_row *into, struct profile_row *from)
+{
+    into->calls += from->calls;
+    times_add(&into->inclusive, from->inclusive);
+    times_add(&into->exclusive, from->exclusive);
+    if (from->durations.max > into->durations.max || !into->durations.count) {
+        into->slowest_start_ns = from->slowest_start_ns;
+        into->slowest_end_ns = from->slowest_end_ns;
+        into->slowest_thread = from->slowest_thread;
+    }
+    into->durations_sum += from->durations_sum;
+    histogram_merge(&into->durations, &from->durations);
+}
+
+static void add_counts(struct tally *tally, const struct selection *selection)
+{
+    const struct replay_options *options = &selection->options;
+    for (uint32_t t = 0; t < selection->trace->threads.count; t++) {
+        const struct trace_thread *thread = &selection->trace->threads.items[t];
+        for (size_t i = 0; i < thread->counts.count && options->threads[t]; i++) {
+            struct trace_count count = thread->counts.items[i];
+            if (count.calls && (!options->functions || options->functions[count.function]))
+                find_row(tally, group_of(tally->grouping, t, count.function), count.function)
+                    ->calls += count.calls;
+        }
+    }
+}
+
+struct place {
+    const char *text;
+    uint32_t function;
+};
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct place *a = left, *b = right;
+    int order = strcmp(a->text, b->text);
+    return order ? order : larger_first(b->function, a->function);
+}
+
+/* For each function, the first one of the same file or module. */
+static uint32_t *group_by_place(const struct trace *trace, bool by_file)
+{
+    size_t count = trace->functions.count;
+    struct place *places = memory_new(count, sizeof *places);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct trace_function *function = &trace->functions.items[i];
+        places[i] = (struct place){by_file ? function->file : function->module, i};
+    }
+    qsort(places, count, sizeof *places, compare_places);
+    uint32_t *groups = memory_new(count, sizeof *groups);
+    for (size_t i = 0, first = 0; i < count; i++) {
+        if (strcmp(places[i].text, places[first].text) != 0)
+            first = i;
+        groups[places[i].function] = places[first].function;
+    }
+    free(places);
+    return groups;
+}
+
+static struct grouping make_grouping(const struct selection *selection, enum profile_grouping by)
+{
+    const struct trace *trace = selection->trace;
+    struct grouping grouping = {.shown = selection->shown};
+    if (by == GROUP_FILE || by == GROUP_MODULE)
+        grouping.of_function = group_by_place(trace, by == GROUP_FILE);
+    if (by == GROUP_THREAD || by == GROUP_PROCESS) {
+        grouping.of_thread = memory_new(trace->threads.count, sizeof *grouping.of_thread);
+        for (uint32_t i = 0; i < trace->threads.count; i++)
+            grouping.of_thread[i] = by == GROUP_THREAD ? i : trace->threads.items[i].process;
+    }
+    return grouping;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct profile_row *a = left, *b = right;
+    return a->group != b->group ? larger_first(b->group, a->group)
+                                : larger_first(b->function, a->function);
+}
+
+/* Moves the rows into a profile, and completes the groups' totals, which sort last in a group. */
+static struct profile finish(struct tally *tally, const bool *shown, bool grouped)
+{
+    for (size_t i = 0; i < tally->rows.count && grouped; i++)
+        if (tally->rows.items[i].function != NO_FUNCTION && shown[tally->rows.items[i].function])
+            find_row(tally, tally->rows.items[i].group, NO_FUNCTION);
+    ARRAY_RESERVE(tally->rows, 1);
+    qsort(tally->rows.items, tally->rows.count, sizeof *tally->rows.items, compare_rows);
+
+    struct profile profile = {.rows = {tally->rows.items, 0, tally->rows.capacity}};
+    struct profile_row sum = {0};
+    for (size_t i = 0; i < tally->rows.count; i++) {
+        struct profile_row row = tally->rows.items[i];
+        if (row.function == NO_FUNCTION) {
+            row.calls = sum.calls;
+            row.exclusive = sum.exclusive;
+            *ARRAY_ADD(profile.groups) = row;
+            sum = (struct profile_row){0};
+            continue;
+        }
+        profile.calls += row.calls;
+        times_add(&profile.total, row.exclusive);
+        if (shown[row.function]) {
+            sum.calls += row.calls;
+            times_add(&sum.exclusive, row.exclusive);
+            profile.rows.items[profile.rows.count++] = row;
+        } else {
+            histogram_free(&row.durations);
+        }
+    }
+    return profile;
+}
+
+struct profile profile_build(const struct selection *selection, enum profile_grouping by)
+{
+    static const struct replay_consumer flat = {NULL, flat_leave},
+                                        grouped = {grouped_enter, grouped_leave};
+    const struct trace *trace = selection->trace;
+    struct grouping grouping = make_grouping(selection, by);
+    size_t workers = selection_workers(selection);
+    size_t groups = MAX(trace->functions.count, MAX(trace->threads.count, trace->processes.count));
+    struct tally *tallies = memory_new(workers, sizeof *tallies);
+    for (size_t i = 0; i < workers; i++)
+        tallies[i] = (struct tally){.row_of = memory_new(trace->functions.count, sizeof(uint32_t)),
+                                    .time = selection->time,
+                                    .grouping = &grouping,
+                                    .open = memory_new(by ? groups : 0, sizeof(uint32_t))};
+    selection_replay_parallel(selection, by ? &grouped : &flat, tallies, sizeof *tallies, workers);
+
+    add_counts(tallies, selection);
+    for (size_t i = 1; i < workers; i++) {
+        for (size_t r = 0; r < tallies[i].rows.count; r++) {
+            struct profile_row *row = &tallies[i].rows.items[r];
+            merge_row(find_row(tallies, row->group, row->function), row);
+        }
+        free(tallies[i].rows.items);
+    }
+    struct profile profile = finish(tallies, selection->shown, by != GROUP_NONE);
+    for (size_t i = 0; i < workers; i++) {
+        free(tallies[i].row_of);
+        free(tallies[i].open);
+        map_free(&tallies[i].row_by_key);
+    }
+    free(tallies);
+    free(grouping.of_thread);
+    free(grouping.of_function);
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->rows.count; i++)
+        histogram_free(&profile->rows.items[i].durations);
+    free(profile->rows.items);
+    free(profile->groups.items);
+}

@@ -1,0 +1,190 @@
+#include "analysis/tree.h"
+
+#include "base/map.h"
+
+struct builder {
+    struct tree tree;
+    struct map steps; /* the node that a call leads to, by the calling node and the function */
+    bool fold_recursion;
+    char padding[CACHE_LINE];
+};
+
+static struct tree new_tree(void)
+{
+    struct tree tree = {0};
+    ARRAY_ADD(tree)->function = NO_FUNCTION;
+    return tree;
+}
+
+static uint32_t add_node(struct tree *tree, uint32_t parent, uint32_t function)
+{
+    uint32_t depth = tree->items[parent].depth + 1;
+    *ARRAY_ADD(*tree) = (struct tree_node){.function = function, .parent = parent, .depth = depth};
+    return (uint32_t)tree->count - 1;
+}
+
+static inline uint32_t step(struct builder *builder, uint32_t from, uint32_t function, bool fold)
+{
+    uint64_t key = (uint64_t)from << 32 | function;
+    uint32_t node = (uint32_t)map_get(&builder->steps, key);
+    if (node)
+        return node;
+    node = fold ? from : 0;
+    while (node && builder->tree.items[node].function != function)
+        node = builder->tree.items[node].parent;
+    if (!node)
+        node = add_node(&builder->tree, from, function);
+    map_put(&builder->steps, key, node);
+    return node;
+}
+
+static void tree_enter(void *context, struct call *call)
+{
+    struct builder *builder = context;
+    call->user = step(builder, call->caller ? (uint32_t)call->caller->user : 0, call->function,
+                      builder->fold_recursion && call->flags & CALL_RECURSIVE);
+}
+
+static void tree_leave(void *context, struct call *call)
+{
+    struct tree_node *node = &((struct builder *)context)->tree.items[call->user];
+    node->calls += call->flags & CALL_COUNTS;
+    times_add(&node->exclusive, call->exclusive);
+}
+
+/* Empties `from`, in which each node's `first_child` is used to hold its place in `into`. */
+static void merge(struct builder *into, struct builder *from)
+{
+    map_free(&from->steps);
+    for (size_t i = 1; i < from->tree.count; i++) {
+        struct tree_node *node = &from->tree.items[i];
+        node->first_child =
+            step(into, from->tree.items[node->parent].first_child, node->function, false);
+        into->tree.items[node->first_child].calls += node->calls;
+        times_add(&into->tree.items[node->first_child].exclusive, node->exclusive);
+    }
+    free(from->tree.items);
+}
+
+struct rank {
+    uint64_t time;
+    uint32_t function, node;
+};
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct rank *a = left, *b = right;
+    return a->time != b->time ? larger_first(a->time, b->time)
+                              : larger_first(b->function, a->function);
+}
+
+static void link_children(struct tree *tree, enum time_kind time)
+{
+    size_t count = tree->count - 1;
+    struct rank *ranks = memory_new(count, sizeof *ranks);
+    for (uint32_t i = 1; i <= count; i++)
+        ranks[i - 1] =
+            (struct rank){times_get(tree->items[i].inclusive, time), tree->items[i].function, i};
+    qsort(ranks, count, sizeof *ranks, compare_ranks);
+    while (count--) {
+        struct tree_node *node = &tree->items[ranks[count].node];
+        node->next_sibling = tree->items[node->parent].first_child;
+        tree->items[node->parent].first_child = ranks[count].node;
+    }
+    free(ranks);
+}
+
+struct tree tree_build(const struct selection *selection, bool fold_recursion)
+{
+    static const struct replay_consumer consumer = {tree_enter, tree_leave};
+    size_t workers = selection_workers(selection);
+    struct builder *builders = memory_new(workers, sizeof *builders);
+    for (size_t i = 0; i < workers; i++)
+        builders[i] = (struct builder){.tree = new_tree(), .fold_recursion = fold_recursion};
+    selection_replay_parallel(selection, &consumer, builders, sizeof *builders, workers);
+    for (size_t i = 1; i < workers; i++)
+        merge(builders, &builders[i]);
+    struct tree tree = builders->tree;
+    map_free(&builders->steps);
+    free(builders);
+
+    for (size_t i = tree.count - 1; i; i--) {
+        struct tree_node *node = &tree.items[i];
+        times_add(&node->inclusive, node->exclusive);
+        times_add(&tree.items[node->parent].inclusive, node->inclusive);
+    }
+    link_children(&tree, selection->time);
+    return tree;
+}
+
+/* The calls and own time of some top-down nodes, on their way up towards the root. */
+struct climber {
+    uint32_t at;       /* the top-down node that they have reached */
+    uint32_t inverted; /* the bottom-up node of the path so far */
+    uint64_t calls;
+    struct times time;
+};
+
+/* Makes the next level of the bottom-up tree, and returns how many climbers go on. */
+static size_t climb(struct tree *inverted, const struct tree *tree, struct climber *climbers,
+                    size_t count, enum time_kind time, uint64_t min_ns)
+{
+    struct builder level = {.tree = *inverted};
+    size_t first = inverted->count;
+    for (struct climber *climber = climbers; climber < climbers + count; climber++) {
+        climber->inverted =
+            step(&level, climber->inverted, tree->items[climber->at].function, false);
+        level.tree.items[climber->inverted].calls += climber->calls;
+        times_add(&level.tree.items[climber->inverted].inclusive, climber->time);
+    }
+    map_free(&level.steps);
+    *inverted = level.tree;
+
+    uint32_t *moved = memory_new(inverted->count - first, sizeof *moved); /* 0 if pruned */
+    inverted->count = first;
+    for (size_t i = first; i < level.tree.count; i++) {
+        struct tree_node node = inverted->items[i];
+        if (times_get(node.inclusive, time) < min_ns)
+            continue;
+        node.exclusive = node.inclusive;
+        inverted->items[node.parent].exclusive.wall -= node.inclusive.wall;
+        inverted->items[node.parent].exclusive.cpu -= node.inclusive.cpu;
+        moved[i - first] = (uint32_t)inverted->count;
+        inverted->items[inverted->count++] = node;
+    }
+    size_t going_on = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct climber climber = climbers[i];
+        climber.inverted = moved[climber.inverted - first];
+        climber.at = tree->items[climber.at].parent;
+        if (climber.inverted && climber.at)
+            climbers[going_on++] = climber;
+    }
+    free(moved);
+    return going_on;
+}
+
+struct tree tree_invert(const struct tree *tree, enum time_kind time, uint64_t min_ns,
+                        uint32_t max_depth)
+{
+    struct tree inverted = new_tree();
+    inverted.items->inclusive = inverted.items->exclusive = tree->items->inclusive;
+    size_t count = tree->count - 1;
+    struct climber *climbers = memory_new(count, sizeof *climbers);
+    for (uint32_t i = 1; i <= count; i++)
+        climbers[i - 1] = (struct climber){i, 0, tree->items[i].calls, tree->items[i].exclusive};
+    for (uint32_t depth = 0; depth < max_depth && count; depth++)
+        count = climb(&inverted, tree, climbers, count, time, min_ns);
+    free(climbers);
+    link_children(&inverted, time);
+    return inverted;
+}
+
+uint32_t tree_next(const struct tree *tree, uint32_t node, bool descend)
+{
+    if (descend && tree->items[node].first_child)
+        return tree->items[node].first_child;
+    while (node && !tree->items[node].next_sibling)
+        node = tree->items[node].parent;
+    return tree->items[node].next_sibling;
+}

@@ -1,0 +1,285 @@
+#include <string.h>
+#include <time.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/json.h"
+#include "cli/table.h"
+
+enum { ROWS_ON_TERMINAL = 20, STACK_LINES = 40 };
+
+static bool quick;
+static uint64_t limit = LIMIT_NOT_GIVEN;
+
+static const struct cli_option options[] = {
+    {"quick", 0, OPTION_FLAG, &quick, NULL, "Do not read the events to look for damage"},
+    {"limit", 'n', OPTION_NUMBER, &limit, "N",
+     "Show N processes and threads, or all for 0 (default: 20 on a terminal, else all)"},
+    OUTPUT_FORMAT_OPTION,
+    {0},
+};
+
+static const char *const clock_names[TRACE_CLOCKS] = {"cycles", "monotonic", "sampled"};
+
+static void ignore_call(void *context, struct call *call)
+{
+    (void)context;
+    (void)call;
+}
+
+static void look_for_damage(const struct selection *selection)
+{
+    static const struct replay_consumer consumer = {NULL, ignore_call};
+    char unused;
+    selection_replay_parallel(selection, &consumer, &unused, 0, selection_workers(selection));
+}
+
+/* Prints and frees `value`. */
+static void print_field(const char *name, char *value)
+{
+    enum { VALUE_COLUMN = 11 };
+    char *printable = text_printable(value);
+    printf("%s%-*s%s", output_style(STYLE_BOLD), VALUE_COLUMN, name, output_style(STYLE_PLAIN));
+    output_wrapped(printable, VALUE_COLUMN, output_width());
+    free(printable);
+    free(value);
+}
+
+static char *describe_clock(const struct trace_file *file)
+{
+    char *source = file->clock == TRACE_CLOCK_CYCLES
+                       ? memory_format("cycle counter at %.3f GHz", file->ticks_per_ns)
+                       : memory_format("%s", clock_names[file->clock]);
+    char *text = memory_format("%s, resolution %.1f ns; a hook costs %.1f ns", source,
+                               file->resolution_ns, file->hook_ns);
+    free(source);
+    return text;
+}
+
+static void print_file(const struct trace_file *file)
+{
+    time_t seconds = (time_t)(file->started_unix_ns / 1000000000);
+    struct tm *utc = gmtime(&seconds);
+    char started[64] = "";
+    if (utc)
+        strftime(started, sizeof started, "%Y-%m-%d %H:%M:%S UTC", utc);
+    print_field("File", memory_format("%s, %s, format %u", file->path, text_size(file->size).text,
+                                      file->format_version));
+    print_field("Command", text_shell_line(file->command.items, file->command.count));
+    print_field("Recorded", memory_format("%s on %s (%s)", started, file->host, file->platform));
+    print_field("Duration",
+                memory_format("%s", text_duration((double)(file->end_ns - file->start_ns)).text));
+    print_field("Ended", !file->has_exit_status ? memory_format("not known")
+                         : file->exit_status < 0
+                             ? memory_format("killed by signal %u", -(unsigned)file->exit_status)
+                             : memory_format("exit status %d", file->exit_status));
+    print_field("Mode", memory_format("%s%s%s", file->counts_only ? "count" : "trace",
+                                      file->regions_only ? ", regions only" : "",
+                                      file->ring ? ", latest events only" : ""));
+    if (!file->counts_only)
+        print_field("Clock", describe_clock(file));
+    for (size_t i = 0; i < file->problems.count; i++)
+        print_field("Problem", memory_format("%s", file->problems.items[i]));
+    output_gap();
+}
+
+static void write_file(const struct trace_file *file)
+{
+    json_open(NULL, '{');
+    json_text("path", file->path);
+    json_count("size", file->size);
+    json_count("format_version", file->format_version);
+    json_texts("command", file->command.items, file->command.count);
+    json_text("host", file->host);
+    json_text("platform", file->platform);
+    json_count("started_unix_ns", file->started_unix_ns);
+    json_count("start_ns", file->start_ns);
+    json_count("end_ns", file->end_ns);
+    if (file->has_exit_status && file->exit_status < 0)
+        json_count("signal", -(unsigned)file->exit_status);
+    else if (file->has_exit_status)
+        json_count("exit_status", (unsigned)file->exit_status);
+    json_text("mode", file->counts_only ? "count" : "trace");
+    json_bool("regions_only", file->regions_only);
+    json_bool("ring", file->ring);
+    json_text("clock", clock_names[file->clock]);
+    json_real("ticks_per_ns", file->ticks_per_ns);
+    json_real("resolution_ns", file->resolution_ns);
+    json_real("hook_ns", file->hook_ns);
+    json_texts("problems", file->problems.items, file->problems.count);
+    json_texts("notes", file->notes.items, file->notes.count);
+    json_close();
+}
+
+static void print_totals(const struct trace *trace)
+{
+    uint64_t waited_ns = 0, kinds[FUNCTION_KINDS] = {0};
+    for (size_t i = 0; i < trace->threads.count; i++)
+        waited_ns += trace->threads.items[i].waited_ns;
+    for (size_t i = 0; i < trace->functions.count; i++)
+        kinds[trace->functions.items[i].kind]++;
+    if (output_format == FORMAT_JSON) {
+        json_open("files", '[');
+        for (size_t i = 0; i < trace->files.count; i++)
+            write_file(&trace->files.items[i]);
+        json_close();
+        json_count("calls", trace->calls);
+        json_count("duration_ns", trace->duration_ns);
+        json_count("waited_ns", waited_ns);
+        json_count("functions", trace->functions.count);
+        return;
+    }
+    for (size_t i = 0; i < trace->files.count; i++)
+        print_file(&trace->files.items[i]);
+    print_field("Complete", memory_format("%s", trace->complete ? "yes" : "no"));
+    print_field("Calls", memory_format("%s", text_count(trace->calls).text));
+    print_field("Functions", memory_format("%s native, %s guest and %s sampled, called or not",
+                                           text_count(kinds[FUNCTION_NATIVE]).text,
+                                           text_count(kinds[FUNCTION_GUEST]).text,
+                                           text_count(kinds[FUNCTION_SAMPLED]).text));
+    print_field("Waits", memory_format("%s for the recorder, charged to no function",
+                                       text_duration((double)waited_ns).text));
+}
+
+/* Each of these two returns how many rows the limit left out. */
+static size_t print_processes(const struct selection *selection)
+{
+    static const struct column columns[] = {
+        {"pid", "Process", 0, false},
+        {"threads", "Threads", 0, false},
+        {"calls", "Calls", 0, false},
+        {"name", "Name", 0, true},
+        {.key = "file"},
+    };
+    const struct trace *trace = selection->trace;
+    struct {
+        uint64_t threads, calls;
+    } *sums = memory_new(trace->processes.count, sizeof *sums);
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        sums[trace->threads.items[i].process].threads++;
+        sums[trace->threads.items[i].process].calls += trace->threads.items[i].calls;
+    }
+    struct table table = table_begin(selection, "processes", columns, COUNT_OF(columns));
+    size_t shown = output_limit(limit, trace->processes.count, ROWS_ON_TERMINAL);
+    for (size_t i = 0; i < shown; i++) {
+        const struct trace_process *process = &trace->processes.items[i];
+        struct cell cells[] = {cell_id(process->pid), cell_count(sums[i].threads),
+                               cell_count(sums[i].calls), cell_text(process->name),
+                               cell_text(trace->files.items[process->file].path)};
+        table_add(&table, cells, STYLE_PLAIN);
+    }
+    table_end(&table);
+    free(sums);
+    return trace->processes.count - shown;
+}
+
+static size_t print_threads(const struct selection *selection)
+{
+    static const struct column columns[] = {
+        {"pid", "Process", 0, false}, {"tid", "Thread", 0, false},
+        {"calls", "Calls", 0, false}, {"start_ns", "Start", 3, false},
+        {"end_ns", "End", 2, false},  {"waited_ns", "Waited", 1, false},
+        {"name", "Name", 0, true},
+    };
+    const struct trace *trace = selection->trace;
+    struct table table = table_begin(selection, "threads", columns, COUNT_OF(columns));
+    size_t shown = output_limit(limit, trace->threads.count, ROWS_ON_TERMINAL);
+    for (size_t i = 0; i < shown; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+        const struct trace_process *process = &trace->processes.items[thread->process];
+        bool timed = !trace->files.items[process->file].counts_only;
+        struct cell cells[] = {cell_id(process->pid),
+                               cell_id(thread->tid),
+                               cell_count(thread->calls),
+                               cell_if(timed, cell_duration(thread->start_ns)),
+                               cell_if(timed, cell_duration(thread->end_ns)),
+                               cell_if(timed, cell_duration(thread->waited_ns)),
+                               cell_text(thread->name)};
+        table_add(&table, cells, STYLE_PLAIN);
+    }
+    table_end(&table);
+    return trace->threads.count - shown;
+}
+
+static void print_stack(const struct trace *trace, const struct trace_thread *thread)
+{
+    const uint32_t *frames = thread->open_at_end.items;
+    size_t left = thread->open_at_end.count;
+    output_gap();
+    output_line(STYLE_BOLD, "Stack of thread %u %s when it ended, innermost first:", thread->tid,
+                thread->name);
+    for (size_t line = 0; left && line < STACK_LINES; line++) {
+        const struct trace_function *function = &trace->functions.items[frames[left - 1]];
+        size_t run = 1;
+        while (run < left && frames[left - 1 - run] == frames[left - 1])
+            run++;
+        left -= run;
+        output_line(STYLE_PLAIN, run > 1 ? "%s  %s  (%s frames)" : "%s  %s",
+                    output_function(function, 1, "", ""), output_place(function),
+                    text_count(run).text);
+    }
+    if (left)
+        output_line(STYLE_DIM, "  and %s more, which --format json lists", text_count(left).text);
+}
+
+static void write_stack(const struct trace *trace, const struct trace_thread *thread)
+{
+    json_open(NULL, '{');
+    json_count("pid", trace->processes.items[thread->process].pid);
+    json_count("tid", thread->tid);
+    json_open("stack", '[');
+    for (size_t i = 0; i < thread->open_at_end.count; i++)
+        json_text(NULL, trace->functions.items[thread->open_at_end.items[i]].name);
+    json_close();
+    json_close();
+}
+
+static size_t print_stacks(const struct trace *trace)
+{
+    bool json = output_format == FORMAT_JSON;
+    size_t count = 0, shown = output_limit(limit, trace->threads.count, ROWS_ON_TERMINAL);
+    if (json)
+        json_open("stacks_at_end", '[');
+    for (size_t i = 0; i < trace->threads.count; i++)
+        if (trace->threads.items[i].open_at_end.count && count++ < shown)
+            (json ? write_stack : print_stack)(trace, &trace->threads.items[i]);
+    if (json)
+        json_close();
+    return count - MIN(count, shown);
+}
+
+static int run(text_list operands)
+{
+    struct selection selection = input_open(operands.items, operands.count, SELECT_ROWS);
+    if (!quick)
+        look_for_damage(&selection);
+    output_begin();
+    if (output_format == FORMAT_CSV) {
+        print_threads(&selection);
+    } else {
+        print_totals(selection.trace);
+        output_gap();
+        size_t left_out = print_processes(&selection);
+        output_gap();
+        left_out += print_threads(&selection);
+        left_out += print_stacks(selection.trace);
+        if (left_out)
+            output_note("Rows not shown: %s. --limit 0 shows all.", text_count(left_out).text);
+    }
+    table_notes();
+    output_end(&selection);
+    input_close(&selection);
+    return STATUS_OK;
+}
+
+const struct command info_command = {
+    .name = "info",
+    .operands = "[FILE...]",
+    .summary = "Say what a trace holds",
+    .description = "Prints how the trace was recorded, whether anything is missing, its processes\n"
+                   "and threads, and the stack of each thread that died inside a traced function.\n"
+                   "CSV lists the threads.\n",
+    .options = options,
+    .run = run,
+};

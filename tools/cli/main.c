@@ -1,0 +1,90 @@
+#include <string.h>
+
+#include "analysis/near.h"
+#include "cli/command.h"
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/system.h"
+
+static const struct command *const commands[] = {
+    &flags_command,
+#ifdef FTRACE_HAS_record
+    &record_command,
+#endif
+    &report_command, &graph_command, &replay_command,
+#ifdef FTRACE_HAS_export
+    &export_command,
+#endif
+#ifdef FTRACE_HAS_view
+    &view_command,
+#endif
+    &info_command,
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: ftrace COMMAND [OPTION...]\n\n"
+          "An exact function tracer for programs built with GCC or Clang.\n\n"
+          "  cc -O2 $(ftrace flags) app.c -o app\n"
+          "  ftrace record -- ./app\n"
+          "  ftrace report\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n`ftrace COMMAND --help` describes one, and `ftrace --version` prints the version.\n",
+          out);
+}
+
+static const struct command *find_command(const char *name)
+{
+    struct near near = near_begin(name, false);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+        near_consider(&near, commands[i]->name);
+    }
+    struct error error;
+    fail(&error, "'%s' is not a command; `ftrace --help` lists them.", name);
+    near_fail(&near, &error);
+    die("%s", error.message);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0) {
+        puts("ftrace " FTRACE_VERSION);
+        return STATUS_OK;
+    }
+    if (strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||
+        strcmp(argv[1], "-h") == 0) {
+        if (argc == 2) {
+            print_help(stdout);
+            return STATUS_OK;
+        }
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
+    const struct command *command = find_command(argv[1]);
+    /* A recorded program must inherit its signals as they were given. */
+    if (command->runs_a_program)
+        message_failure_status = STATUS_RECORDER_FAILED;
+    else
+        system_prepare_output();
+    text_list operands = options_parse(command, argc - 1, argv + 1);
+    int status = command->run(operands);
+    free(operands.items);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    fflush(stdout);
+    output_check();
+    return status;
+}

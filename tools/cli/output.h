@@ -1,0 +1,56 @@
+/* What the commands' output has in common: its format, its manners, and how it starts and ends. */
+#ifndef FTRACE_CLI_OUTPUT_H
+#define FTRACE_CLI_OUTPUT_H
+
+#include <stdio.h>
+
+#include "cli/options.h"
+
+enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
+extern int output_format;
+
+#define OUTPUT_FORMAT_OPTION                                         \
+    {                                                                \
+        "format", 0, OPTION_CHOICE, &output_format, "text|json|csv", \
+            "How to print (default: text)"                           \
+    }
+
+/* The initial value of a --limit option. */
+#define LIMIT_NOT_GIVEN UINT64_MAX
+/* How many of `count` rows to show: `limit`, all for 0, and by default `on_terminal` or all. */
+size_t output_limit(uint64_t limit, size_t count, size_t on_terminal);
+
+/* The columns that a line may take: $COLUMNS, the terminal's width, or else SIZE_MAX. */
+size_t output_width(void);
+
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_BAD };
+/* The escape sequence that starts it, or "" without a terminal or with NO_COLOR. */
+const char *output_style(enum style style);
+
+/* Prints words from column `indent` to column `width`, on as many lines as it takes. */
+void output_wrapped(const char *text, size_t indent, size_t width);
+
+/* In text only: a paragraph of users' text, escaped and wrapped. */
+__attribute__((format(printf, 2, 3))) void output_line(enum style style, const char *format, ...);
+/* In text only: an empty line. */
+void output_gap(void);
+/* As output_line(), for the notes at the end. */
+__attribute__((format(printf, 1, 2))) void output_note(const char *format, ...);
+
+/* A function's name as text shows it, marked if it is not native, and indented for `depth`. Past a
+ * screenful the indentation starts again behind the depth as a number, so a line's length is
+ * bounded. The result lasts until the next call. */
+const char *output_function(const struct trace_function *function, uint32_t depth,
+                            const char *before, const char *after);
+/* "file.c:12". The result lasts until the next call. */
+const char *output_place(const struct trace_function *function);
+
+/* Opens the JSON object. */
+void output_begin(void);
+/* Adds what qualifies the figures, and closes the JSON object. */
+void output_end(const struct selection *selection);
+
+/* Exits if standard output could not be written. */
+void output_check(void);
+
+#endif

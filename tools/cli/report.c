@@ -1,0 +1,384 @@
+#include <string.h>
+
+#include "analysis/names.h"
+#include "analysis/overhead.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/json.h"
+#include "cli/table.h"
+
+enum sort_key {
+    SORT_EXCLUSIVE,
+    SORT_INCLUSIVE,
+    SORT_CALLS,
+    SORT_MEAN,
+    SORT_MIN,
+    SORT_MEDIAN,
+    SORT_P99,
+    SORT_MAX,
+    SORT_NAME
+};
+enum { ROWS_ON_TERMINAL = 30 };
+
+static int sort_key, group_choice = -1;
+static uint64_t limit = LIMIT_NOT_GIVEN;
+
+static const struct cli_option options[] = {
+    {"sort", 's', OPTION_CHOICE, &sort_key,
+     "exclusive|inclusive|calls|mean|min|median|p99|max|name",
+     "The order of the rows (default: exclusive)"},
+    {"limit", 'n', OPTION_NUMBER, &limit, "N",
+     "Show N rows, or all for 0 (default: 30 on a terminal, else all)"},
+    {"by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module",
+     "Give a total for each, and a profile for each thread or process"},
+    {"group-by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module", NULL},
+    OUTPUT_FORMAT_OPTION,
+    {0},
+};
+
+struct report {
+    struct selection selection;
+    struct profile profile;
+    enum profile_grouping grouping;
+};
+
+/* A group's name, and its id if it is a thread or a process. */
+struct group {
+    const char *name;
+    uint32_t id;
+};
+
+static struct group describe_group(const struct report *report, uint32_t group)
+{
+    const struct trace *trace = report->selection.trace;
+    switch (report->grouping) {
+    case GROUP_THREAD:
+        return (struct group){trace->threads.items[group].name, trace->threads.items[group].tid};
+    case GROUP_PROCESS:
+        return (struct group){trace->processes.items[group].name,
+                              trace->processes.items[group].pid};
+    case GROUP_FILE:
+        return (struct group){trace->functions.items[group].file, 0};
+    case GROUP_MODULE:
+        return (struct group){trace->functions.items[group].module, 0};
+    default:
+        return (struct group){"", 0};
+    }
+}
+
+static bool splits_functions(const struct report *report)
+{
+    return report->grouping == GROUP_THREAD || report->grouping == GROUP_PROCESS;
+}
+
+static uint64_t mean_of(const struct profile_row *row)
+{
+    return row->durations.count
+               ? (row->durations_sum + row->durations.count / 2) / row->durations.count
+               : 0;
+}
+
+struct ranked_row {
+    uint32_t section;
+    uint64_t value;
+    const char *name;
+    const struct profile_row *row;
+};
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct ranked_row *a = left, *b = right;
+    int order = larger_first(b->section, a->section);
+    order = order ? order : larger_first(a->value, b->value);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : (a->row > b->row) - (a->row < b->row);
+}
+
+static uint64_t sort_value(const struct report *report, const struct profile_row *row)
+{
+    enum time_kind time = report->selection.time;
+    if (sort_key == SORT_NAME)
+        return 0;
+    if (sort_key == SORT_CALLS || report->selection.trace->counts_only)
+        return row->calls;
+    if (sort_key == SORT_INCLUSIVE)
+        return times_get(row->inclusive, time);
+    if (sort_key == SORT_EXCLUSIVE || row->function == NO_FUNCTION)
+        return times_get(row->exclusive, time);
+    if (sort_key == SORT_MEDIAN || sort_key == SORT_P99)
+        return histogram_percentile(&row->durations, sort_key == SORT_P99 ? 99 : 50);
+    return sort_key == SORT_MEAN  ? mean_of(row)
+           : sort_key == SORT_MIN ? row->durations.min
+                                  : row->durations.max;
+}
+
+static struct ranked_row *rank(const struct report *report, const struct profile_row *rows,
+                               size_t count)
+{
+    struct ranked_row *ranked = memory_new(count, sizeof *ranked);
+    for (size_t i = 0; i < count; i++) {
+        bool is_total = rows[i].function == NO_FUNCTION;
+        ranked[i] = (struct ranked_row){
+            !is_total && splits_functions(report) ? rows[i].group : 0, sort_value(report, &rows[i]),
+            is_total ? describe_group(report, rows[i].group).name
+                     : report->selection.trace->functions.items[rows[i].function].name,
+            &rows[i]};
+    }
+    qsort(ranked, count, sizeof *ranked, compare_rows);
+    return ranked;
+}
+
+enum {
+    GROUP_ID,
+    GROUP_NAME,
+    NAME,
+    FILE_PATH,
+    LINE,
+    MODULE,
+    KIND,
+    SHARE,
+    EXCLUSIVE,
+    INCLUSIVE,
+    CPU_EXCLUSIVE,
+    CPU_INCLUSIVE,
+    CALLS,
+    MEAN,
+    SHORTEST,
+    MEDIAN,
+    P99,
+    LONGEST,
+    UNRESOLVED,
+    LABEL,
+    PLACE,
+    COLUMN_COUNT
+};
+
+static struct table begin_table(const struct report *report, bool of_groups)
+{
+    static const char *const group_keys[] = {NULL, "thread", "process", "file", "module"};
+    static const char *const group_titles[] = {NULL, "Thread", "Process", "File", "Module"};
+    static const char *const id_keys[] = {NULL, "tid", "pid", NULL, NULL};
+    bool by_cpu = report->selection.time == TIME_CPU;
+    struct column columns[COLUMN_COUNT] = {
+        [GROUP_ID] = {id_keys[report->grouping]},
+        [GROUP_NAME] = {splits_functions(report) ? group_keys[report->grouping] : NULL},
+        [NAME] = {"name"},
+        [FILE_PATH] = {"file"},
+        [LINE] = {"line"},
+        [MODULE] = {"module"},
+        [KIND] = {"kind"},
+        [SHARE] = {"share", "Share"},
+        [EXCLUSIVE] = {"exclusive_ns", "Exclusive", by_cpu ? 2 : 0},
+        [INCLUSIVE] = {"inclusive_ns", "Inclusive", by_cpu ? 8 : 1},
+        [CPU_EXCLUSIVE] = {"cpu_exclusive_ns", "Excl CPU", by_cpu ? 0 : 2},
+        [CPU_INCLUSIVE] = {"cpu_inclusive_ns", "Incl CPU", by_cpu ? 1 : 8},
+        [CALLS] = {"calls", "Calls"},
+        [MEAN] = {"mean_ns", "Mean", 3},
+        [SHORTEST] = {"min_ns", "Min", 7},
+        [MEDIAN] = {"median_ns", "Median", 5},
+        [P99] = {"p99_ns", "p99", 6},
+        [LONGEST] = {"max_ns", "Max", 4},
+        [UNRESOLVED] = {"below_resolution"},
+        [LABEL] = {NULL, "Function", 0, true},
+        [PLACE] = {NULL, "Source", 9, true},
+    };
+    if (sort_key == SORT_INCLUSIVE)
+        columns[by_cpu ? CPU_INCLUSIVE : INCLUSIVE].drop = 0;
+    if (sort_key >= SORT_MEAN && sort_key <= SORT_MAX)
+        columns[MEAN + sort_key - SORT_MEAN].drop = 0;
+    for (int i = 0; i < COLUMN_COUNT; i++) {
+        if (of_groups &&
+            (i == GROUP_NAME || (i >= FILE_PATH && i <= KIND) || (i >= MEAN && i != LABEL)))
+            columns[i] = (struct column){0};
+        if (report->selection.trace->counts_only && i >= EXCLUSIVE && i <= LONGEST && i != CALLS)
+            columns[i].title = NULL;
+    }
+    if (of_groups)
+        columns[LABEL].title = group_titles[report->grouping];
+    return table_begin(&report->selection, of_groups ? "groups" : "functions", columns,
+                       COLUMN_COUNT);
+}
+
+static void set_times(const struct table *table, struct cell *cells, const struct profile_row *row)
+{
+    const struct histogram *durations = &row->durations;
+    uint64_t calls = row->function == NO_FUNCTION ? 0 : row->calls;
+    cells[EXCLUSIVE] = table_time(table, row->exclusive.wall, calls);
+    cells[INCLUSIVE] = cell_duration(row->inclusive.wall);
+    cells[CPU_EXCLUSIVE] = cell_duration(row->exclusive.cpu);
+    cells[CPU_INCLUSIVE] = cell_duration(row->inclusive.cpu);
+    if (durations->count) {
+        cells[MEAN] = table_time(table, mean_of(row), 1);
+        cells[SHORTEST] = table_time(table, durations->min, 1);
+        cells[MEDIAN] = table_time(table, histogram_percentile(durations, 50), 1);
+        cells[P99] = table_time(table, histogram_percentile(durations, 99), 1);
+        cells[LONGEST] = table_time(table, durations->max, 1);
+    }
+    cells[CPU_EXCLUSIVE].unresolved = cells[EXCLUSIVE].unresolved;
+    cells[INCLUSIVE].unresolved = cells[CPU_INCLUSIVE].unresolved =
+        cells[EXCLUSIVE].unresolved && cells[MEAN].unresolved;
+    cells[UNRESOLVED] = cell_bool(cells[INCLUSIVE].unresolved);
+}
+
+static void add_row(const struct report *report, struct table *table, const struct profile_row *row)
+{
+    const struct trace *trace = report->selection.trace;
+    enum time_kind time = report->selection.time;
+    struct group group = describe_group(report, row->group);
+    char *label = NULL;
+    struct cell cells[COLUMN_COUNT] = {
+        [GROUP_ID] = cell_id(group.id),
+        [GROUP_NAME] = cell_text(group.name),
+        [SHARE] = trace->counts_only ? cell_share(row->calls, report->profile.calls)
+                                     : cell_share(times_get(row->exclusive, time),
+                                                  times_get(report->profile.total, time)),
+    };
+    if (!trace->counts_only)
+        set_times(table, cells, row);
+    if (row->function == NO_FUNCTION) {
+        label = splits_functions(report) ? memory_format("%u %s", group.id, group.name)
+                                         : memory_format("%s", *group.name ? group.name : "(none)");
+        cells[NAME] = cell_text(group.name);
+        cells[CALLS] = cell_count(row->calls);
+        cells[LABEL] = cell_text(label);
+    } else {
+        const struct trace_function *function = &trace->functions.items[row->function];
+        cells[NAME] = cell_text(function->name);
+        cells[FILE_PATH] = cell_text(function->file);
+        cells[LINE] = cell_id(function->line);
+        cells[MODULE] = cell_text(function->module);
+        cells[KIND] = cell_kind(function);
+        cells[CALLS] = cell_calls(function, row->calls);
+        cells[LABEL] = cell_text(output_function(function, 0, "", ""));
+        cells[PLACE] = cell_text(output_place(function));
+    }
+    table_add(table, cells, STYLE_PLAIN);
+    free(label);
+}
+
+/* Prints the groups or the functions, and returns how many rows the limit left out. */
+static size_t print_table(const struct report *report, bool of_groups)
+{
+    const struct profile *profile = &report->profile;
+    size_t count = of_groups ? profile->groups.count : profile->rows.count, left_out = 0;
+    struct ranked_row *ranked =
+        rank(report, of_groups ? profile->groups.items : profile->rows.items, count);
+    struct table table = begin_table(report, of_groups);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && ranked[end].section == ranked[first].section)
+            end++;
+        if (!of_groups && splits_functions(report)) {
+            struct group group = describe_group(report, ranked[first].section);
+            char *heading =
+                memory_format("%s %u %s", report->grouping == GROUP_THREAD ? "Thread" : "Process",
+                              group.id, group.name);
+            table_add_heading(&table, heading);
+            free(heading);
+        }
+        size_t shown = output_limit(of_groups && splits_functions(report) ? 0 : limit, end - first,
+                                    ROWS_ON_TERMINAL);
+        for (size_t i = first; i < first + shown; i++)
+            add_row(report, &table, ranked[i].row);
+        left_out += end - first - shown;
+    }
+    table_end(&table);
+    free(ranked);
+    return left_out;
+}
+
+static void print_summary(const struct report *report)
+{
+    const struct profile *profile = &report->profile;
+    bool counts_only = report->selection.trace->counts_only;
+    if (output_format == FORMAT_JSON) {
+        json_count("calls", profile->calls);
+        if (!counts_only) {
+            json_count("total_ns", profile->total.wall);
+            json_count("cpu_total_ns", profile->total.cpu);
+        }
+    } else if (counts_only) {
+        output_line(STYLE_PLAIN, "Calls: %s, counted without times.",
+                    text_count(profile->calls).text);
+    } else {
+        output_line(STYLE_PLAIN, "Calls: %s. Time: %s wall, %s CPU, %s the cost of tracing.",
+                    text_count(profile->calls).text,
+                    text_duration((double)profile->total.wall).text,
+                    text_duration((double)profile->total.cpu).text,
+                    report->selection.options.raw ? "with" : "without");
+    }
+    output_gap();
+}
+
+static void print_overhead(const struct report *report)
+{
+    struct overhead overhead = overhead_find(&report->selection, &report->profile);
+    if (!overhead.count)
+        return;
+    char *exclusions = overhead_exclusions(&overhead, report->selection.trace);
+    if (output_format == FORMAT_JSON) {
+        json_open("overhead", '{');
+        json_count("hooks_ns", (uint64_t)overhead.hooks_ns);
+        json_open("functions", '[');
+        for (size_t i = 0; i < overhead.count; i++)
+            json_text(NULL, report->selection.trace->functions.items[overhead.culprits[i]].name);
+        json_close();
+        json_real("share", overhead.share);
+        json_text("exclude", exclusions);
+        json_close();
+    } else if (output_format == FORMAT_TEXT) {
+        output_note("Tracing added about %s. To remove the tiny functions that cause %.0f%% of "
+                    "that, record with:",
+                    text_duration(overhead.hooks_ns).text, overhead.share * 100);
+        fputs("  ", stdout);
+        text_write_printable(stdout, exclusions); /* on one line, to be copied */
+        putchar('\n');
+    }
+    free(exclusions);
+}
+
+static int run(text_list operands)
+{
+    struct report report = {input_open(operands.items, operands.count, SELECT_ROWS),
+                            .grouping = group_choice + 1};
+    if (sort_key != SORT_EXCLUSIVE && sort_key != SORT_CALLS && sort_key != SORT_NAME)
+        input_need_events(&report.selection, "sorting by time");
+    report.profile = profile_build(&report.selection, report.grouping);
+    input_need_match(report.profile.rows.count);
+
+    output_begin();
+    print_summary(&report);
+    bool lists_functions =
+        !report.grouping || splits_functions(&report) || output_format == FORMAT_JSON;
+    size_t left_out = 0;
+    if (report.grouping && !(lists_functions && output_format == FORMAT_CSV)) {
+        left_out += print_table(&report, true);
+        if (lists_functions)
+            output_gap();
+    }
+    if (lists_functions)
+        left_out += print_table(&report, false);
+    if (left_out)
+        output_note("Rows not shown: %s. --limit 0 shows all.", text_count(left_out).text);
+    table_notes();
+    if (!report.grouping)
+        print_overhead(&report);
+    output_end(&report.selection);
+
+    profile_free(&report.profile);
+    input_close(&report.selection);
+    return STATUS_OK;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "[FILE...]",
+    .summary = "Show each function's calls and times",
+    .description =
+        "Prints the flat profile of " DEFAULT_TRACE ", or of all the FILEs together.\n"
+        "Exclusive time is a function's own; inclusive time adds its callees', and counts\n"
+        "recursion once. Mean, min, median, p99 and max are those of single calls.\n",
+    .options = options,
+    .takes_selectors = true,
+    .run = run,
+};
