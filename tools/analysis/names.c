@@ -130,6 +130,14 @@ static struct matches look_up(const struct names *names, const char *text)
     return matches;
 }
 
+bool names_has(const struct names *names, const char *text)
+{
+    char *printable = text_printable(text);
+    bool found = look_up(names, printable).count;
+    free(printable);
+    return found;
+}
+
 char *names_unique(const struct names *names, uint32_t function)
 {
     const struct trace_function *wanted = &names->trace->functions.items[function];

@@ -18,6 +18,9 @@ void names_free(struct names *names);
 bool names_find(const struct names *names, const char *text, uint32_t *function,
                 struct error *error);
 
+/* Whether `text` names one function or more. */
+bool names_has(const struct names *names, const char *text);
+
 /* The shortest printable text for which names_find() gives `function`. The caller frees it. */
 char *names_unique(const struct names *names, uint32_t function);
 

@@ -164,20 +164,32 @@ static size_t climb(struct tree *inverted, const struct tree *tree, struct climb
     return going_on;
 }
 
+struct tree tree_invert_shown(const struct tree *tree, const struct selection *selection,
+                              uint64_t min_ns, uint32_t max_depth)
+{
+    struct tree inverted = new_tree();
+    struct tree_node *root = inverted.items;
+    size_t count = 0;
+    struct climber *climbers = memory_new(tree->count, sizeof *climbers);
+    for (uint32_t i = 1; i < tree->count; i++) {
+        const struct tree_node *node = &tree->items[i];
+        if (selection->shown && !selection->shown[node->function])
+            continue;
+        climbers[count++] = (struct climber){i, 0, node->calls, node->exclusive};
+        times_add(&root->inclusive, node->exclusive);
+    }
+    root->exclusive = root->inclusive;
+    for (uint32_t depth = 0; depth < max_depth && count; depth++)
+        count = climb(&inverted, tree, climbers, count, selection->time, min_ns);
+    free(climbers);
+    link_children(&inverted, selection->time);
+    return inverted;
+}
+
 struct tree tree_invert(const struct tree *tree, enum time_kind time, uint64_t min_ns,
                         uint32_t max_depth)
 {
-    struct tree inverted = new_tree();
-    inverted.items->inclusive = inverted.items->exclusive = tree->items->inclusive;
-    size_t count = tree->count - 1;
-    struct climber *climbers = memory_new(count, sizeof *climbers);
-    for (uint32_t i = 1; i <= count; i++)
-        climbers[i - 1] = (struct climber){i, 0, tree->items[i].calls, tree->items[i].exclusive};
-    for (uint32_t depth = 0; depth < max_depth && count; depth++)
-        count = climb(&inverted, tree, climbers, count, time, min_ns);
-    free(climbers);
-    link_children(&inverted, time);
-    return inverted;
+    return tree_invert_shown(tree, &(struct selection){.time = time}, min_ns, max_depth);
 }
 
 uint32_t tree_next(const struct tree *tree, uint32_t node, bool descend)

@@ -30,6 +30,10 @@ struct tree tree_build(const struct selection *selection, bool fold_recursion);
 struct tree tree_invert(const struct tree *tree, enum time_kind time, uint64_t min_ns,
                         uint32_t max_depth);
 
+/* The same in the selected time, with only the shown functions at the top. */
+struct tree tree_invert_shown(const struct tree *tree, const struct selection *selection,
+                              uint64_t min_ns, uint32_t max_depth);
+
 /* The node after `node` in a walk that visits parents before children; 0 at the end. Start at 0.
  * Without `descend` it passes over the node's children. */
 uint32_t tree_next(const struct tree *tree, uint32_t node, bool descend);

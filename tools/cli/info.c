@@ -264,8 +264,7 @@ static int run(text_list operands)
         output_gap();
         left_out += print_threads(&selection);
         left_out += print_stacks(selection.trace);
-        if (left_out)
-            output_note("Rows not shown: %s. --limit 0 shows all.", text_count(left_out).text);
+        output_note_limit(left_out);
     }
     table_notes();
     output_end(&selection);

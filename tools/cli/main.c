@@ -11,7 +11,8 @@ static const struct command *const commands[] = {
 #ifdef FTRACE_HAS_record
     &record_command,
 #endif
-    &report_command, &graph_command, &replay_command,
+    &report_command,  &graph_command, &tree_command, &replay_command,
+    &slowest_command, &check_command, &diff_command,
 #ifdef FTRACE_HAS_export
     &export_command,
 #endif

@@ -38,6 +38,11 @@ void die(const char *format, ...)
     va_start(arguments, format);
     print(format, arguments);
     va_end(arguments);
+    stop();
+}
+
+void stop(void)
+{
     /* Not exit(): a leak checker would turn the work left unfinished into another status. */
     _Exit(message_failure_status);
 }

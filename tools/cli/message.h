@@ -8,5 +8,7 @@ extern int message_failure_status;
 
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
+/* Exits as die() does, when say() has already given the cause. */
+__attribute__((noreturn)) void stop(void);
 
 #endif

@@ -108,6 +108,12 @@ void output_note(const char *format, ...)
     va_end(arguments);
 }
 
+void output_note_limit(size_t left_out)
+{
+    if (left_out)
+        output_note("Rows not shown: %s. --limit 0 shows all.", text_count(left_out).text);
+}
+
 const char *output_function(const struct trace_function *function, uint32_t depth,
                             const char *before, const char *after)
 {
@@ -141,58 +147,70 @@ void output_begin(void)
         json_open(NULL, '{');
 }
 
-/* Each distinct problem or note of any file. */
-static text_list gather_sentences(const struct trace *trace, bool problems)
+/* What qualifies the figures of one trace or two. */
+struct caveats {
+    text_list problems, notes;
+    uint64_t error_ns, worst_error_ns, excluded;
+};
+
+static void add_distinct(text_list *list, const char *const *sentences, size_t count)
 {
-    text_list all = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t at = 0;
+        while (at < list->count && strcmp(list->items[at], sentences[i]) != 0)
+            at++;
+        if (at == list->count)
+            *ARRAY_ADD(*list) = sentences[i];
+    }
+}
+
+static void add_caveats(struct caveats *caveats, const struct trace *trace)
+{
     for (size_t i = 0; i < trace->files.count; i++) {
         const struct trace_file *file = &trace->files.items[i];
-        for (size_t s = 0; s < (problems ? file->problems.count : file->notes.count); s++) {
-            const char *sentence = problems ? file->problems.items[s] : file->notes.items[s];
-            size_t at = 0;
-            while (at < all.count && strcmp(all.items[at], sentence) != 0)
-                at++;
-            if (at == all.count)
-                *ARRAY_ADD(all) = sentence;
-        }
+        add_distinct(&caveats->problems, file->problems.items, file->problems.count);
+        add_distinct(&caveats->notes, file->notes.items, file->notes.count);
+        caveats->error_ns = MAX(caveats->error_ns, file->error_ns);
+        caveats->worst_error_ns = MAX(caveats->worst_error_ns, file->worst_error_ns);
     }
-    return all;
+    uint64_t excluded = 0;
+    for (size_t i = 0; i < trace->functions.count; i++)
+        excluded += trace->functions.items[i].excluded;
+    caveats->excluded = MAX(caveats->excluded, excluded);
 }
 
 void output_end(const struct selection *selection)
 {
-    const struct trace *trace = selection->trace;
-    text_list problems = gather_sentences(trace, true), notes = gather_sentences(trace, false);
-    uint64_t error_ns = 0, worst_error_ns = 0, excluded = 0;
-    for (size_t i = 0; i < trace->files.count; i++) {
-        error_ns = MAX(error_ns, trace->files.items[i].error_ns);
-        worst_error_ns = MAX(worst_error_ns, trace->files.items[i].worst_error_ns);
-    }
-    for (size_t i = 0; i < trace->functions.count; i++)
-        excluded += trace->functions.items[i].excluded;
+    output_end_both(selection, selection);
+}
 
-    if (worst_error_ns)
+void output_end_both(const struct selection *old, const struct selection *new)
+{
+    struct caveats caveats = {0};
+    add_caveats(&caveats, old->trace);
+    add_caveats(&caveats, new->trace);
+    if (caveats.worst_error_ns)
         output_note("Sampled clock: a timestamp is within %s for 99%% of the run, and %s at worst.",
-                    text_duration((double)error_ns).text,
-                    text_duration((double)worst_error_ns).text);
-    if (excluded)
+                    text_duration((double)caveats.error_ns).text,
+                    text_duration((double)caveats.worst_error_ns).text);
+    if (caveats.excluded)
         output_note("Functions left out of the recording: %s. Their time is in their callers'.",
-                    text_count(excluded).text);
-    for (size_t i = 0; i < notes.count; i++)
-        output_note("%s", notes.items[i]);
+                    text_count(caveats.excluded).text);
+    for (size_t i = 0; i < caveats.notes.count; i++)
+        output_note("%s", caveats.notes.items[i]);
     if (output_format == FORMAT_JSON) {
-        json_bool("complete", trace->complete);
-        json_texts("problems", problems.items, problems.count);
-        json_texts("notes", notes.items, notes.count);
-        json_text("time", selection->time == TIME_CPU ? "cpu" : "wall");
-        json_bool("raw", selection->options.raw);
-        json_real("resolution_ns", selection_resolution_ns(selection));
-        json_count("clock_error_ns", error_ns);
-        json_count("worst_clock_error_ns", worst_error_ns);
+        json_bool("complete", old->trace->complete && new->trace->complete);
+        json_texts("problems", caveats.problems.items, caveats.problems.count);
+        json_texts("notes", caveats.notes.items, caveats.notes.count);
+        json_text("time", new->time == TIME_CPU ? "cpu" : "wall");
+        json_bool("raw", new->options.raw);
+        json_real("resolution_ns", MAX(selection_resolution_ns(old), selection_resolution_ns(new)));
+        json_count("clock_error_ns", caveats.error_ns);
+        json_count("worst_clock_error_ns", caveats.worst_error_ns);
         json_close();
     }
-    free(problems.items);
-    free(notes.items);
+    free(caveats.problems.items);
+    free(caveats.notes.items);
 }
 
 void output_check(void)

@@ -36,6 +36,8 @@ __attribute__((format(printf, 2, 3))) void output_line(enum style style, const c
 void output_gap(void);
 /* As output_line(), for the notes at the end. */
 __attribute__((format(printf, 1, 2))) void output_note(const char *format, ...);
+/* Notes how many rows --limit left out, if any. */
+void output_note_limit(size_t left_out);
 
 /* A function's name as text shows it, marked if it is not native, and indented for `depth`. Past a
  * screenful the indentation starts again behind the depth as a number, so a line's length is
@@ -49,6 +51,7 @@ const char *output_place(const struct trace_function *function);
 void output_begin(void);
 /* Adds what qualifies the figures, and closes the JSON object. */
 void output_end(const struct selection *selection);
+void output_end_both(const struct selection *old, const struct selection *new);
 
 /* Exits if standard output could not be written. */
 void output_check(void);

@@ -358,8 +358,7 @@ static int run(text_list operands)
     }
     if (lists_functions)
         left_out += print_table(&report, false);
-    if (left_out)
-        output_note("Rows not shown: %s. --limit 0 shows all.", text_count(left_out).text);
+    output_note_limit(left_out);
     table_notes();
     if (!report.grouping)
         print_overhead(&report);

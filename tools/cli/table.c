@@ -94,33 +94,32 @@ static char *cell_for_people(struct cell cell)
     }
 }
 
-static void write_data_row(const struct table *table, const struct cell *cells)
+void table_open_object(const struct table *table, const struct cell *cells)
 {
-    const char *separator = "";
-    if (output_format == FORMAT_JSON)
-        json_open(NULL, '{');
+    json_open(NULL, '{');
     for (size_t i = 0; i < table->count; i++) {
-        if (!table->columns[i].key)
-            continue;
-        if (output_format == FORMAT_JSON)
+        if (table->columns[i].key) {
             json_key(table->columns[i].key);
-        else
-            fputs(separator, stdout);
-        separator = ",";
-        write_data(cells[i]);
+            write_data(cells[i]);
+        }
     }
-    if (output_format == FORMAT_JSON)
-        json_close();
-    else
-        putchar('\n');
 }
 
-void table_add(struct table *table, const struct cell *cells, enum style style)
+static void write_csv_row(const struct table *table, const struct cell *cells)
 {
-    if (output_format != FORMAT_TEXT) {
-        write_data_row(table, cells);
-        return;
+    const char *separator = "";
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->columns[i].key) {
+            fputs(separator, stdout);
+            write_data(cells[i]);
+            separator = ",";
+        }
     }
+    putchar('\n');
+}
+
+static void keep_text_row(struct table *table, const struct cell *cells, enum style style)
+{
     bytes_add_number(&table->rows, style);
     for (size_t i = 0; i < table->count; i++) {
         if (!table->columns[i].title)
@@ -132,6 +131,18 @@ void table_add(struct table *table, const struct cell *cells, enum style style)
             marked_resolution_ns = table->resolution_ns;
         bytes_add_text(&table->rows, text);
         free(text);
+    }
+}
+
+void table_add(struct table *table, const struct cell *cells, enum style style)
+{
+    if (output_format == FORMAT_TEXT) {
+        keep_text_row(table, cells, style);
+    } else if (output_format == FORMAT_CSV) {
+        write_csv_row(table, cells);
+    } else {
+        table_open_object(table, cells);
+        json_close();
     }
 }
 

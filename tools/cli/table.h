@@ -65,6 +65,14 @@ static inline struct cell cell_real(double real)
     return (struct cell){CELL_REAL, .real = real};
 }
 
+static inline struct cell cell_change(struct cell old, struct cell new)
+{
+    if (old.type == CELL_UNKNOWN || new.type == CELL_UNKNOWN)
+        return (struct cell){0};
+    return (struct cell){old.type == CELL_COUNT ? CELL_COUNT_CHANGE : CELL_DURATION_CHANGE,
+                         .number = new.number - old.number};
+}
+
 static inline struct cell cell_if(bool known, struct cell cell)
 {
     return known ? cell : (struct cell){0};
@@ -93,6 +101,8 @@ struct table table_begin(const struct selection *selection, const char *key,
                          const struct column *columns, size_t count);
 /* `cells` has one for each column. */
 void table_add(struct table *table, const struct cell *cells, enum style style);
+/* In JSON only: adds a row and leaves its object open, for more members and json_close(). */
+void table_open_object(const struct table *table, const struct cell *cells);
 /* In text only: an empty line, and then `heading` unless it is empty. */
 void table_add_heading(struct table *table, const char *heading);
 void table_end(struct table *table);

@@ -1,0 +1,303 @@
+#include "analysis/diff.h"
+
+#include <string.h>
+
+#include "analysis/names.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/json.h"
+#include "cli/message.h"
+#include "cli/table.h"
+
+enum { SORT_EXCLUSIVE, SORT_INCLUSIVE, SORT_CALLS, SORT_NAME };
+enum { ROWS_ON_TERMINAL = 30 };
+
+static double max_calls_increase = -1, max_time_increase = -1;
+static uint64_t noise_ns = 1000000, limit = LIMIT_NOT_GIVEN;
+static int sort_key;
+
+static const struct cli_option options[] = {
+    {"max-calls-increase", 0, OPTION_PERCENT, &max_calls_increase, "PERCENT",
+     "Exit 1 if a function's calls grow by more than this; 0 allows no growth"},
+    {"max-time-increase", 0, OPTION_PERCENT, &max_time_increase, "PERCENT",
+     "Exit 1 if a function's inclusive time grows by more than this"},
+    {"noise", 0, OPTION_DURATION, &noise_ns, "TIME",
+     "Growth of up to this much time never fails (default: 1ms)"},
+    {"sort", 's', OPTION_CHOICE, &sort_key, "exclusive|inclusive|calls|name",
+     "Which change to sort by, the largest first (default: exclusive)"},
+    {"limit", 'n', OPTION_NUMBER, &limit, "N",
+     "Show N rows, or all for 0 (default: 30 on a terminal, else all)"},
+    OUTPUT_FORMAT_OPTION,
+    {0},
+};
+
+struct comparison {
+    struct selection old, new;
+    struct diff diff;
+    bool timed;
+};
+
+struct change {
+    const struct diff_row *row;
+    const struct trace_function *function;
+    bool calls_fail, time_fails;
+    uint64_t size;
+};
+
+static bool is_counted(const struct diff_side *side)
+{
+    return !side->function || function_is_counted(side->function);
+}
+
+static bool exceeds(uint64_t old, uint64_t new, double percent, uint64_t slack)
+{
+    return percent >= 0 && new > old &&new - old > slack &&
+           (double)(new - old) * 100 > (double)old *percent;
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return MAX(a, b) - MIN(a, b);
+}
+
+static struct change judge(const struct comparison *comparison, const struct diff_row *row)
+{
+    enum time_kind time = comparison->new.time;
+    uint64_t old_ns = times_get(row->old.inclusive, time);
+    uint64_t new_ns = times_get(row->new.inclusive, time);
+    uint64_t sizes[] = {
+        distance(times_get(row->old.exclusive, time), times_get(row->new.exclusive, time)),
+        distance(old_ns, new_ns), distance(row->old.calls, row->new.calls), 0};
+    bool counted = is_counted(&row->old) && is_counted(&row->new);
+    return (struct change){
+        row, row->new.function ? row->new.function : row->old.function,
+        counted &&exceeds(row->old.calls, row->new.calls, max_calls_increase, 0),
+        counted &&exceeds(old_ns, new_ns, max_time_increase, noise_ns),
+        sizes[comparison->timed || sort_key == SORT_NAME ? sort_key : SORT_CALLS]};
+}
+
+static bool fails(const struct change *change)
+{
+    return change->calls_fail || change->time_fails;
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+    int order = fails(b) - fails(a);
+    order = order ? order : larger_first(a->size, b->size);
+    order = order ? order : strcmp(a->function->name, b->function->name);
+    return order ? order : (a->row > b->row) - (a->row < b->row);
+}
+
+static struct number_text growth_text(struct cell old, struct cell new)
+{
+    struct number_text result = {""};
+    double ratio = (double)new.number / (double)MAX(old.number, 1);
+    if (old.type == CELL_UNKNOWN || new.type == CELL_UNKNOWN || old.number == new.number)
+        return result;
+    if (!old.number)
+        strcpy(result.text, "from 0");
+    else if (ratio >= 10)
+        sprintf(result.text, "x%.0f", ratio);
+    else
+        sprintf(result.text, "%+.1f%%", (ratio - 1) * 100);
+    return result;
+}
+
+/* Each figure has four columns: old, new, the change, and the growth as text. */
+enum {
+    NAME,
+    FILE_PATH,
+    LINE,
+    CALLS,
+    EXCLUSIVE = CALLS + 4,
+    INCLUSIVE = EXCLUSIVE + 4,
+    FAILED = INCLUSIVE + 4,
+    LABEL,
+    COLUMN_COUNT
+};
+
+static struct table begin_table(const struct comparison *comparison)
+{
+    bool by_cpu = comparison->new.time == TIME_CPU;
+    struct column columns[COLUMN_COUNT] = {
+        {.key = "name"},
+        {.key = "file"},
+        {.key = "line"},
+        {"old_calls", "Old calls", 4, false},
+        {"new_calls", "New calls", 0, false},
+        {"calls_change", "Change", 0, false},
+        {NULL, comparison->timed ? NULL : "Growth", 0, false},
+        {"old_exclusive_ns", "Old excl", 3, false},
+        {"new_exclusive_ns", by_cpu ? "Excl CPU" : "Exclusive", 0, false},
+        {"exclusive_change_ns", "Change", 0, false},
+        {0},
+        {"old_inclusive_ns", "Old incl", 5, false},
+        {"new_inclusive_ns", by_cpu ? "Incl CPU" : "Inclusive", 2, false},
+        {.key = "inclusive_change_ns"},
+        {NULL, "Growth", 2, false},
+        {.key = "failed"},
+        {NULL, "Function", 0, true},
+    };
+    for (int i = EXCLUSIVE; i < FAILED && !comparison->timed; i++)
+        columns[i].title = NULL;
+    return table_begin(&comparison->new, "functions", columns, COLUMN_COUNT);
+}
+
+static void add_row(const struct comparison *comparison, struct table *table,
+                    const struct change *change)
+{
+    const struct diff_side *sides[] = {&change->row->old, &change->row->new};
+    enum time_kind time = comparison->new.time;
+    const char *mark = !sides[0]->function ? " (new)" : !sides[1]->function ? " (gone)" : "";
+    struct cell cells[COLUMN_COUNT] = {
+        cell_text(change->function->name),
+        cell_text(change->function->file),
+        cell_id(change->function->line),
+        [FAILED] = cell_bool(fails(change)),
+        cell_text(output_function(change->function, 0, "", mark)),
+    };
+    for (int i = 0; i < 2; i++) {
+        bool timed = comparison->timed && !(sides[i]->function && sides[i]->function->excluded);
+        cells[CALLS + i] =
+            cell_calls(sides[i]->function ? sides[i]->function : change->function, sides[i]->calls);
+        cells[EXCLUSIVE + i] = cell_if(
+            timed, table_time(table, times_get(sides[i]->exclusive, time), sides[i]->calls));
+        cells[INCLUSIVE + i] = cell_if(timed, cell_duration(times_get(sides[i]->inclusive, time)));
+    }
+    struct number_text growths[3];
+    for (int i = 0; i < 3; i++) {
+        struct cell *figure = &cells[CALLS + 4 * i];
+        growths[i] = growth_text(figure[0], figure[1]);
+        figure[2] = cell_change(figure[0], figure[1]);
+        figure[3] = cell_text(growths[i].text);
+    }
+    table_add(table, cells, fails(change) ? STYLE_BAD : STYLE_PLAIN);
+}
+
+static void print_totals(const struct comparison *comparison)
+{
+    const struct diff_side *old = &comparison->diff.old_total, *new = &comparison->diff.new_total;
+    uint64_t old_ns = times_get(old->inclusive, comparison->new.time);
+    uint64_t new_ns = times_get(new->inclusive, comparison->new.time);
+    if (output_format == FORMAT_JSON) {
+        json_count("old_calls", old->calls);
+        json_count("new_calls", new->calls);
+        if (comparison->timed) {
+            json_count("old_total_ns", old_ns);
+            json_count("new_total_ns", new_ns);
+        }
+    }
+    struct number_text growth = growth_text(cell_count(old->calls), cell_count(new->calls));
+    output_line(STYLE_PLAIN, "Calls: %s -> %s (%s)", text_count(old->calls).text,
+                text_count(new->calls).text, *growth.text ? growth.text : "the same");
+    growth = growth_text(cell_duration(old_ns), cell_duration(new_ns));
+    if (comparison->timed)
+        output_line(STYLE_PLAIN, "%s time: %s -> %s (%s)",
+                    comparison->new.time == TIME_CPU ? "CPU" : "Wall",
+                    text_duration((double)old_ns).text, text_duration((double)new_ns).text,
+                    *growth.text ? growth.text : "the same");
+    output_gap();
+}
+
+static void say_failure(const struct comparison *comparison, const struct change *change)
+{
+    const struct diff_row *row = change->row;
+    enum time_kind time = comparison->new.time;
+    char *name = text_printable(change->function->name);
+    if (change->calls_fail)
+        say("%s: calls grew from %s to %s, by more than %g%%.", name,
+            text_count(row->old.calls).text, text_count(row->new.calls).text, max_calls_increase);
+    if (change->time_fails)
+        say("%s: inclusive time grew from %s to %s, by more than %g%%.", name,
+            text_duration((double)times_get(row->old.inclusive, time)).text,
+            text_duration((double)times_get(row->new.inclusive, time)).text, max_time_increase);
+    free(name);
+}
+
+/* Returns whether every threshold held. */
+static bool print_changes(const struct comparison *comparison)
+{
+    struct change *changes = memory_new(comparison->diff.rows.count, sizeof *changes);
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->diff.rows.count; i++) {
+        const struct diff_row *row = &comparison->diff.rows.items[i];
+        if (comparison->timed || output_format != FORMAT_TEXT || row->old.calls != row->new.calls)
+            changes[count++] = judge(comparison, row);
+    }
+    qsort(changes, count, sizeof *changes, compare_changes);
+    bool passed = !count || !fails(changes);
+
+    output_begin();
+    print_totals(comparison);
+    size_t shown = output_limit(limit, count, ROWS_ON_TERMINAL);
+    if (count || output_format != FORMAT_TEXT) {
+        struct table table = begin_table(comparison);
+        for (size_t i = 0; i < shown; i++)
+            add_row(comparison, &table, &changes[i]);
+        table_end(&table);
+    } else {
+        output_line(STYLE_GOOD, "No function's count changed.");
+    }
+    output_note_limit(count - shown);
+    table_notes();
+    if (output_format == FORMAT_JSON)
+        json_bool("passed", passed);
+    output_end_both(&comparison->old, &comparison->new);
+    for (size_t i = 0; i < count && fails(&changes[i]); i++)
+        say_failure(comparison, &changes[i]);
+    free(changes);
+    return passed;
+}
+
+/* A function that only one side has may be selected; what neither has is an error. */
+static void open_both(struct comparison *comparison, const char *const *paths)
+{
+    struct trace *old = input_open_trace(paths, 1), *new = input_open_trace(paths + 1, 1);
+    struct error error;
+    bool has_old = input_select(&comparison->old, old, SELECT_ROWS, &error);
+    bool has_new = input_select(&comparison->new, new, SELECT_ROWS, &error);
+    input_selectors.may_match_nothing = has_old || has_new;
+    if ((!has_new && !input_select(&comparison->new, new, SELECT_ROWS, &error)) ||
+        (!has_old && !input_select(&comparison->old, old, SELECT_ROWS, &error)))
+        die("%s", error.message);
+    comparison->timed = !old->counts_only && !new->counts_only;
+}
+
+static int run(text_list operands)
+{
+    if (operands.count != 2)
+        options_reject(&diff_command, "name two traces, the old and the new.");
+    struct comparison comparison;
+    open_both(&comparison, operands.items);
+    if (max_time_increase >= 0) {
+        input_need_events(&comparison.old, "--max-time-increase");
+        input_need_events(&comparison.new, "--max-time-increase");
+    }
+    comparison.diff = diff_build(&comparison.old, &comparison.new);
+    input_need_match(comparison.diff.rows.count);
+    bool passed = print_changes(&comparison);
+    bool complete = comparison.old.trace->complete && comparison.new.trace->complete;
+    free(comparison.diff.rows.items);
+    input_close(&comparison.old);
+    input_close(&comparison.new);
+    if (!complete && (max_calls_increase >= 0 || max_time_increase >= 0))
+        die("thresholds cannot be judged on an incomplete trace. Record it again.");
+    return passed ? STATUS_OK : STATUS_CHECK_FAILED;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .operands = "OLD NEW",
+    .summary = "Compare two runs",
+    .description =
+        "Prints how each function's calls and times changed. Functions are matched by name\n"
+        "and file, so they may have moved. With a threshold, it can fail a CI job:\n\n"
+        "  ftrace diff old.ftrace new.ftrace --max-calls-increase 0\n"
+        "  ftrace diff old.ftrace new.ftrace --time cpu --max-time-increase 10%\n",
+    .options = options,
+    .takes_selectors = true,
+    .run = run,
+};

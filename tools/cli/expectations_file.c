@@ -1,0 +1,150 @@
+#include "cli/expectations_file.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "cli/message.h"
+#include "cli/system.h"
+
+static char *read_text(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        die("cannot read %s: %s.", path, strerror(errno));
+    struct bytes text = {0};
+    char block[4096];
+    for (size_t size; (size = fread(block, 1, sizeof block, file));) {
+        if (memchr(block, 0, size))
+            die("%s is not a file of expectations, which is UTF-8 text. If it is UTF-16, save it "
+                "as UTF-8.",
+                path);
+        bytes_add(&text, block, size);
+        if (size < sizeof block)
+            break;
+    }
+    if (ferror(file))
+        die("cannot read %s: %s.", path, strerror(errno));
+    fclose(file);
+    bytes_add_text(&text, "");
+    return (char *)text.items;
+}
+
+/* Blanks out, in place, what editors add unseen: byte-order marks and no-break spaces. */
+static void blank_invisibles(char *line)
+{
+    static const char *const invisibles[] = {"\ufeff", "\u00a0", "\u200b", "\x1a"};
+    for (size_t i = 0; i < COUNT_OF(invisibles); i++)
+        for (char *at = line; (at = strstr(at, invisibles[i]));)
+            memset(at, ' ', strlen(invisibles[i]));
+}
+
+char *expectations_read(const char *path, check_list *checks)
+{
+    char *text = read_text(path);
+    for (size_t offset = 0, number = 1; text[offset]; number++) {
+        size_t length = strcspn(text + offset, "\r\n");
+        char *line = memory_text(text + offset, length);
+        blank_invisibles(line);
+        char first = line[strspn(line, " \t")];
+        if (first && first != '#') {
+            struct check check = {.path = path, .line = number, .offset = offset};
+            if (!expectation_parse(line, &check.expectation))
+                die("%s:%zu: '%.200s' is not an expectation, such as 'parse == 3' or "
+                    "'main -> grow <= 10'.",
+                    path, number, line);
+            *ARRAY_ADD(*checks) = check;
+        }
+        free(line);
+        offset += length;
+        offset += text[offset] == '\r';
+        offset += text[offset] == '\n';
+    }
+    return text;
+}
+
+static void save(const char *path, struct bytes *text)
+{
+    if (!system_replace_file(path, text->items, text->count))
+        die("cannot write %s: %s.", path, strerror(errno));
+    free(text->items);
+}
+
+size_t expectations_update(const char *path, const char *text, check_list *checks)
+{
+    struct bytes updated = {0};
+    size_t copied = 0, changed = 0;
+    for (struct check *check = checks->items; check < checks->items + checks->count; check++) {
+        struct expectation *expectation = &check->expectation;
+        if (check->path != path || expectation->relation != EQUAL ||
+            expectation->count == check->actual)
+            continue;
+        char digits[24];
+        bytes_add(&updated, text + copied, check->offset + expectation->count_start - copied);
+        bytes_add(&updated, digits, (size_t)sprintf(digits, "%" PRIu64, check->actual));
+        copied = check->offset + expectation->count_end;
+        say("%s:%zu: %s == %" PRIu64 " is now %s.", path, check->line, expectation->subject,
+            expectation->count, digits);
+        expectation->count = check->actual;
+        changed++;
+    }
+    if (changed) {
+        bytes_add(&updated, text + copied, strlen(text + copied));
+        save(path, &updated);
+    }
+    return changed;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void need_replaceable(const char *path)
+{
+    if (!system_exists(path))
+        return;
+    check_list old = {0};
+    free(expectations_read(path, &old));
+    for (size_t i = 0; i < old.count; i++)
+        free(old.items[i].expectation.subject);
+    free(old.items);
+}
+
+size_t expectations_write(const char *path, struct counts *counts, bool with_edges)
+{
+    need_replaceable(path);
+    const struct trace *trace = counts->selection->trace;
+    char **names = memory_new(trace->functions.count, sizeof *names);
+    ARRAY(char *) lines = {0};
+    for (uint32_t i = 0; i < trace->functions.count; i++) {
+        if (!counts->calls[i] || !function_is_counted(&trace->functions.items[i]))
+            continue;
+        names[i] = names_unique(&counts->names, i);
+        *ARRAY_ADD(lines) = memory_format("%s == %" PRIu64 "\n", names[i], counts->calls[i]);
+    }
+    if (!lines.count)
+        die("the trace has no calls, so there is nothing to write to %s.", path);
+    for (size_t i = 0; with_edges && i < counts_edges(counts)->count; i++) {
+        const struct edge *edge = &counts->edges.items[i];
+        if (edge->caller != NO_FUNCTION && names[edge->caller] && names[edge->callee])
+            *ARRAY_ADD(lines) = memory_format("%s -> %s == %" PRIu64 "\n", names[edge->caller],
+                                              names[edge->callee], edge->calls);
+    }
+    qsort(lines.items, lines.count, sizeof *lines.items, compare_lines);
+
+    static const char heading[] = "# Call counts, for `ftrace check TRACE --expect FILE`.\n";
+    struct bytes text = {0};
+    bytes_add(&text, heading, strlen(heading));
+    for (size_t i = 0; i < lines.count; i++) {
+        bytes_add(&text, lines.items[i], strlen(lines.items[i]));
+        free(lines.items[i]);
+    }
+    save(path, &text);
+    for (size_t i = 0; i < trace->functions.count; i++)
+        free(names[i]);
+    free(names);
+    free(lines.items);
+    return lines.count;
+}

@@ -1,0 +1,244 @@
+#include "analysis/slowest.h"
+
+#include <math.h>
+
+#include "analysis/names.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/json.h"
+#include "cli/message.h"
+#include "cli/table.h"
+
+enum { DIFFERENCES_IN_TEXT = 6, DIFFERENCES_IN_JSON = 20, STACK_IN_TEXT = 12 };
+/* A callee is worth showing if it explains this much of the time over the median. */
+static const double NOTABLE_SHARE = 0.02;
+
+static uint64_t limit = 5;
+
+static const struct cli_option options[] = {
+    {"by", 0, OPTION_CHOICE, &input_selectors.time, "wall|cpu",
+     "The time to rank by (default: wall). CPU time passes over calls that were only preempted or "
+     "asleep"},
+    {"limit", 'n', OPTION_NUMBER, &limit, "N", "Show N calls, or all for 0 (default: 5)"},
+    OUTPUT_FORMAT_OPTION,
+    {0},
+};
+
+struct listing {
+    struct selection selection;
+    struct slowest slowest;
+};
+
+static const char *name_of(const struct listing *listing, uint32_t function)
+{
+    return listing->selection.trace->functions.items[function].name;
+}
+
+/* The stack's innermost `frames`, outermost first. The caller frees it. */
+static char *stack_text(const struct listing *listing, const struct slow_call *call, size_t frames)
+{
+    struct bytes text = {0};
+    size_t first = call->stack.count - MIN(frames, call->stack.count);
+    for (size_t i = first; i < call->stack.count; i++) {
+        char *part = i == first && i ? memory_format("(%s more) > ", text_count(first).text)
+                                     : memory_format("%s", i ? " > " : "");
+        bytes_add_text(&text, part);
+        text.count--;
+        bytes_add_text(&text, name_of(listing, call->stack.items[i]));
+        text.count--;
+        free(part);
+    }
+    bytes_add_text(&text, "");
+    return (char *)text.items;
+}
+
+static bool is_notable(const struct listing *listing, const struct slow_call *call,
+                       const struct callee_difference *callee)
+{
+    double excess = (double)times_get(call->duration, listing->selection.time) -
+                    (double)listing->slowest.median_ns;
+    return fabs(callee->here.calls - callee->typical.calls) > 0.5 + callee->typical.calls / 10 ||
+           fabs(callee->here.inclusive_ns - callee->typical.inclusive_ns) >
+               fabs(excess) * NOTABLE_SHARE;
+}
+
+static void print_differences(const struct listing *listing, const struct slow_call *call)
+{
+    const struct column columns[] = {
+        {.key = "function"},
+        {"calls", "Calls", 0, false},
+        {"typical_calls", "Typical", 0, false},
+        {"inclusive_ns", listing->selection.time == TIME_CPU ? "Incl CPU" : "Inclusive", 0, false},
+        {"typical_inclusive_ns", "Typical", 0, false},
+        {"exclusive_ns", listing->selection.time == TIME_CPU ? "Excl CPU" : "Exclusive", 1, false},
+        {.key = "typical_exclusive_ns"},
+        {NULL, "What differs", 0, true},
+    };
+    size_t room = output_format == FORMAT_TEXT ? DIFFERENCES_IN_TEXT : DIFFERENCES_IN_JSON;
+    struct table table = table_begin(&listing->selection, "callees", columns, COUNT_OF(columns));
+    for (size_t i = 0; i < call->differences.count && room; i++) {
+        const struct callee_difference *callee = &call->differences.items[i];
+        if (!is_notable(listing, call, callee))
+            continue;
+        bool own = callee->function == NO_FUNCTION;
+        const struct trace_function *function =
+            &listing->selection.trace->functions.items[own ? call->function : callee->function];
+        bool counted = !own && function_is_counted(function);
+        struct cell cells[] = {
+            cell_text(own ? "(own code)" : function->name),
+            cell_if(counted, cell_count((uint64_t)callee->here.calls)),
+            cell_if(counted, cell_real(callee->typical.calls)),
+            cell_duration((uint64_t)callee->here.inclusive_ns),
+            cell_duration((uint64_t)callee->typical.inclusive_ns),
+            cell_duration((uint64_t)callee->here.exclusive_ns),
+            cell_duration((uint64_t)callee->typical.exclusive_ns),
+            cell_text(own ? "(own code)" : output_function(function, 0, "", "")),
+        };
+        table_add(&table, cells, STYLE_PLAIN);
+        room--;
+    }
+    table_end(&table);
+}
+
+static void print_text(const struct listing *listing, const struct slow_call *call)
+{
+    const struct trace_thread *thread = &listing->selection.trace->threads.items[call->thread];
+    uint64_t off_cpu = call->duration.wall - MIN(call->duration.cpu, call->duration.wall);
+    bool unresolved = (double)call->duration.wall < selection_resolution_ns(&listing->selection);
+    output_gap();
+    output_line(STYLE_BOLD, "Call %s of thread %u %s: %s wall, %s CPU%s",
+                text_count(call->ordinal).text, thread->tid, thread->name,
+                text_duration((double)call->duration.wall).text,
+                text_duration((double)call->duration.cpu).text,
+                call->unfinished                    ? " (it never returned)"
+                : unresolved                        ? " (below the clock's resolution)"
+                : off_cpu > call->duration.wall / 2 ? " (mostly asleep, blocked or preempted)"
+                                                    : "");
+    char *stack = stack_text(listing, call, STACK_IN_TEXT);
+    output_line(STYLE_PLAIN, "Stack: %s", stack);
+    free(stack);
+    output_line(STYLE_PLAIN, "Window: --thread %u --from %.9fs --to %.9fs", thread->tid,
+                (double)call->start_ns / 1e9, (double)(call->end_ns + 1) / 1e9);
+    if (times_get(call->duration, listing->selection.time) > listing->slowest.median_ns)
+        print_differences(listing, call);
+}
+
+/* JSON is written as the rows of CSV are, and then gains the two lists. */
+static void print_data(const struct listing *listing)
+{
+    bool json = output_format == FORMAT_JSON;
+    const struct column columns[] = {
+        {.key = "function"},
+        {.key = "ordinal"},
+        {.key = "duration_ns"},
+        {.key = "cpu_ns"},
+        {.key = "start_ns"},
+        {.key = "end_ns"},
+        {.key = "pid"},
+        {.key = "tid"},
+        {.key = "thread"},
+        {.key = "unfinished"},
+        {.key = json ? NULL : "stack"},
+    };
+    const struct trace *trace = listing->selection.trace;
+    struct table table = table_begin(&listing->selection, "calls", columns, COUNT_OF(columns));
+    for (size_t i = 0; i < listing->slowest.calls.count; i++) {
+        const struct slow_call *call = &listing->slowest.calls.items[i];
+        const struct trace_thread *thread = &trace->threads.items[call->thread];
+        char *stack = stack_text(listing, call, json ? 0 : SIZE_MAX);
+        struct cell cells[] = {
+            cell_text(name_of(listing, call->function)),
+            cell_count(call->ordinal),
+            cell_duration(call->duration.wall),
+            cell_duration(call->duration.cpu),
+            cell_duration(call->start_ns),
+            cell_duration(call->end_ns),
+            cell_id(trace->processes.items[thread->process].pid),
+            cell_id(thread->tid),
+            cell_text(thread->name),
+            cell_bool(call->unfinished),
+            cell_text(stack),
+        };
+        if (json) {
+            table_open_object(&table, cells);
+            json_open("stack", '[');
+            for (size_t frame = 0; frame < call->stack.count; frame++)
+                json_text(NULL, name_of(listing, call->stack.items[frame]));
+            json_close();
+            print_differences(listing, call);
+            json_close();
+        } else {
+            table_add(&table, cells, STYLE_PLAIN);
+        }
+        free(stack);
+    }
+    table_end(&table);
+    if (json) {
+        json_count("total_calls", listing->slowest.candidates);
+        json_count("median_ns", listing->slowest.median_ns);
+    }
+}
+
+static uint32_t find_function(const struct trace *trace, const char *name)
+{
+    struct names names = names_index(trace);
+    struct error error;
+    uint32_t function;
+    if (!names_find(&names, name, &function, &error))
+        die("%s", error.message);
+    names_free(&names);
+    if (!function_is_counted(&trace->functions.items[function]))
+        die("the trace has no single calls of '%s': it was %s.", name,
+            trace->functions.items[function].excluded ? "left out of the recording"
+                                                      : "only sampled");
+    return function;
+}
+
+static int run(text_list operands)
+{
+    if (!operands.count)
+        options_reject(&slowest_command, "name a function, as in `ftrace slowest %s parse`.",
+                       DEFAULT_TRACE);
+    const char *name = operands.items[operands.count - 1];
+    struct listing listing = {.selection =
+                                  input_open(operands.items, operands.count - 1, SELECT_ROWS)};
+    input_need_events(&listing.selection, "finding a slow call");
+    uint32_t function = find_function(listing.selection.trace, name);
+    input_need_match(listing.selection.shown[function]);
+    listing.slowest = slowest_find(&listing.selection, function, limit ? limit : SIZE_MAX);
+    input_need_match(listing.slowest.candidates);
+    slowest_explain(&listing.slowest, &listing.selection);
+
+    output_begin();
+    if (output_format != FORMAT_TEXT) {
+        print_data(&listing);
+    } else if (!listing.slowest.candidates) {
+        output_line(STYLE_PLAIN, "The trace has no call of %s.", name_of(&listing, function));
+    } else {
+        output_line(STYLE_PLAIN, "Calls of %s: %s. Median %s time: %s.",
+                    name_of(&listing, function), text_count(listing.slowest.candidates).text,
+                    listing.selection.time == TIME_CPU ? "CPU" : "wall",
+                    text_duration((double)listing.slowest.median_ns).text);
+        for (size_t i = 0; i < listing.slowest.calls.count; i++)
+            print_text(&listing, &listing.slowest.calls.items[i]);
+    }
+    table_notes();
+    output_end(&listing.selection);
+    slowest_free(&listing.slowest);
+    input_close(&listing.selection);
+    return STATUS_OK;
+}
+
+const struct command slowest_command = {
+    .name = "slowest",
+    .operands = "[FILE...] FUNCTION",
+    .summary = "Find a function's slowest calls, and what set them apart",
+    .description =
+        "Prints the slowest single calls of FUNCTION: which call of its thread each was,\n"
+        "its stack and times, and the callees that differ from those of a typical call.\n\n"
+        "  ftrace slowest trace.ftrace handle_request --by cpu\n",
+    .options = options,
+    .takes_selectors = true,
+    .run = run,
+};
