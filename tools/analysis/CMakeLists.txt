@@ -1,1 +1,1 @@
-ftrace_tool_library(analysis ftrace_base $<TARGET_NAME_IF_EXISTS:ftrace_trace> m)
+ftrace_tool_library(analysis ftrace_trace m)

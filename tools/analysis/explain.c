@@ -23,6 +23,7 @@ struct inspection {
     struct origin {
         ARRAY(uint32_t) stack;
         uint32_t thread;
+        uint64_t end_ns; /* of the latest piece */
     } * origins;
     ARRAY(size_t) open_listed;
     uint64_t open_typical;
@@ -85,8 +86,10 @@ static void inspect_leave(void *context, struct call *call)
         if (call->user) {
             inspection->open_listed.count--;
             add_share(share_of(&inspection->contents[call->user - 1], NO_FUNCTION), share, 1);
+            struct origin *origin = &inspection->origins[call->user - 1];
+            origin->end_ns = MAX(origin->end_ns, call->end_ns);
             if (call->flags & CALL_COUNTS)
-                keep_origin(&inspection->origins[call->user - 1], call);
+                keep_origin(origin, call);
         }
         if (!call->user || is_typical(inspection->slowest, call->user - 1, inspection->time)) {
             inspection->open_typical--;
@@ -184,6 +187,7 @@ static void inspect(struct slowest *slowest, const struct selection *selection)
         set_differences(call, gather(inspections, workers, i), typical, typical_calls);
         for (size_t w = 0; w < workers; w++) {
             struct origin *origin = &inspections[w].origins[i];
+            call->end_ns = MAX(call->end_ns, origin->end_ns);
             if (!origin->stack.count)
                 continue;
             call->thread = origin->thread;

@@ -2,14 +2,16 @@
  * filter sits between it and the consumer, and keeps its own copy of the stack. A frame is entered
  * late, once it or a call beneath it is known to be long enough. */
 #include "analysis/selection.h"
+#include "base/map.h"
 
 struct filter {
     const struct selection *selection;
     const struct replay_consumer *consumer;
     void *context;
     ARRAY(struct call) stack;
-    size_t entered; /* the consumer has seen this many frames of the stack */
-    uint32_t *open; /* by function: how many of those are its frames */
+    size_t entered;     /* the consumer has seen this many frames of the stack */
+    uint32_t *open;     /* by function: how many of those are its frames */
+    struct map counted; /* ids of calls that it has seen counted, but not yet whole */
 };
 
 static void enter_pending(struct filter *filter)
@@ -50,6 +52,17 @@ static void filter_enter(void *context, struct call *call)
         enter_pending(filter);
 }
 
+/* A short first piece was left out with the call's count, which the last piece then takes over. */
+static void place_count(struct filter *filter, struct call *call)
+{
+    if (call->flags & CALL_WHOLE) {
+        if (!map_remove(&filter->counted, call->id))
+            call->flags |= CALL_COUNTS;
+    } else if (call->flags & CALL_COUNTS) {
+        map_put(&filter->counted, call->id, 1);
+    }
+}
+
 static void filter_leave(void *context, struct call *call)
 {
     struct filter *filter = context;
@@ -72,9 +85,8 @@ static void filter_leave(void *context, struct call *call)
     }
     enter_pending(filter);
     copy->flags = (call->flags & ~CALL_RECURSIVE) | (copy->flags & CALL_RECURSIVE);
-    /* Only its last piece shows whether a call is long enough, so that piece has the count. */
     if (selection->min_duration_ns)
-        copy->flags = (copy->flags & ~CALL_COUNTS) | (whole ? CALL_COUNTS : 0);
+        place_count(filter, copy);
     copy->end_ns = call->end_ns;
     copy->inclusive = call->inclusive;
     copy->whole = call->whole;
@@ -109,6 +121,7 @@ static void replay(const struct selection *selection, const struct replay_consum
         struct filter *filter = pointers[i];
         free(filter->stack.items);
         free(filter->open);
+        map_free(&filter->counted);
         free(filter);
     }
     free(pointers);

@@ -54,7 +54,7 @@ static inline void add_call(struct profile_row *row, const struct call *call, bo
     uint64_t duration = times_get(call->whole, time);
     if (duration > row->durations.max || !row->durations.count) {
         row->slowest_start_ns = call->whole_start_ns;
-        row->slowest_end_ns = call->end_ns;
+        row->slowest_end_ns = call_whole_end_ns(call);
         row->slowest_thread = call->thread;
     }
     row->durations_sum += duration;

@@ -75,6 +75,13 @@ static inline void times_add(struct times *sum, struct times more)
     sum->cpu += more.cpu;
 }
 
+/* When a whole call ended. In a parallel replay its last piece to arrive need not be its last in
+ * time, and the result may then be early. */
+static inline uint64_t call_whole_end_ns(const struct call *call)
+{
+    return MAX(call->end_ns, call->whole_start_ns + call->whole.wall);
+}
+
 /* For qsort: the larger number first. */
 static inline int larger_first(uint64_t a, uint64_t b)
 {

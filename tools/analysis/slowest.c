@@ -51,7 +51,7 @@ static void search_leave(void *context, struct call *call)
                                                      .function = call->function,
                                                      .thread = call->thread,
                                                      .start_ns = call->whole_start_ns,
-                                                     .end_ns = call->end_ns,
+                                                     .end_ns = call_whole_end_ns(call),
                                                      .duration = call->whole,
                                                      .unfinished = call->flags & CALL_UNFINISHED}};
     if (search->best.count / 2 > search->limit)

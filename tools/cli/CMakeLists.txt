@@ -1,7 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-if(NOT TARGET ftrace_trace)
-    return()
-endif()
 if(NOT TARGET ftrace_record)
     list(FILTER sources EXCLUDE REGEX "/record\\.c$")
 endif()

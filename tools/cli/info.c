@@ -22,19 +22,6 @@ static const struct cli_option options[] = {
 
 static const char *const clock_names[TRACE_CLOCKS] = {"cycles", "monotonic", "sampled"};
 
-static void ignore_call(void *context, struct call *call)
-{
-    (void)context;
-    (void)call;
-}
-
-static void look_for_damage(const struct selection *selection)
-{
-    static const struct replay_consumer consumer = {NULL, ignore_call};
-    char unused;
-    selection_replay_parallel(selection, &consumer, &unused, 0, selection_workers(selection));
-}
-
 /* Prints and frees `value`. */
 static void print_field(const char *name, char *value)
 {
@@ -253,7 +240,7 @@ static int run(text_list operands)
 {
     struct selection selection = input_open(operands.items, operands.count, SELECT_ROWS);
     if (!quick)
-        look_for_damage(&selection);
+        trace_verify(selection.trace);
     output_begin();
     if (output_format == FORMAT_CSV) {
         print_threads(&selection);
