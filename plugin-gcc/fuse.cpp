@@ -1,7 +1,6 @@
 /* An entry becomes a leaf site, and its exits go, when every path from it reaches one of them
- * within a few cheap statements. The leaf site stays where the entry was, so the call is counted
- * even if one of those statements faults. */
-#include "functions.h"
+ * within a few cheap statements. None of those may fault, or the stack at death would lack the
+ * function. */
 #include "plugin.h"
 #include "sites.h"
 
@@ -15,8 +14,7 @@ const int fused_statement_limit = 16;
 class LeafSearch
 {
   public:
-    /* `inlined` says that the entry is not that of the function being compiled. */
-    LeafSearch(const Site &entry, bool inlined) : entry(entry), inlined(inlined) {}
+    explicit LeafSearch(const Site &entry) : entry(entry) {}
 
     /* The exits to remove, or none if the entry has to stay. */
     std::vector<gimple *> exits_after(gimple *statement)
@@ -32,22 +30,18 @@ class LeafSearch
     enum class State { searching, passed_through, ends_in_exit };
 
     const Site &entry;
-    bool inlined;
     int budget = fused_statement_limit;
     std::map<basic_block, State> blocks;
     std::vector<gimple *> exits;
 
-    /* A fault after a leaf site shows no frame for the function. That is the price of a cheap
-     * inlined accessor, and is paid for nothing else. */
-    bool is_cheap(gimple *statement) const
+    static bool is_cheap(gimple *statement)
     {
         if (gimple_code(statement) == GIMPLE_COND)
             return true;
         if (!is_gimple_assign(statement) || gimple_has_volatile_ops(statement) ||
             TYPE_MODE(TREE_TYPE(gimple_assign_lhs(statement))) == BLKmode)
             return false;
-        if (gimple_assign_load_p(statement) && inlined)
-            return true;
+        /* Floating point traps only in a program that asks for it. */
         return !gimple_could_trap_p_1(statement, true, true) ||
                (!gimple_vuse(statement) && FLOAT_TYPE_P(TREE_TYPE(gimple_assign_rhs1(statement))));
     }
@@ -101,13 +95,11 @@ unsigned fuse_sites(function *body)
 {
     if (!optimize)
         return 0;
-    const char *own = descriptor_of(body->decl);
     for (gimple *statement : sites_in(body)) {
         Site site;
         if (!read_site(statement, &site) || site.kind != FTRACE_SITE_ENTER)
             continue;
-        bool inlined = !own || strcmp(site.descriptor, own) != 0;
-        std::vector<gimple *> exits = LeafSearch(site, inlined).exits_after(statement);
+        std::vector<gimple *> exits = LeafSearch(site).exits_after(statement);
         if (exits.empty())
             continue;
         for (gimple *exit : exits)

@@ -39,6 +39,14 @@
 #include <tree-ssa-loop-manip.h>
 #include <tree-ssa-loop-niter.h>
 #include <varasm.h>
+#include <alloc-pool.h>
+#include <symbol-summary.h>
+#include <sreal.h>
+#if __has_include(<ipa-cp.h>)
+#include <ipa-cp.h>
+#endif
+#include <ipa-prop.h>
+#include <ipa-fnsummary.h>
 /* clang-format on */
 
 /* Only the C++ front end has this. Null unless `function` is a piece of a coroutine. */

@@ -26,6 +26,7 @@ const Step steps[] = {
     {"ftrace_unwind", prepare_unwinding, PASS_POS_INSERT_BEFORE, "omplower"},
     {"ftrace_place", place_sites, PASS_POS_INSERT_BEFORE, "ompexp"},
     {"ftrace_early_inlined", remove_inlined_sites, PASS_POS_INSERT_AFTER, "einline"},
+    {"ftrace_early_weights", discount_sites, PASS_POS_INSERT_AFTER, "local-fnsummary"},
     {"ftrace_inlined", remove_inlined_sites, PASS_POS_INSERT_BEFORE, "ehdisp"},
     {"ftrace_loops", copy_loops, PASS_POS_INSERT_AFTER, "loopinit"},
     {"ftrace_fuse", fuse_sites, PASS_POS_INSERT_AFTER, "optimized"},
@@ -41,10 +42,23 @@ class StepPass : public gimple_opt_pass
     {
     }
 
+    opt_pass *clone() override { return new StepPass(step); }
     unsigned execute(function *body) override { return seen_error() ? 0 : step.run(body); }
 
   private:
     const Step &step;
+};
+
+/* Runs while the summaries for the whole-unit inliner are made, and so before LTO writes them. */
+class WeightsPass : public ipa_opt_pass_d
+{
+  public:
+    WeightsPass()
+        : ipa_opt_pass_d({IPA_PASS, "ftrace_weights", OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0},
+                         g, discount_all_sites, nullptr, nullptr, nullptr, nullptr, nullptr, 0,
+                         nullptr, nullptr)
+    {
+    }
 };
 
 /* No event comes between the end of parsing and the removal of unused functions. */
@@ -118,10 +132,13 @@ void install(const char *plugin)
          {PLUGIN_FINISH_DECL, PLUGIN_START_PARSE_FUNCTION, PLUGIN_FINISH_PARSE_FUNCTION})
         register_callback(plugin, event, on_declaration, nullptr);
     register_callback(plugin, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
+    const int every_instance = 0;
     for (const Step &step : steps) {
-        register_pass_info position = {new StepPass(step), step.neighbour, 1, step.side};
+        register_pass_info position = {new StepPass(step), step.neighbour, every_instance, step.side};
         register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
     }
+    register_pass_info weights = {new WeightsPass, "fnsummary", 1, PASS_POS_INSERT_AFTER};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &weights);
     front_end_parse_file = lang_hooks.parse_file;
     lang_hooks.parse_file = parse_and_describe;
 }

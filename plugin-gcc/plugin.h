@@ -28,6 +28,9 @@ void describe_functions();
 unsigned prepare_unwinding(function *body);
 /* place.cpp: on the new control-flow graph, adds the entry, the exits and the landings. */
 unsigned place_sites(function *body);
+/* weights.cpp: has each of the two inliners decide as if there were no sites. */
+unsigned discount_sites(function *body);
+void discount_all_sites();
 /* inlined.cpp: for inlined=skip, removes the sites that an inliner has just brought in. */
 unsigned remove_inlined_sites(function *body);
 /* loops.cpp: gives inner loops a copy without sites, to run while nothing records. */
