@@ -179,6 +179,7 @@ std::map<gimple *, gcall *> isolate_tail_calls(function *body)
                 found.emplace_back(call, end);
         }
     }
+    free_dominance_info(body, CDI_DOMINATORS);
     std::map<gimple *, gcall *> returns;
     for (auto [call, end] : found)
         returns[return_after(call, end)] = call;
