@@ -1,0 +1,60 @@
+#include "names.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
+
+#include "versions.h"
+
+namespace ftrace
+{
+
+// GCC 12 numbers a function's lambdas in source order. Left to itself Clang numbers them by
+// signature, and calls most of them "$_0" and so on.
+static LambdaNumber lambda_number(clang::ASTContext &, const clang::NamedDecl *declaration)
+{
+    auto is_lambda = [](const clang::Decl *each) {
+        const auto *record = llvm::dyn_cast<clang::CXXRecordDecl>(each);
+        return record && record->isLambda();
+    };
+    if (!is_lambda(declaration))
+        return no_lambda_number();
+    const auto *closure = llvm::cast<clang::CXXRecordDecl>(declaration);
+    if (!closure->getDeclContext()->isFunctionOrMethod())
+        return std::max(closure->getLambdaManglingNumber(), 1U);
+    unsigned number = 1;
+    for (const clang::Decl *sibling : closure->getDeclContext()->decls()) {
+        if (sibling == closure)
+            break;
+        number += is_lambda(sibling);
+    }
+    return number;
+}
+
+Names::Names(clang::ASTContext &context)
+    : mangler(clang::ItaniumMangleContext::create(context, context.getDiagnostics(), lambda_number))
+{
+}
+
+static clang::GlobalDecl any_variant(const clang::FunctionDecl &function)
+{
+    if (const auto *constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
+        return {constructor, clang::Ctor_Base};
+    if (const auto *destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&function))
+        return {destructor, clang::Dtor_Base};
+    return &function;
+}
+
+std::string Names::of(const clang::FunctionDecl &function)
+{
+    // Clang mangles a static function in an extern "C" block, and GCC does not.
+    bool in_c_block = function.getFirstDecl()->isInExternCContext() && function.getIdentifier() &&
+                      !llvm::isa<clang::CXXMethodDecl>(function);
+    if (in_c_block || !mangler->shouldMangleCXXName(&function))
+        return function.getNameAsString();
+    std::string name;
+    llvm::raw_string_ostream out(name);
+    mangler->mangleCXXName(any_variant(function), out);
+    return out.str();
+}
+
+} // namespace ftrace

@@ -1,0 +1,25 @@
+// A function's name, spelled as GCC spells it.
+#ifndef FTRACE_CLANG_NAMES_H
+#define FTRACE_CLANG_NAMES_H
+
+#include <clang/AST/Mangle.h>
+
+namespace ftrace
+{
+
+class Names
+{
+  public:
+    explicit Names(clang::ASTContext &context);
+
+    // The mangled name, or the plain one where the language has no overloading. Unlike the
+    // function's symbol, it ignores asm labels, versions and constructor variants.
+    std::string of(const clang::FunctionDecl &function);
+
+  private:
+    std::unique_ptr<clang::ItaniumMangleContext> mangler;
+};
+
+} // namespace ftrace
+
+#endif

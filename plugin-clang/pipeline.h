@@ -1,0 +1,27 @@
+// Where each of our passes runs. Only the first is needed for exact counts: the others make
+// sites cheaper, so IR that is optimised where this plugin is not loaded stays correct.
+#ifndef FTRACE_CLANG_PIPELINE_H
+#define FTRACE_CLANG_PIPELINE_H
+
+#include <llvm/Passes/PassBuilder.h>
+
+#include "assembly.h"
+
+namespace ftrace
+{
+
+struct Pipeline {
+    const ftrace_target *target;
+    std::function<void()> instrument; // places every site in the module
+    bool skip_inlined;
+    bool passes_disabled;   // as in the step of -save-temps that makes the IR
+    bool makes_code;        // machine code comes next, with no further inlining
+    bool thin_lto;          // vectorising waits for the link
+    bool function_sections; // -ffunction-sections
+};
+
+void add_passes(llvm::PassBuilder &builder, const Pipeline &pipeline);
+
+} // namespace ftrace
+
+#endif

@@ -1,0 +1,135 @@
+// What Clang sees of ftrace: an action that runs beside the main one. It reads the options, shows
+// the unit each definition as it is parsed, and adds our passes to the optimiser's pipeline.
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+
+#include "origins.h"
+#include "paths.h"
+#include "pipeline.h"
+#include "sites.h"
+#include "unit.h"
+#include "versions.h"
+
+namespace ftrace
+{
+namespace
+{
+
+void refuse(const clang::CompilerInstance &compiler, const std::string &message)
+{
+    clang::DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
+    diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "ftrace: %0"))
+        << message;
+}
+
+class DefinitionWatcher : public clang::ASTConsumer
+{
+  public:
+    explicit DefinitionWatcher(std::shared_ptr<Unit> unit) : unit(std::move(unit)) {}
+
+    bool HandleTopLevelDecl(clang::DeclGroupRef group) override
+    {
+        for (clang::Decl *declaration : group)
+            visit(*declaration);
+        return true;
+    }
+
+    void HandleInlineFunctionDefinition(clang::FunctionDecl *function) override
+    {
+        visit(*function);
+    }
+
+  private:
+    void visit(clang::Decl &declaration)
+    {
+        auto *function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
+        if (function && function->doesThisDeclarationHaveABody())
+            unit->note_definition(*function);
+        else if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::ExportDecl>(
+                     declaration))
+            for (clang::Decl *member : llvm::cast<clang::DeclContext>(declaration).decls())
+                visit(*member);
+    }
+
+    std::shared_ptr<Unit> unit;
+};
+
+Pipeline pipeline_for(clang::CompilerInstance &compiler)
+{
+    const clang::CodeGenOptions &code = compiler.getCodeGenOpts();
+    auto action = compiler.getFrontendOpts().ProgramAction;
+    Pipeline pipeline{};
+    pipeline.passes_disabled = code.DisableLLVMPasses;
+    pipeline.makes_code = !code.PrepareForLTO && (action == clang::frontend::EmitObj ||
+                                                  action == clang::frontend::EmitAssembly);
+    pipeline.thin_lto = code.PrepareForThinLTO;
+    pipeline.function_sections = code.FunctionSections;
+    return pipeline;
+}
+
+class Action : public clang::PluginASTAction
+{
+    ActionType getActionType() override { return AddBeforeMainAction; }
+
+    bool ParseArgs(const clang::CompilerInstance &compiler,
+                   const std::vector<std::string> &arguments) override
+    {
+        for (const std::string &argument : arguments) {
+            size_t equals = argument.find('=');
+            const char *value = equals == std::string::npos ? nullptr : &argument[equals + 1];
+            if (char *error =
+                    ftrace_options_apply(&options, argument.substr(0, equals).c_str(), value))
+                refuse(compiler, owned(error));
+        }
+        return true;
+    }
+
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                          llvm::StringRef) override
+    {
+        const std::string &triple = compiler.getTarget().getTriple().str();
+        const ftrace_target *target = ftrace_target_for(triple.c_str());
+        if (!target)
+            refuse(compiler, "the target " + triple + " is not supported; drop -fplugin for it");
+        else if (compiler.getLangOpts().ObjC)
+            refuse(compiler, "Objective-C is not supported; drop -fplugin for this file");
+        else if (options.skip_inlined && compiler.getCodeGenOpts().DisableLLVMPasses)
+            refuse(compiler, "inlined=skip cannot work with -save-temps or -fembed-bitcode, "
+                             "which inline where no plugin runs; drop one of them");
+        else
+            return std::make_unique<DefinitionWatcher>(attach(compiler, *target));
+        return std::make_unique<clang::ASTConsumer>();
+    }
+
+    std::shared_ptr<Unit> attach(clang::CompilerInstance &compiler, const ftrace_target &target)
+    {
+        clang::CodeGenOptions &code = compiler.getCodeGenOpts();
+        code.ClearASTBeforeBackend = false;
+        code.VerifyModule |= code.DisableLLVMPasses; // so that there is one pass to run before
+        for (const auto &[from, to] : code.DebugPrefixMap)
+            ftrace_path_add_map(from.c_str(), to.c_str());
+
+        auto unit = std::make_shared<Unit>(compiler, options, target);
+        Pipeline pipeline = pipeline_for(compiler);
+        pipeline.target = &target;
+        pipeline.skip_inlined = options.skip_inlined;
+        pipeline.instrument = [&compiler, unit] {
+            if (clang::CodeGenerator *generator = find_generator(compiler.getASTConsumer()))
+                unit->instrument(*generator);
+            else
+                refuse(compiler, "cannot find this Clang's code generator; use a supported Clang");
+        };
+        if (!add_pipeline_hook(code, [pipeline](auto &builder) { add_passes(builder, pipeline); }))
+            refuse(compiler, "the legacy pass manager runs no plugin; drop -flegacy-pass-manager");
+        return unit;
+    }
+
+    ftrace_options options{};
+};
+
+const clang::FrontendPluginRegistry::Add<Action> registration("ftrace", "exact function tracing");
+
+} // namespace
+} // namespace ftrace

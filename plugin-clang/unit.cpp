@@ -1,0 +1,142 @@
+#include "unit.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/Basic/TargetInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "instrument.h"
+#include "origins.h"
+#include "versions.h"
+
+namespace ftrace
+{
+
+bool Unit::in_system_header(const clang::Decl &declaration) const
+{
+    const clang::SourceManager &sources = compiler.getSourceManager();
+    return sources.isInSystemHeader(sources.getExpansionLoc(declaration.getLocation()));
+}
+
+bool Unit::is_traceable(const clang::Decl &declaration) const
+{
+    const clang::FunctionDecl *function = declaration.getAsFunction();
+    if (function && (function->isImplicit() || function->isDefaulted() || function->isDeleted() ||
+                     function->isConsteval()))
+        return false;
+    return !declaration.hasAttr<clang::NakedAttr>() &&
+           !declaration.hasAttr<clang::NoInstrumentFunctionAttr>() &&
+           !declaration.hasAttr<clang::CPUDispatchAttr>() &&
+           (options.system_headers || !in_system_header(declaration));
+}
+
+void Unit::note_definition(clang::FunctionDecl &function)
+{
+    if (function.isDependentContext() || !is_traceable(function))
+        return;
+    // When optimising, Clang puts the base class's destructor in the place of an empty one.
+    if (llvm::isa<clang::CXXDestructorDecl>(function) && function.hasTrivialBody()) {
+        clang::ASTContext &context = function.getASTContext();
+        clang::SourceRange braces = function.getBody()->getSourceRange();
+        function.setBody(block_of(context, new (context) clang::NullStmt(braces.getEnd()), braces));
+    }
+    definitions.push_back(&function);
+}
+
+// Adds the function's descriptor and names it in `site`, unless the filter leaves it out.
+bool Unit::describe(const clang::Decl &declaration, const std::string &name, ftrace_site &site)
+{
+    const clang::SourceManager &sources = compiler.getSourceManager();
+    clang::PresumedLoc place = sources.getPresumedLoc(declaration.getLocation());
+    ftrace_source_function function;
+    ftrace_function_init(&function, name.c_str(), place.isValid() ? place.getFilename() : "",
+                         place.isValid() ? place.getLine() : 0);
+    bool selected = ftrace_filter_selects(&options.filter, &function);
+    if (selected && described.insert(function.symbol).second) {
+        bool shared = !sources.isInMainFile(declaration.getLocation());
+        descriptors += owned(ftrace_descriptor_text(&target, &function, shared));
+    }
+    llvm::copy(function.symbol, site.descriptor);
+    ftrace_function_free(&function);
+    return selected;
+}
+
+bool Unit::may_hold_sites(clang::CodeGenerator &generator, const llvm::Function &callee) const
+{
+    if (!callee.isDeclaration())
+        return true;
+    const clang::Decl *declaration = generator.GetDeclForMangledName(callee.getName());
+    const clang::FunctionDecl *function = declaration ? declaration->getAsFunction() : nullptr;
+    return function && !function->getBuiltinID() && !in_system_header(*function);
+}
+
+// A const or pure attribute would let the optimiser drop, merge and hoist calls that are counted.
+void Unit::keep_pure_calls(clang::CodeGenerator &generator) const
+{
+    llvm::Module &module = *generator.GetModule();
+    llvm::SmallPtrSet<const llvm::Value *, 32> untraced;
+    for (llvm::Function &function : module) {
+        if (may_hold_sites(generator, function))
+            function.setAttributes(
+                with_hidden_memory(module.getContext(), function.getAttributes()));
+        else
+            untraced.insert(&function);
+    }
+    for (llvm::Function &function : module) {
+        for (llvm::Instruction &instruction : llvm::instructions(function)) {
+            auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+            if (call && !call->isInlineAsm() && !untraced.contains(call->getCalledOperand()))
+                call->setAttributes(with_hidden_memory(module.getContext(), call->getAttributes()));
+        }
+    }
+}
+
+// Functions with different routines cannot be inlined into each other, so the module's own comes
+// first. Otherwise C's will do, and needs no C++ library that the program may not link.
+llvm::StringRef Unit::personality(const llvm::Module &module) const
+{
+    const clang::LangOptions &language = compiler.getLangOpts();
+    if (!language.Exceptions)
+        return {};
+    for (const llvm::Function &function : module)
+        if (function.hasPersonalityFn())
+            return function.getPersonalityFn()->stripPointerCasts()->getName();
+    return compiler.getTarget().getTriple().isOSWindows() ? "__gcc_personality_seh0"
+                                                          : "__gcc_personality_v0";
+}
+
+void Unit::instrument(clang::CodeGenerator &generator)
+{
+    llvm::Module &module = *generator.GetModule();
+    keep_pure_calls(generator);
+
+    Names names(compiler.getASTContext());
+    Placement placement{options.keep_tail_calls, personality(module)};
+    ftrace_site site{};
+    site.branch = options.branch_sites;
+    llvm::SmallPtrSet<const clang::Decl *, 32> emitted;
+    for (llvm::Function &function : module) {
+        const clang::Decl *body = body_run_by(generator, function);
+        if (!body || !is_traceable(*body))
+            continue;
+        emitted.insert(body);
+        const clang::FunctionDecl *source = body->getAsFunction();
+        if (describe(*body, source ? names.of(*source) : function.getName().str(), site))
+            ftrace::instrument(function, Sites(target, site), placement);
+    }
+    for (const clang::FunctionDecl *function : definitions)
+        if (emitted.insert(function).second)
+            describe(*function, names.of(*function), site);
+
+    if (descriptors.empty())
+        return;
+    // Full LTO joins all units' assembly, and tells the assembler to skip weak symbols that
+    // another unit defines. Ours are guarded already, and the guards need to see them.
+    const clang::CodeGenOptions &code = compiler.getCodeGenOpts();
+    if (code.PrepareForLTO && !code.DisableIntegratedAS)
+        module.appendModuleInlineAsm(".lto_discard");
+    module.appendModuleInlineAsm(owned(ftrace_module_text(&target)) + descriptors);
+}
+
+} // namespace ftrace

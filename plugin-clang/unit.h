@@ -1,0 +1,50 @@
+// One translation unit: which of its functions are traced, and their descriptors.
+#ifndef FTRACE_CLANG_UNIT_H
+#define FTRACE_CLANG_UNIT_H
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "assembly.h"
+#include "names.h"
+#include "options.h"
+
+namespace ftrace
+{
+
+class Unit
+{
+  public:
+    Unit(clang::CompilerInstance &compiler, const ftrace_options &options,
+         const ftrace_target &target)
+        : compiler(compiler), options(options), target(target)
+    {
+    }
+
+    // Call with each function definition before code is generated for it. It gets a descriptor
+    // even if no code ever is, so that its count is known to be zero.
+    void note_definition(clang::FunctionDecl &function);
+
+    // Places all sites and descriptors in the generator's finished module.
+    void instrument(clang::CodeGenerator &generator);
+
+  private:
+    bool in_system_header(const clang::Decl &declaration) const;
+    bool is_traceable(const clang::Decl &declaration) const;
+    bool describe(const clang::Decl &declaration, const std::string &name, ftrace_site &site);
+    bool may_hold_sites(clang::CodeGenerator &generator, const llvm::Function &callee) const;
+    void keep_pure_calls(clang::CodeGenerator &generator) const;
+    llvm::StringRef personality(const llvm::Module &module) const;
+
+    clang::CompilerInstance &compiler;
+    ftrace_options options;
+    const ftrace_target &target;
+    std::vector<const clang::FunctionDecl *> definitions;
+    llvm::StringSet<> described;
+    std::string descriptors;
+};
+
+} // namespace ftrace
+
+#endif
