@@ -1,0 +1,94 @@
+#include "export/export.h"
+
+#include <string.h>
+
+#include "base/bytes.h"
+#include "cli/command.h"
+#include "cli/destination.h"
+#include "cli/input.h"
+#include "cli/message.h"
+#include "cli/system.h"
+
+static const char *format_name, *output_path = "-";
+static int weight;
+static struct export_job job = {.nodes = 80, .warn = say};
+
+static bool ends_with(const char *text, const char *ending)
+{
+    size_t length = strlen(text), ending_length = strlen(ending);
+    return length >= ending_length && strcmp(text + length - ending_length, ending) == 0;
+}
+
+static const struct export_format *choose_format(void)
+{
+    for (const struct export_format *const *format = export_formats; *format; format++)
+        if (format_name ? strcmp((*format)->name, format_name) == 0
+                        : (*format)->ending && ends_with(output_path, (*format)->ending))
+            return *format;
+    struct bytes names = {0};
+    for (const struct export_format *const *format = export_formats; *format; format++) {
+        bytes_add(&names, (*format)->name, strlen((*format)->name));
+        bytes_add(&names, format[1] ? ", " : ".", 2);
+    }
+    if (format_name)
+        die("'%s' is not an export format. Choose one of %s", format_name, (char *)names.items);
+    die("export needs --format, with one of %s", (char *)names.items);
+}
+
+static int run(text_list operands)
+{
+    const struct export_format *format = choose_format();
+    if (format->binary && strcmp(output_path, "-") == 0 && system_is_terminal(stdout))
+        die("%s is a binary format. Name a file for it with -o.", format->name);
+    struct selection selection = input_open(operands.items, operands.count, SELECT_FRAMES);
+    if (!format->takes_counts)
+        input_need_events(&selection, format->name);
+    input_need_match(export_has_calls(&selection));
+
+    struct destination destination = destination_open(output_path, selection.trace);
+    if (system_is_terminal(destination.stream))
+        selection.options.progress = NULL;
+    job.selection = &selection;
+    job.out = destination.stream;
+    job.by_calls = weight;
+    struct error error;
+    if (!export_write(format, &job, &error))
+        die("%s", error.message);
+    job.selection = NULL;
+    destination_close(&destination);
+    input_close(&selection);
+    return STATUS_OK;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "[FILE...]",
+    .summary = "Write the trace for another viewer",
+    .description = "Formats:\n"
+                   "  perfetto    Timeline for Perfetto (*.pftrace)\n"
+                   "  chrome      Timeline in Chrome's trace-event JSON\n"
+                   "  speedscope  Timeline for speedscope (*.speedscope.json)\n"
+                   "  pprof       Stacks for pprof and continuous-profiling servers (*.pb.gz)\n"
+                   "  callgrind   Call graph for KCachegrind and callgrind_annotate (*.callgrind)\n"
+                   "  gmon        Call graph for gprof (gmon.out)\n"
+                   "  folded      Stacks for flamegraph.pl (*.folded)\n"
+                   "  dot         Call graph for Graphviz (*.dot)\n"
+                   "An output name as in brackets needs no --format.\n",
+    .options =
+        (const struct cli_option[]){
+            {"format", 0, OPTION_TEXT, &format_name, "FORMAT", "One of the formats above"},
+            {"output", 'o', OPTION_TEXT, &output_path, "FILE",
+             "Where to write (default: standard output)"},
+            {"weight", 0, OPTION_CHOICE, &weight, "time|calls",
+             "folded: nanoseconds (default) or calls"},
+            {"fold-recursion", 0, OPTION_FLAG, &job.fold_recursion, NULL,
+             "folded and pprof: give a function one frame in a stack"},
+            {"nodes", 0, OPTION_NUMBER, &job.nodes, "N",
+             "dot: how many functions to draw (default: 80; 0 for all)"},
+            {"program", 0, OPTION_TEXT, &job.program, "FILE",
+             "gmon: the program that gprof will read (default: the recorded one)"},
+            {0},
+        },
+    .takes_selectors = true,
+    .run = run,
+};

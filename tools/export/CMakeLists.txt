@@ -1,0 +1,15 @@
+find_package(ZLIB REQUIRED)
+ftrace_tool_library(export ftrace_analysis ZLIB::ZLIB)
+
+# gmon reads the program's symbols.
+if(WIN32)
+    target_sources(ftrace_export PRIVATE symbols/none.c)
+else()
+    pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+    find_path(FTRACE_LIBIBERTY_INCLUDE demangle.h PATH_SUFFIXES libiberty REQUIRED)
+    find_library(FTRACE_EXPORT_LIBIBERTY iberty REQUIRED)
+    target_sources(ftrace_export PRIVATE symbols/elf.c)
+    target_include_directories(ftrace_export SYSTEM PRIVATE ${FTRACE_LIBIBERTY_INCLUDE})
+    target_compile_definitions(ftrace_export PRIVATE HAVE_DECL_BASENAME=1)
+    target_link_libraries(ftrace_export PRIVATE PkgConfig::LIBELF ${FTRACE_EXPORT_LIBIBERTY})
+endif()

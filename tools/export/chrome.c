@@ -1,0 +1,118 @@
+/* The Trace Event Format's JSON. Begin and end events nest by their order alone, where "complete"
+ * events would leave a reader to guess at calls that share a timestamp. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "export/describe.h"
+#include "export/export.h"
+#include "export/marks.h"
+
+struct writer {
+    const struct trace *trace;
+    FILE *out;
+    struct viewer_ids ids;
+    bool *has_slices; /* by thread */
+};
+
+static void begin_event(const struct writer *writer, char phase, uint32_t thread, uint64_t ns)
+{
+    uint32_t process = writer->trace->threads.items[thread].process;
+    fprintf(writer->out, ",\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u", phase,
+            writer->ids.pids[process], writer->ids.tids[thread], ns / 1000, (unsigned)(ns % 1000));
+}
+
+/* Chrome's developer tools pair an end with its begin by name and category. */
+static void begin_slice_event(const struct writer *writer, char phase, const struct call *call,
+                              uint64_t ns)
+{
+    const struct trace_function *function = &writer->trace->functions.items[call->function];
+    begin_event(writer, phase, call->thread, ns);
+    fprintf(writer->out, ",\"cat\":\"%s\",\"name\":", describe_kind(function));
+    text_write_json(writer->out, function->name);
+}
+
+static void chrome_enter(void *context, struct call *call)
+{
+    struct writer *writer = context;
+    writer->has_slices[call->thread] = true;
+    begin_slice_event(writer, 'B', call, call->start_ns);
+    putc('}', writer->out);
+}
+
+static void chrome_leave(void *context, struct call *call)
+{
+    struct writer *writer = context;
+    begin_slice_event(writer, 'E', call, call->end_ns);
+    const char *mark = mark_of(call);
+    if (mark)
+        fprintf(writer->out, ",\"args\":{\"%s\":true}", mark);
+    putc('}', writer->out);
+}
+
+static void write_metadata(const struct writer *writer, uint32_t thread, const char *name,
+                           const char *key, const char *value)
+{
+    begin_event(writer, 'M', thread, 0);
+    fprintf(writer->out, ",\"cat\":\"__metadata\",\"name\":\"%s\",\"args\":{\"%s\":", name, key);
+    text_write_json(writer->out, value);
+    fputs("}}", writer->out);
+}
+
+static void write_names(const struct writer *writer)
+{
+    const struct trace *trace = writer->trace;
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
+        if (!writer->has_slices[i])
+            continue;
+        const struct trace_thread *thread = &trace->threads.items[i];
+        write_metadata(writer, i, "thread_name", "name", thread->name);
+        write_metadata(writer, i, "process_name", "name",
+                       trace->processes.items[thread->process].name);
+        if (!trace->complete)
+            write_metadata(writer, i, "process_labels", "labels", "incomplete trace");
+    }
+}
+
+static void write_other_data(const struct trace *trace, FILE *out)
+{
+    char *command = describe_command(&trace->files.items[0]);
+    fprintf(out, "\"otherData\":{\"complete\":%s,\"command\":", trace->complete ? "true" : "false");
+    text_write_json(out, command);
+    owned_texts remarks = describe_remarks(trace);
+    for (size_t i = 0; i < remarks.count; i++) {
+        fprintf(out, ",\"remark %zu\":", i + 1);
+        text_write_json(out, remarks.items[i]);
+    }
+    putc('}', out);
+    owned_texts_free(remarks);
+    free(command);
+}
+
+static bool write_chrome(const struct export_job *job, struct error *error)
+{
+    (void)error;
+    static const struct replay_consumer consumer = {chrome_enter, chrome_leave};
+    const struct trace *trace = job->selection->trace;
+    struct writer writer = {trace, job->out, describe_ids(trace),
+                            memory_new(trace->threads.count + 1, sizeof(bool))};
+    fputs("{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":0,\"tid\":0,\"ts\":0,\"cat\":\"__metadata\","
+          "\"name\":\"exporter\",\"args\":{\"name\":\"ftrace " FTRACE_VERSION "\"}}",
+          job->out);
+    selection_replay(job->selection, &consumer, &writer);
+    write_names(&writer);
+    fputs("\n],\"displayTimeUnit\":\"ns\",", job->out);
+    write_other_data(trace, job->out);
+    fputs("}\n", job->out);
+    free(writer.ids.pids);
+    free(writer.ids.tids);
+    free(writer.has_slices);
+    return true;
+}
+
+const struct export_format chrome_format = {
+    .name = "chrome",
+    .viewer = "a viewer of Chrome's JSON",
+    .max_calls = 1500000,
+    .max_depth = 255,
+    .write = write_chrome,
+};

@@ -1,0 +1,139 @@
+#include "export/describe.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "base/text.h"
+
+void owned_texts_free(owned_texts texts)
+{
+    for (size_t i = 0; i < texts.count; i++)
+        free(texts.items[i]);
+    free(texts.items);
+}
+
+static char *made_printable(char *text)
+{
+    char *printable = text_printable(text);
+    free(text);
+    return printable;
+}
+
+const char *describe_kind(const struct trace_function *function)
+{
+    static const char *const kinds[FUNCTION_KINDS] = {"native", "guest", "sampled"};
+    return kinds[function->kind];
+}
+
+char *describe_command(const struct trace_file *file)
+{
+    if (!file->command.count)
+        return text_printable(file->path);
+    return made_printable(text_shell_line(file->command.items, file->command.count));
+}
+
+static void add_remark(owned_texts *remarks, const struct trace *trace,
+                       const struct trace_file *file, const char *heading, const char *sentence)
+{
+    bool merged = trace->files.count > 1;
+    *ARRAY_ADD(*remarks) = made_printable(
+        memory_format("%s%s%s%s", heading, merged ? file->path : "", merged ? ": " : "", sentence));
+}
+
+owned_texts describe_remarks(const struct trace *trace)
+{
+    owned_texts remarks = {0};
+    for (size_t f = 0; f < trace->files.count; f++) {
+        const struct trace_file *file = &trace->files.items[f];
+        for (size_t i = 0; i < file->problems.count; i++)
+            add_remark(&remarks, trace, file, "Incomplete: ", file->problems.items[i]);
+        if (file->clock == TRACE_CLOCK_SAMPLED) {
+            char *bound = memory_format(
+                "times are right to %s for 99%% of the run, and to %s at worst. Counts are exact.",
+                text_duration(file->error_ns).text, text_duration(file->worst_error_ns).text);
+            add_remark(&remarks, trace, file, "Sampled clock: ", bound);
+            free(bound);
+        }
+        for (size_t i = 0; i < file->notes.count; i++)
+            add_remark(&remarks, trace, file, "Note: ", file->notes.items[i]);
+    }
+    return remarks;
+}
+
+static int compare_names_and_files(const void *left, const void *right)
+{
+    const struct trace_function *a = *(const struct trace_function *const *)left;
+    const struct trace_function *b = *(const struct trace_function *const *)right;
+    int order = (a->kind == FUNCTION_SAMPLED) - (b->kind == FUNCTION_SAMPLED);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->file, b->file);
+}
+
+static bool same_key(const struct trace_function *a, const struct trace_function *b,
+                     enum label_key key)
+{
+    return (a->kind == FUNCTION_SAMPLED) == (b->kind == FUNCTION_SAMPLED) &&
+           strcmp(a->name, b->name) == 0 && (key == KEY_NAME || strcmp(a->file, b->file) == 0);
+}
+
+owned_texts describe_functions(const struct trace *trace, enum label_key key)
+{
+    size_t count = trace->functions.count;
+    const struct trace_function **sorted = memory_new(count + 1, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &trace->functions.items[i];
+    qsort(sorted, count, sizeof *sorted, compare_names_and_files);
+
+    owned_texts labels = {memory_new(count + 1, sizeof(char *)), count, count + 1};
+    for (size_t i = 0; i < count; i++) {
+        const struct trace_function *function = sorted[i];
+        const char *name = *function->name ? function->name : "(unnamed)";
+        const char *mark = function->kind == FUNCTION_SAMPLED ? " [sampled]" : "";
+        bool shared = (i && same_key(function, sorted[i - 1], key)) ||
+                      (i + 1 < count && same_key(function, sorted[i + 1], key));
+        labels.items[function - trace->functions.items] = made_printable(
+            shared ? memory_format("%s (%s:%u)%s", name, function->file, function->line, mark)
+                   : memory_format("%s%s", name, mark));
+    }
+    free(sorted);
+    return labels;
+}
+
+char *describe_thread(const struct trace *trace, uint32_t index)
+{
+    const struct trace_thread *thread = &trace->threads.items[index];
+    const struct trace_process *process = &trace->processes.items[thread->process];
+    return made_printable(thread->tid == process->pid
+                              ? memory_format("%s (%u)", process->name, process->pid)
+                              : memory_format("%s (%u) / %s (%u)", process->name, process->pid,
+                                              thread->name, thread->tid));
+}
+
+static uint32_t claim_id(struct map *taken, uint32_t id, uint32_t *spare)
+{
+    while (!id || map_get(taken, id))
+        id = (*spare)++;
+    map_put(taken, id, 1);
+    return id;
+}
+
+struct viewer_ids describe_ids(const struct trace *trace)
+{
+    struct viewer_ids ids = {memory_new(trace->processes.count + 1, sizeof(uint32_t)),
+                             memory_new(trace->threads.count + 1, sizeof(uint32_t))};
+    struct map taken = {0}, has_main_thread = {0};
+    uint32_t spare = 100000000;
+    for (size_t i = 0; i < trace->processes.count; i++)
+        ids.pids[i] = claim_id(&taken, trace->processes.items[i].pid, &spare);
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+        bool is_main = thread->tid == trace->processes.items[thread->process].pid &&
+                       !map_get(&has_main_thread, thread->process);
+        if (is_main)
+            map_put(&has_main_thread, thread->process, 1);
+        ids.tids[i] = is_main ? ids.pids[thread->process] : claim_id(&taken, thread->tid, &spare);
+    }
+    map_free(&taken);
+    map_free(&has_main_thread);
+    return ids;
+}

@@ -1,0 +1,194 @@
+/* Perfetto's protobuf trace: one track for each thread, and a packet for each begin and end. */
+#include "base/text.h"
+#include "export/describe.h"
+#include "export/export.h"
+#include "export/marks.h"
+#include "export/protobuf.h"
+
+/* Field numbers and values from perfetto_trace.proto. */
+enum { TRACE_PACKET = 1 };
+enum {
+    PACKET_TIMESTAMP = 8,
+    PACKET_SEQUENCE = 10,
+    PACKET_EVENT = 11,
+    PACKET_INTERNED = 12,
+    PACKET_FLAGS = 13,
+    PACKET_TRACK = 60,
+};
+enum { STATE_CLEARED = 1, STATE_NEEDED = 2 };
+enum {
+    EVENT_CATEGORY = 3,
+    EVENT_ANNOTATION = 4,
+    EVENT_TYPE = 9,
+    EVENT_NAME = 10,
+    EVENT_TRACK = 11,
+    EVENT_LOCATION = 34,
+};
+enum { SLICE_BEGIN = 1, SLICE_END = 2 };
+enum { ANNOTATION_BOOL = 2, ANNOTATION_NAME = 10 };
+enum { INTERNED_CATEGORY = 1, INTERNED_NAME = 2, INTERNED_LOCATION = 4 };
+enum { ENTRY_ID = 1, ENTRY_TEXT = 2, LOCATION_LINE = 4 };
+enum { TRACK_UUID = 1, TRACK_PROCESS = 3, TRACK_THREAD = 4 };
+enum { PROCESS_PID = 1, PROCESS_NAME = 6, PROCESS_LABEL = 8 };
+enum { THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5 };
+
+enum { FLUSH_SIZE = 1 << 16 };
+
+struct writer {
+    const struct trace *trace;
+    FILE *out;
+    struct viewer_ids ids;
+    bool *interned, *has_track, *has_slices; /* by function, by thread and by process */
+    struct bytes file, packet, outer, inner; /* each is nested in the one before */
+};
+
+static void add_printable(struct bytes *message, uint32_t field, const char *text)
+{
+    char *printable = text_printable(text);
+    proto_text(message, field, printable);
+    free(printable);
+}
+
+static void flush(struct writer *writer)
+{
+    if (writer->file.count)
+        fwrite(writer->file.items, 1, writer->file.count, writer->out);
+    writer->file.count = 0;
+}
+
+static void end_packet(struct writer *writer, uint32_t field)
+{
+    proto_nest(&writer->packet, field, &writer->outer);
+    proto_number(&writer->packet, PACKET_SEQUENCE, 1);
+    proto_nest(&writer->file, TRACE_PACKET, &writer->packet);
+    if (writer->file.count > FLUSH_SIZE)
+        flush(writer);
+}
+
+static void begin_entry(struct writer *writer, uint32_t index, const char *text)
+{
+    proto_number(&writer->inner, ENTRY_ID, index + 1);
+    add_printable(&writer->inner, ENTRY_TEXT, text);
+}
+
+static void start_sequence(struct writer *writer)
+{
+    for (uint32_t kind = 0; kind < FUNCTION_KINDS; kind++) {
+        begin_entry(writer, kind, describe_kind(&(struct trace_function){.kind = kind}));
+        proto_nest(&writer->outer, INTERNED_CATEGORY, &writer->inner);
+    }
+    proto_number(&writer->packet, PACKET_FLAGS, STATE_CLEARED);
+    end_packet(writer, PACKET_INTERNED);
+}
+
+static void intern_function(struct writer *writer, uint32_t index)
+{
+    const struct trace_function *function = &writer->trace->functions.items[index];
+    begin_entry(writer, index, function->name);
+    proto_nest(&writer->outer, INTERNED_NAME, &writer->inner);
+    begin_entry(writer, index, function->file);
+    proto_number(&writer->inner, LOCATION_LINE, function->line);
+    proto_nest(&writer->outer, INTERNED_LOCATION, &writer->inner);
+    proto_nest(&writer->packet, PACKET_INTERNED, &writer->outer);
+    writer->interned[index] = true;
+}
+
+static void write_thread(struct writer *writer, uint32_t index)
+{
+    const struct trace_thread *thread = &writer->trace->threads.items[index];
+    proto_number(&writer->inner, THREAD_PID, writer->ids.pids[thread->process]);
+    proto_number(&writer->inner, THREAD_TID, writer->ids.tids[index]);
+    add_printable(&writer->inner, THREAD_NAME, thread->name);
+    proto_number(&writer->outer, TRACK_UUID, index + 1);
+    proto_nest(&writer->outer, TRACK_THREAD, &writer->inner);
+    end_packet(writer, PACKET_TRACK);
+    writer->has_track[index] = writer->has_slices[thread->process] = true;
+}
+
+static void write_process(struct writer *writer, uint32_t index, owned_texts remarks)
+{
+    const struct trace *trace = writer->trace;
+    const struct trace_process *process = &trace->processes.items[index];
+    proto_number(&writer->inner, PROCESS_PID, writer->ids.pids[index]);
+    add_printable(&writer->inner, PROCESS_NAME, process->name);
+    for (size_t i = 0; i < remarks.count; i++)
+        proto_text(&writer->inner, PROCESS_LABEL, remarks.items[i]);
+    proto_number(&writer->outer, TRACK_UUID, trace->threads.count + index + 1);
+    proto_nest(&writer->outer, TRACK_PROCESS, &writer->inner);
+    end_packet(writer, PACKET_TRACK);
+}
+
+static void end_event(struct writer *writer, const struct call *call, uint32_t type, uint64_t ns)
+{
+    proto_number(&writer->outer, EVENT_TYPE, type);
+    proto_number(&writer->outer, EVENT_TRACK, call->thread + 1);
+    proto_number(&writer->packet, PACKET_TIMESTAMP, ns);
+    end_packet(writer, PACKET_EVENT);
+}
+
+static void perfetto_enter(void *context, struct call *call)
+{
+    struct writer *writer = context;
+    if (!writer->has_track[call->thread])
+        write_thread(writer, call->thread);
+    if (!writer->interned[call->function])
+        intern_function(writer, call->function);
+    proto_number(&writer->packet, PACKET_FLAGS, STATE_NEEDED);
+    proto_number(&writer->outer, EVENT_CATEGORY,
+                 writer->trace->functions.items[call->function].kind + 1);
+    proto_number(&writer->outer, EVENT_NAME, call->function + 1);
+    proto_number(&writer->outer, EVENT_LOCATION, call->function + 1);
+    end_event(writer, call, SLICE_BEGIN, call->start_ns);
+}
+
+static void perfetto_leave(void *context, struct call *call)
+{
+    struct writer *writer = context;
+    const char *mark = mark_of(call);
+    if (mark) {
+        proto_text(&writer->inner, ANNOTATION_NAME, mark);
+        proto_number(&writer->inner, ANNOTATION_BOOL, true);
+        proto_nest(&writer->outer, EVENT_ANNOTATION, &writer->inner);
+    }
+    end_event(writer, call, SLICE_END, call->end_ns);
+}
+
+static bool write_perfetto(const struct export_job *job, struct error *error)
+{
+    (void)error;
+    static const struct replay_consumer consumer = {perfetto_enter, perfetto_leave};
+    const struct trace *trace = job->selection->trace;
+    struct writer writer = {trace,
+                            job->out,
+                            describe_ids(trace),
+                            .interned = memory_new(trace->functions.count + 1, sizeof(bool)),
+                            .has_track = memory_new(trace->threads.count + 1, sizeof(bool)),
+                            .has_slices = memory_new(trace->processes.count + 1, sizeof(bool))};
+    start_sequence(&writer);
+    selection_replay(job->selection, &consumer, &writer);
+
+    /* Last, because the replay may have met damage. */
+    owned_texts remarks = describe_remarks(trace);
+    for (uint32_t i = 0; i < trace->processes.count; i++)
+        if (writer.has_slices[i])
+            write_process(&writer, i, remarks);
+    flush(&writer);
+
+    owned_texts_free(remarks);
+    void *blocks[] = {writer.ids.pids,     writer.ids.tids,    writer.interned,
+                      writer.has_track,    writer.has_slices,  writer.file.items,
+                      writer.packet.items, writer.outer.items, writer.inner.items};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        free(blocks[i]);
+    return true;
+}
+
+const struct export_format perfetto_format = {
+    .name = "perfetto",
+    .ending = ".pftrace",
+    .binary = true,
+    .viewer = "Perfetto",
+    .max_calls = 5000000,
+    .max_depth = 255,
+    .write = write_perfetto,
+};

@@ -1,0 +1,122 @@
+/* speedscope's JSON: an "evented" profile for each thread. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "export/describe.h"
+#include "export/export.h"
+
+struct writer {
+    const struct trace *trace;
+    FILE *out;
+    uint32_t *frame_of;     /* by function: 1 + its frame, or 0 */
+    ARRAY(uint32_t) frames; /* their functions */
+    size_t profiles;
+    uint32_t thread; /* of the open profile */
+    uint64_t last_ns;
+};
+
+static void end_profile(const struct writer *writer)
+{
+    if (writer->profiles)
+        fprintf(writer->out, "],\"endValue\":%" PRIu64 "}", writer->last_ns);
+}
+
+static void begin_profile(struct writer *writer, const struct call *first)
+{
+    end_profile(writer);
+    fprintf(writer->out, "%s\n{\"type\":\"evented\",\"unit\":\"nanoseconds\",\"name\":",
+            writer->profiles++ ? "," : "");
+    char *name = describe_thread(writer->trace, first->thread);
+    text_write_json(writer->out, name);
+    free(name);
+    fprintf(writer->out, ",\"startValue\":%" PRIu64 ",\"events\":[", first->start_ns);
+    writer->thread = first->thread;
+}
+
+static void write_event(struct writer *writer, char type, const struct call *call, uint64_t ns)
+{
+    fprintf(writer->out, "\n{\"type\":\"%c\",\"frame\":%u,\"at\":%" PRIu64 "}", type,
+            writer->frame_of[call->function] - 1, ns);
+    writer->last_ns = ns;
+}
+
+static void speedscope_enter(void *context, struct call *call)
+{
+    struct writer *writer = context;
+    if (!writer->profiles || writer->thread != call->thread)
+        begin_profile(writer, call);
+    else
+        putc(',', writer->out);
+    if (!writer->frame_of[call->function]) {
+        *ARRAY_ADD(writer->frames) = call->function;
+        writer->frame_of[call->function] = writer->frames.count;
+    }
+    write_event(writer, 'O', call, call->start_ns);
+}
+
+static void speedscope_leave(void *context, struct call *call)
+{
+    struct writer *writer = context;
+    putc(',', writer->out);
+    write_event(writer, 'C', call, call->end_ns);
+}
+
+static void write_frames(const struct writer *writer)
+{
+    owned_texts labels = describe_functions(writer->trace, KEY_NAME_AND_FILE);
+    for (size_t i = 0; i < writer->frames.count; i++) {
+        uint32_t index = writer->frames.items[i];
+        const struct trace_function *function = &writer->trace->functions.items[index];
+        fputs(i ? ",\n{\"name\":" : "\n{\"name\":", writer->out);
+        text_write_json(writer->out, labels.items[index]);
+        fputs(",\"file\":", writer->out);
+        text_write_json(writer->out, function->file);
+        fprintf(writer->out, ",\"line\":%u}", function->line);
+    }
+    owned_texts_free(labels);
+}
+
+/* The title is the one place where speedscope shows text of ours. */
+static void write_title(const struct trace *trace, FILE *out)
+{
+    char *title = describe_command(&trace->files.items[0]);
+    owned_texts remarks = describe_remarks(trace);
+    for (size_t i = 0; i < remarks.count; i++) {
+        char *longer = memory_format("%s | %s", title, remarks.items[i]);
+        free(title);
+        title = longer;
+    }
+    text_write_json(out, title);
+    owned_texts_free(remarks);
+    free(title);
+}
+
+static bool write_speedscope(const struct export_job *job, struct error *error)
+{
+    (void)error;
+    static const struct replay_consumer consumer = {speedscope_enter, speedscope_leave};
+    const struct trace *trace = job->selection->trace;
+    struct writer writer = {trace, job->out,
+                            .frame_of = memory_new(trace->functions.count + 1, sizeof(uint32_t))};
+    fputs("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
+          "\"exporter\":\"ftrace " FTRACE_VERSION "\",\"profiles\":[",
+          job->out);
+    selection_replay(job->selection, &consumer, &writer);
+    end_profile(&writer);
+    fputs("],\n\"shared\":{\"frames\":[", job->out);
+    write_frames(&writer);
+    fputs("]},\n\"name\":", job->out);
+    write_title(trace, job->out);
+    fputs("}\n", job->out);
+    free(writer.frame_of);
+    free(writer.frames.items);
+    return true;
+}
+
+const struct export_format speedscope_format = {
+    .name = "speedscope",
+    .ending = ".speedscope.json",
+    .viewer = "speedscope",
+    .max_calls = 1000000,
+    .write = write_speedscope,
+};

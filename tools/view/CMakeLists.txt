@@ -1,0 +1,9 @@
+find_package(ZLIB REQUIRED)
+ftrace_tool_library(view ftrace_export ZLIB::ZLIB)
+
+file(GLOB page_files CONFIGURE_DEPENDS page/*)
+add_custom_command(OUTPUT page.c
+    COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/page -DOUTPUT=page.c
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS embed.cmake ${page_files} VERBATIM)
+target_sources(ftrace_view PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page.c)

@@ -1,0 +1,57 @@
+// Folds recursion in the calling-context tree.
+
+import { completeTree, NO_FUNCTION } from './model.js';
+
+/** @typedef {import('./model.js').Tree} Tree */
+
+/**
+ * The tree in which a call to a function that is already on the path joins that node.
+ * @param {Tree} tree
+ * @returns {Tree}
+ */
+export function foldRecursion(tree) {
+  const [fn, parent] = [[NO_FUNCTION], [0]];
+  const target = new Uint32Array(tree.count);
+  /** @type {Map<number, number>} */
+  const children = new Map();
+  for (let node = 1; node < tree.count; node++) {
+    const from = target[tree.parent[node]];
+    const key = tree.fn[node] * tree.count + from;
+    let to = children.get(key) ?? from;
+    while (to && fn[to] !== tree.fn[node]) to = parent[to];
+    if (!to) {
+      to = fn.push(tree.fn[node]) - 1;
+      parent.push(from);
+    }
+    children.set(key, (target[node] = to));
+  }
+
+  // Numbers the new nodes in preorder.
+  const count = fn.length;
+  const size = new Uint32Array(count).fill(1);
+  for (let node = count - 1; node > 0; node--) size[parent[node]] += size[node];
+  const place = new Uint32Array(count);
+  const nextFree = new Uint32Array(count).fill(1);
+  for (let node = 1; node < count; node++) {
+    place[node] = nextFree[parent[node]];
+    nextFree[parent[node]] += size[node];
+    nextFree[node] = place[node] + 1;
+  }
+
+  /** @param {Float64Array} column */
+  const gather = (column) => {
+    const sums = new Float64Array(count);
+    column.forEach((value, node) => {
+      sums[place[target[node]]] += value;
+    });
+    return sums;
+  };
+  const self = { wall: gather(tree.self.wall), cpu: gather(tree.self.cpu) };
+  const merged = { wall: gather(tree.merged.wall), cpu: gather(tree.merged.cpu) };
+  const shape = { fn: new Float64Array(count), parent: new Uint32Array(count) };
+  place.forEach((at, node) => {
+    shape.fn[at] = fn[node];
+    shape.parent[at] = place[parent[node]];
+  });
+  return completeTree({ ...shape, omitted: tree.omitted, calls: gather(tree.calls), self, merged });
+}
