@@ -6,6 +6,8 @@ endif()
 add_executable(ftrace ${sources})
 target_link_libraries(ftrace PRIVATE ftrace_analysis)
 target_compile_definitions(ftrace PRIVATE FTRACE_LIB_SUBDIR="${FTRACE_LIB_SUBDIR}")
+# Rows of option and column tables leave their trailing zeros out.
+target_compile_options(ftrace PRIVATE -Wno-missing-field-initializers)
 foreach(part record export view)
     if(TARGET ftrace_${part} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}.c)
         target_link_libraries(ftrace PRIVATE ftrace_${part})

@@ -90,18 +90,18 @@ static void print_check(struct table *table, const struct check *check, bool hol
         table_add(table, cells, STYLE_PLAIN);
         free(text);
     } else if (!holds) {
-        char *place = memory_format(check->path ? "%s:%zu: " : "", check->path, check->line);
+        char *place = check->path ? memory_format("%s:%zu: ", check->path, check->line) : NULL;
         output_line(STYLE_BAD, "%sFAILED: expected %s %s %" PRIu64 ", but it was %" PRIu64 ".",
-                    place, expected->subject, relation, expected->count, check->actual);
+                    place ? place : "", expected->subject, relation, expected->count,
+                    check->actual);
         free(place);
     }
 }
 
 static bool print_checks(const struct selection *selection, check_list checks)
 {
-    static const struct column columns[] = {{.key = "expectation"}, {.key = "expected"},
-                                            {.key = "actual"},      {.key = "passed"},
-                                            {.key = "file"},        {.key = "line"}};
+    static const struct column columns[] = {{"expectation"}, {"expected"}, {"actual"},
+                                            {"passed"},      {"file"},     {"line"}};
     output_begin();
     struct table table = {0};
     if (output_format != FORMAT_TEXT)

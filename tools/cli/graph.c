@@ -55,9 +55,8 @@ static entry_list list_edges(const struct selection *selection, const struct edg
 static void print_edges(const struct selection *selection, const struct edges *edges)
 {
     static const struct column columns[] = {
-        {.key = "caller"},       {.key = "callee"},           {.key = "calls"},
-        {.key = "inclusive_ns"}, {.key = "cpu_inclusive_ns"}, {.key = "caller_file"},
-        {.key = "caller_line"},  {.key = "callee_file"},      {.key = "callee_line"},
+        {"caller"},      {"callee"},      {"calls"},       {"inclusive_ns"}, {"cpu_inclusive_ns"},
+        {"caller_file"}, {"caller_line"}, {"callee_file"}, {"callee_line"},
     };
     entry_list list = list_edges(selection, edges, OWNER_NONE);
     struct table table = table_begin(selection, "edges", columns, COUNT_OF(columns));

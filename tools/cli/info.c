@@ -133,11 +133,8 @@ static void print_totals(const struct trace *trace)
 static size_t print_processes(const struct selection *selection)
 {
     static const struct column columns[] = {
-        {"pid", "Process", 0, false},
-        {"threads", "Threads", 0, false},
-        {"calls", "Calls", 0, false},
-        {"name", "Name", 0, true},
-        {.key = "file"},
+        {"pid", "Process"}, {"threads", "Threads"}, {"calls", "Calls"}, {"name", "Name", 0, true},
+        {"file"},
     };
     const struct trace *trace = selection->trace;
     struct {
@@ -164,9 +161,8 @@ static size_t print_processes(const struct selection *selection)
 static size_t print_threads(const struct selection *selection)
 {
     static const struct column columns[] = {
-        {"pid", "Process", 0, false}, {"tid", "Thread", 0, false},
-        {"calls", "Calls", 0, false}, {"start_ns", "Start", 3, false},
-        {"end_ns", "End", 2, false},  {"waited_ns", "Waited", 1, false},
+        {"pid", "Process"},        {"tid", "Thread"},    {"calls", "Calls"},
+        {"start_ns", "Start", 3},  {"end_ns", "End", 2}, {"waited_ns", "Waited", 1},
         {"name", "Name", 0, true},
     };
     const struct trace *trace = selection->trace;

@@ -21,9 +21,8 @@ struct printer {
 static void start(struct printer *printer)
 {
     static const struct column columns[] = {
-        {.key = "event"},       {.key = "time_ns"}, {.key = "pid"},
-        {.key = "tid"},         {.key = "depth"},   {.key = "function"},
-        {.key = "duration_ns"}, {.key = "cpu_ns"},  {.key = "mark"},
+        {"event"},    {"time_ns"},     {"pid"},    {"tid"},  {"depth"},
+        {"function"}, {"duration_ns"}, {"cpu_ns"}, {"mark"},
     };
     printer->started = true;
     printer->thread = UINT32_MAX;

@@ -66,13 +66,13 @@ static bool is_notable(const struct listing *listing, const struct slow_call *ca
 static void print_differences(const struct listing *listing, const struct slow_call *call)
 {
     const struct column columns[] = {
-        {.key = "function"},
-        {"calls", "Calls", 0, false},
-        {"typical_calls", "Typical", 0, false},
-        {"inclusive_ns", listing->selection.time == TIME_CPU ? "Incl CPU" : "Inclusive", 0, false},
-        {"typical_inclusive_ns", "Typical", 0, false},
-        {"exclusive_ns", listing->selection.time == TIME_CPU ? "Excl CPU" : "Exclusive", 1, false},
-        {.key = "typical_exclusive_ns"},
+        {"function"},
+        {"calls", "Calls"},
+        {"typical_calls", "Typical"},
+        {"inclusive_ns", listing->selection.time == TIME_CPU ? "Incl CPU" : "Inclusive"},
+        {"typical_inclusive_ns", "Typical"},
+        {"exclusive_ns", listing->selection.time == TIME_CPU ? "Excl CPU" : "Exclusive", 1},
+        {"typical_exclusive_ns"},
         {NULL, "What differs", 0, true},
     };
     size_t room = output_format == FORMAT_TEXT ? DIFFERENCES_IN_TEXT : DIFFERENCES_IN_JSON;
@@ -129,17 +129,17 @@ static void print_data(const struct listing *listing)
 {
     bool json = output_format == FORMAT_JSON;
     const struct column columns[] = {
-        {.key = "function"},
-        {.key = "ordinal"},
-        {.key = "duration_ns"},
-        {.key = "cpu_ns"},
-        {.key = "start_ns"},
-        {.key = "end_ns"},
-        {.key = "pid"},
-        {.key = "tid"},
-        {.key = "thread"},
-        {.key = "unfinished"},
-        {.key = json ? NULL : "stack"},
+        {"function"},
+        {"ordinal"},
+        {"duration_ns"},
+        {"cpu_ns"},
+        {"start_ns"},
+        {"end_ns"},
+        {"pid"},
+        {"tid"},
+        {"thread"},
+        {"unfinished"},
+        {json ? NULL : "stack"},
     };
     const struct trace *trace = listing->selection.trace;
     struct table table = table_begin(&listing->selection, "calls", columns, COUNT_OF(columns));
