@@ -55,7 +55,7 @@ static bool demangle_into(struct demangling *out, const char *mangled, int style
 static void remove_abi_tags(char *name)
 {
     for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
 static char *source_name(const char *name, int style)

@@ -41,8 +41,8 @@ static void normalise(char *path)
     for (const char *in = path; *(in += strspn(in, "/"));) {
         size_t length = strcspn(in, "/");
         if (length == 2 && in[0] == '.' && in[1] == '.') {
-            while (out > path && *--out != '/')
-                ;
+            char *slash = memrchr(path, '/', out - path);
+            out = slash ? slash : path;
         } else if (length != 1 || in[0] != '.') {
             *out++ = '/';
             memmove(out, in, length);

@@ -134,7 +134,8 @@ void install(const char *plugin)
     register_callback(plugin, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
     const int every_instance = 0;
     for (const Step &step : steps) {
-        register_pass_info position = {new StepPass(step), step.neighbour, every_instance, step.side};
+        register_pass_info position = {new StepPass(step), step.neighbour, every_instance,
+                                       step.side};
         register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
     }
     register_pass_info weights = {new WeightsPass, "fnsummary", 1, PASS_POS_INSERT_AFTER};

@@ -50,7 +50,8 @@ unsigned discount_sites(function *body)
 void discount_all_sites()
 {
     cgraph_node *node;
-    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
+    {
         discount_sites(DECL_STRUCT_FUNCTION(node->decl));
     }
 }
