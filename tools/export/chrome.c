@@ -12,17 +12,19 @@ struct writer {
     FILE *out;
     struct viewer_ids ids;
     bool *has_slices; /* by thread */
+    uint64_t events;
 };
 
-static void begin_event(const struct writer *writer, char phase, uint32_t thread, uint64_t ns)
+static void begin_event(struct writer *writer, char phase, uint32_t thread, uint64_t ns)
 {
     uint32_t process = writer->trace->threads.items[thread].process;
-    fprintf(writer->out, ",\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u", phase,
-            writer->ids.pids[process], writer->ids.tids[thread], ns / 1000, (unsigned)(ns % 1000));
+    fprintf(writer->out, "%s\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u",
+            writer->events++ ? "," : "", phase, writer->ids.pids[process], writer->ids.tids[thread],
+            ns / 1000, (unsigned)(ns % 1000));
 }
 
 /* Chrome's developer tools pair an end with its begin by name and category. */
-static void begin_slice_event(const struct writer *writer, char phase, const struct call *call,
+static void begin_slice_event(struct writer *writer, char phase, const struct call *call,
                               uint64_t ns)
 {
     const struct trace_function *function = &writer->trace->functions.items[call->function];
@@ -49,7 +51,7 @@ static void chrome_leave(void *context, struct call *call)
     putc('}', writer->out);
 }
 
-static void write_metadata(const struct writer *writer, uint32_t thread, const char *name,
+static void write_metadata(struct writer *writer, uint32_t thread, const char *name,
                            const char *key, const char *value)
 {
     begin_event(writer, 'M', thread, 0);
@@ -58,7 +60,7 @@ static void write_metadata(const struct writer *writer, uint32_t thread, const c
     fputs("}}", writer->out);
 }
 
-static void write_names(const struct writer *writer)
+static void write_names(struct writer *writer)
 {
     const struct trace *trace = writer->trace;
     for (uint32_t i = 0; i < trace->threads.count; i++) {
@@ -94,10 +96,8 @@ static bool write_chrome(const struct export_job *job, struct error *error)
     static const struct replay_consumer consumer = {chrome_enter, chrome_leave};
     const struct trace *trace = job->selection->trace;
     struct writer writer = {trace, job->out, describe_ids(trace),
-                            memory_new(trace->threads.count + 1, sizeof(bool))};
-    fputs("{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":0,\"tid\":0,\"ts\":0,\"cat\":\"__metadata\","
-          "\"name\":\"exporter\",\"args\":{\"name\":\"ftrace " FTRACE_VERSION "\"}}",
-          job->out);
+                            .has_slices = memory_new(trace->threads.count + 1, sizeof(bool))};
+    fputs("{\"traceEvents\":[", job->out);
     selection_replay(job->selection, &consumer, &writer);
     write_names(&writer);
     fputs("\n],\"displayTimeUnit\":\"ns\",", job->out);

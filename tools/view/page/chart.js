@@ -14,6 +14,7 @@ import { hideTooltip, showTooltip } from './tooltip.js';
 /** @typedef {import('./scene.js').Scene} Scene */
 
 const MIN_RANGE = 20;
+const MAX_TRUNK = 200;
 
 export class Chart {
   canvas = /** @type {HTMLCanvasElement} */ (byId('canvas'));
@@ -80,13 +81,27 @@ export class Chart {
     const { from, to, scroll } = this.positions.get(this.scene) ?? {
       from: this.scene.start,
       to: this.scene.end,
-      scroll: 0,
+      scroll: this.trunkHeight(),
     };
     this.cursor = null;
     this.fitHeight();
     this.scroller.scrollTop = scroll;
     this.overview.stale = true;
     this.show(from, to);
+  }
+
+  /** A long run of full-width frames at the top says little, so most of it starts out of sight. */
+  trunkHeight() {
+    const { scene } = this;
+    const range = scene.end - scene.start;
+    const limit = Math.min(scene.rows, MAX_TRUNK);
+    let row = 1;
+    for (; row < limit; row++) {
+      const frames = scene.frames(row, scene.start, scene.end, range / 100);
+      if (!frames.some(({ start, end }) => end - start > range * 0.97)) break;
+    }
+    const isLong = row * ROW_HEIGHT > this.scroller.clientHeight / 2 && row < limit;
+    return isLong ? (row - 2) * ROW_HEIGHT : 0;
   }
 
   fitHeight() {
@@ -204,6 +219,9 @@ export class Chart {
     if (this.hovered) painter.outline(this.hovered, 1);
     if (this.cursor) painter.outline(this.cursor, 2);
     painter.axis();
+    const top = Math.min(scene.rows - 1, Math.round(scroll / ROW_HEIGHT));
+    const inThread = scene === this.timeline && top > 0 && scene.depthOf(top) >= 0;
+    painter.above(inThread ? this.timeline.threadName(top) : '');
     if (this.marked) painter.range(...this.marked);
     this.overview.draw();
     showStatus(this.model, scene, from, to);

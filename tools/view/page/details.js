@@ -22,6 +22,18 @@ export function slowestCalls({ timeline }, { selected, time }) {
   return calls.sort((a, b) => total[time][b] - total[time][a]).slice(0, MAX_SLOW_CALLS);
 }
 
+/** Their outermost calls hold the others, so those are no outliers. @param {Model} model */
+function recursiveFunctions({ tree, functions }) {
+  const openUntil = new Uint32Array(functions.count);
+  /** @type {Set<number>} */
+  const recursive = new Set();
+  for (let node = 1; tree && node < tree.count; node++) {
+    if (node < openUntil[tree.fn[node]]) recursive.add(tree.fn[node]);
+    else openUntil[tree.fn[node]] = tree.end[node];
+  }
+  return recursive;
+}
+
 export class Details {
   /**
    * @param {Model} model
@@ -32,6 +44,7 @@ export class Details {
     this.model = model;
     this.state = state;
     this.theme = theme;
+    this.recursive = recursiveFunctions(model);
     state.watch(['selected', 'time', 'focus', 'dark'], () => {
       const panel = byId('details');
       const hadFocus = panel.contains(document.activeElement);
@@ -46,6 +59,7 @@ export class Details {
   /** With nothing selected: the calls that stand out most from their function's median. */
   welcome() {
     const { timeline, functions } = this.model;
+    const { recursive } = this;
     const { time } = this.state.now;
     if (!timeline)
       return [make('p', 'dim', 'Record without --mode count for times, callers and callees.')];
@@ -56,6 +70,7 @@ export class Details {
     const outliers = [...fn.keys()].filter(
       (index) =>
         known[fn[index]] &&
+        !recursive.has(fn[index]) &&
         total[time][index] === max[fn[index]] &&
         excess(index) > 9 * median[fn[index]],
     );

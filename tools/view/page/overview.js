@@ -49,7 +49,6 @@ export class Overview {
   /** @param {number} width @param {number} height */
   drawPicture(width, height) {
     const { scene, theme } = this.chart;
-    const { selected, matches } = this.chart.state.now;
     const context = clearCanvas(this.picture, width, height);
     const scale = width / (scene.end - scene.start);
     const band = (height - 2) / Math.max(10, Math.min(scene.rows, OVERVIEW_DEPTH));
@@ -57,8 +56,7 @@ export class Overview {
       const depth = scene.depthOf(row);
       if (depth >= OVERVIEW_DEPTH) continue;
       for (const { start, end, fn } of scene.frames(row, scene.start, scene.end, 2 / scale)) {
-        const colour = matches && !matches[fn] ? theme.css.muted : theme.colour(fn);
-        context.fillStyle = fn >= 0 && fn === selected ? theme.css.accent : colour;
+        [context.fillStyle] = theme.frameColours(fn, this.chart.state.now);
         context.fillRect(
           (start - scene.start) * scale,
           1 + depth * band,

@@ -1,7 +1,6 @@
 // Draws the visible part of a scene.
 
-import { formatInstant } from './format.js';
-import { NO_FUNCTION } from './model.js';
+import { formatCounted, formatInstant } from './format.js';
 import { AXIS_HEIGHT, ROW_HEIGHT } from './scene.js';
 
 /** @typedef {import('./scene.js').Frame} Frame */
@@ -70,6 +69,19 @@ export class Painter {
     }
   }
 
+  /** Says at the end of the axis what has scrolled out of sight. @param {string} heading */
+  above(heading) {
+    const { context, view } = this;
+    const rows = Math.round(view.scroll / ROW_HEIGHT);
+    if (!rows) return;
+    const text = `↑ ${heading || formatCounted(rows, 'more row')}`;
+    const width = context.measureText(text).width + 20;
+    context.fillStyle = this.theme.css.page;
+    context.fillRect(view.width - width - 40, 0, width + 40, AXIS_HEIGHT - 1);
+    context.fillStyle = this.theme.css.accent;
+    context.fillText(text, view.width - width + 6, AXIS_HEIGHT / 2);
+  }
+
   /** @param {number} row @param {string} text */
   heading(row, text) {
     const {
@@ -96,19 +108,10 @@ export class Painter {
     return shown;
   }
 
-  /** The fill and the text. @param {number} fn */
-  colours(fn) {
-    const { css } = this.theme;
-    const { selected, matches } = this.choices;
-    if (fn !== NO_FUNCTION && fn === selected) return [css.accent, css.onAccent];
-    if (matches && !matches[fn]) return [css.muted, css.dim];
-    return [this.theme.colour(fn), css.text];
-  }
-
   /** @param {Frame} frame */
   frame(frame) {
     const { context } = this;
-    const [fill, ink] = this.colours(frame.fn);
+    const [fill, ink] = this.theme.frameColours(frame.fn, this.choices);
     const [left, y] = [Math.round(this.x(frame.start)), this.y(frame.row)];
     const width = Math.max(1, Math.round(this.x(frame.end)) - left);
     context.fillStyle = fill;

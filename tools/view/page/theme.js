@@ -4,7 +4,7 @@
 import { GUEST, NO_FUNCTION, SAMPLED } from './model.js';
 
 const WARM_HUES = [24, 44, 4, 34, 342, 14, 52];
-const ALL_HUES = [24, 44, 4, 176, 342, 96, 272, 34, 196, 62, 312, 140];
+const ALL_HUES = [26, 46, 8, 172, 96, 262, 344, 198, 36, 140, 300, 62];
 const FEW_FILES = 4;
 
 /** @param {string} text */
@@ -29,6 +29,8 @@ export class Theme {
     accent: '',
     onAccent: '',
     muted: '',
+    match: '',
+    onMatch: '',
     sans: '',
   };
 
@@ -57,7 +59,7 @@ export class Theme {
     document.documentElement.dataset.theme = dark ? 'dark' : 'light';
     const style = getComputedStyle(document.documentElement);
     for (const key of /** @type {(keyof Theme['css'])[]} */ (Object.keys(this.css))) {
-      this.css[key] = style.getPropertyValue(`--${key.replace('A', '-a')}`);
+      this.css[key] = style.getPropertyValue(`--${key.replace(/[A-Z]/, '-$&').toLowerCase()}`);
     }
   }
 
@@ -73,11 +75,23 @@ export class Theme {
         : kind === SAMPLED
           ? 255
           : this.hues[family % this.hues.length] + (member % 5) * 2 - 4;
-    const saturation = kind === SAMPLED ? 0.25 : hue > 60 && hue < 200 ? 0.68 : 1;
+    const saturation = kind === SAMPLED ? 0.25 : hue > 60 && hue < 330 ? 0.62 : 1;
     const step = (member >> 4) % 4;
     return this.dark
-      ? `hsl(${hue} ${saturation * 46}% ${29 + step * 3}%)`
-      : `hsl(${hue} ${saturation * 86}% ${71 + step * 3}%)`;
+      ? `hsl(${hue} ${saturation * 38}% ${31 + step * 3}%)`
+      : `hsl(${hue} ${saturation * 78}% ${75 + step * 3}%)`;
+  }
+
+  /**
+   * The fill and the text of a frame, which the selection and the search override.
+   * @param {number} fn
+   * @param {import('./state.js').Choices} choices
+   */
+  frameColours(fn, { selected, matches }) {
+    const { css } = this;
+    if (fn !== NO_FUNCTION && fn === selected) return [css.accent, css.onAccent];
+    if (matches) return matches[fn] ? [css.match, css.onMatch] : [css.muted, css.dim];
+    return [this.colour(fn), css.text];
   }
 
   /** @param {number} fn */

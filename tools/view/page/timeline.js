@@ -72,7 +72,12 @@ export class TimelineScene {
   heading(row) {
     const thread = this.threadOf(row);
     if (this.depthOf(row) >= 0) return '';
-    return `${this.collapsed.has(thread) ? '▸' : '▾'}  ${this.timeline.threads.name[thread]}`;
+    return `${this.collapsed.has(thread) ? '▸' : '▾'}  ${this.threadName(row)}`;
+  }
+
+  /** @param {number} row */
+  threadName(row) {
+    return this.timeline.threads.name[this.threadOf(row)];
   }
 
   /** @param {number} row a heading */

@@ -1,0 +1,38 @@
+/* Writes to standard output a trace with a sampled clock and a sampled function, at times that a
+ * real recording would not repeat. A tick is a nanosecond. */
+#include "trace/encoder.h"
+
+static void open_frame(struct encoder *encoder, uint64_t ms, const char *name,
+                       enum function_kind kind)
+{
+    struct trace_function function = {name, name, "app.c", "app", .line = 1, .kind = kind};
+    encoder->tick = ms * 1000000;
+    encoder_enter(encoder, writer_function(encoder->group->writer, &function), false,
+                  kind != FUNCTION_SAMPLED);
+}
+
+static void close_frame(struct encoder *encoder, uint64_t ms)
+{
+    encoder->tick = ms * 1000000;
+    encoder_close(encoder, encoder->stack.depth, CLOSE_RETURNED);
+}
+
+int main(void)
+{
+    struct writer_start start = {(char *[]){"app", NULL}, "host", "test",
+                                 .clock = TRACE_CLOCK_SAMPLED};
+    struct encoder_group group = {.writer = writer_open(stdout, &start)};
+    struct encoder encoder = {0};
+    encoder_init(&encoder, &group);
+    encoder.identity = (struct thread_identity){1, 1, 7, 7, "app", "app"};
+    writer_set_clocks(group.writer, 10000000, 10000000);
+
+    open_frame(&encoder, 1, "main", FUNCTION_NATIVE);
+    open_frame(&encoder, 2, "memcpy", FUNCTION_SAMPLED);
+    close_frame(&encoder, 8);
+    close_frame(&encoder, 9);
+
+    encoder_finish(&encoder);
+    struct writer_end end = {.error_ticks = 5000, .worst_error_ticks = 2000000};
+    return writer_close(group.writer, &end).failure != 0;
+}

@@ -1,0 +1,80 @@
+// Usage: drive.js
+// Lets a Python test use a page. Each line of input is a JSON array with the name of an action and
+// its arguments, and each is answered by a line with its result and the page's faults so far.
+
+import { createInterface } from 'node:readline';
+import { launch, open } from './browser.js';
+
+// As in the page's scene.js.
+const [AXIS_HEIGHT, ROW_HEIGHT] = [22, 19];
+
+const browser = await launch();
+let page, faults;
+
+async function point(row, share) {
+  const box = await page.locator('#scroller').boundingBox();
+  return [box.x + box.width * share, box.y + AXIS_HEIGHT + (row + 0.5) * ROW_HEIGHT];
+}
+
+const actions = {
+  async open(path, options) {
+    await page?.close();
+    ({ page, faults } = await open(browser, path, options));
+    const ready = await page.waitForFunction(
+      () => document.body.dataset.ready && performance.now(),
+    );
+    return ready.jsonValue();
+  },
+  click: (selector) => page.locator(selector).first().click(),
+  type: (text) => page.keyboard.type(text),
+  async press(...keys) {
+    for (const key of keys) await page.keyboard.press(key);
+  },
+  // A place in the chart is a row and a share of the width.
+  hover: async (row, share) => page.mouse.move(...(await point(row, share))),
+  clickAt: async (row, share, clickCount = 1) =>
+    page.mouse.click(...(await point(row, share)), { clickCount }),
+  async drag(row, from, to) {
+    await actions.hover(row, from);
+    await page.mouse.down();
+    await actions.hover(row, to);
+    await page.mouse.up();
+  },
+  async wheel(pixels) {
+    await page.keyboard.down('Control');
+    await page.mouse.wheel(0, pixels);
+    await page.keyboard.up('Control');
+  },
+  texts: (selector) => page.locator(selector).filter({ visible: true }).allTextContents(),
+  evaluate: (expression) => page.evaluate(expression),
+  async colourAt(row, share) {
+    const y = Math.round(AXIS_HEIGHT + row * ROW_HEIGHT + 2);
+    return page.locator('#canvas').evaluate(
+      (canvas, at) => {
+        const copy = new OffscreenCanvas(1, 1).getContext('2d');
+        copy.drawImage(canvas, -Math.round(canvas.width * at.share), -at.y);
+        return [...copy.getImageData(0, 0, 1, 1).data];
+      },
+      { share, y },
+    );
+  },
+  screenshot: async (path) => void (await page.screenshot({ path })),
+};
+
+try {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const [name, ...values] = JSON.parse(line);
+    let result = null;
+    try {
+      result = (await actions[name](...values)) ?? null;
+      await page.evaluate(
+        () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
+      );
+    } catch (error) {
+      (faults ??= []).push(error.message);
+    }
+    console.log(JSON.stringify({ result, faults }));
+  }
+} finally {
+  await browser.close();
+}
