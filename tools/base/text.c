@@ -171,7 +171,9 @@ void text_shorten(char *text, size_t width)
     size_t total = text_width(text);
     if (total <= width)
         return;
-    size_t tail_width = (width - 3) / 3, head_width = width - 3 - tail_width;
+    /* A path says most at its end, and a name at its start. */
+    size_t tail_width = (width - 3) * (*text == '/' ? 3 : 1) / 4,
+           head_width = width - 3 - tail_width;
     char *head_end = text, *at = text;
     for (size_t passed = 0; total - passed > tail_width;) {
         struct character next = decode(at);

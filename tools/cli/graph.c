@@ -100,7 +100,7 @@ static void add_neighbours(struct table *table, const struct trace *trace, entry
         struct cell cells[] = {
             cell_calls(&trace->functions.items[edge->callee], edge->calls),
             table_time(table, edge->inclusive.wall, edge->calls),
-            cell_duration(edge->inclusive.cpu),
+            table_cpu_time(table, edge->inclusive, edge->calls),
             cell_text(""),
             cell_text(output_function(other, 1, callers ? "<- " : "-> ", "")),
             cell_text(output_place(other)),
@@ -139,7 +139,7 @@ static void print_functions(const struct selection *selection, const struct edge
         struct cell cells[] = {
             cell_calls(function, row->calls),
             table_time(&table, row->inclusive.wall, row->calls),
-            cell_duration(row->inclusive.cpu),
+            table_cpu_time(&table, row->inclusive, row->calls),
             table_time(&table, times_get(row->exclusive, selection->time), row->calls),
             cell_text(output_function(function, 0, "", "")),
             cell_text(output_place(function)),

@@ -119,7 +119,7 @@ const char *output_function(const struct trace_function *function, uint32_t dept
 {
     static const char *const marks[FUNCTION_KINDS] = {"", " [guest]", " [sampled]"};
     static struct bytes line;
-    uint32_t levels = output_width() < 140 ? 12 : 32;
+    uint32_t levels = (uint32_t)MIN((MAX(output_width(), 72) - 56) / 2, 32);
     char indent[96];
     int length = sprintf(indent, "%*s", (int)(depth % levels * 2), "");
     if (depth >= levels)

@@ -206,7 +206,7 @@ static void set_times(const struct table *table, struct cell *cells, const struc
     uint64_t calls = row->function == NO_FUNCTION ? 0 : row->calls;
     cells[EXCLUSIVE] = table_time(table, row->exclusive.wall, calls);
     cells[INCLUSIVE] = cell_duration(row->inclusive.wall);
-    cells[CPU_EXCLUSIVE] = cell_duration(row->exclusive.cpu);
+    cells[CPU_EXCLUSIVE] = table_cpu_time(table, row->exclusive, calls);
     cells[CPU_INCLUSIVE] = cell_duration(row->inclusive.cpu);
     if (durations->count) {
         cells[MEAN] = table_time(table, mean_of(row), 1);
@@ -215,7 +215,6 @@ static void set_times(const struct table *table, struct cell *cells, const struc
         cells[P99] = table_time(table, histogram_percentile(durations, 99), 1);
         cells[LONGEST] = table_time(table, durations->max, 1);
     }
-    cells[CPU_EXCLUSIVE].unresolved = cells[EXCLUSIVE].unresolved;
     cells[INCLUSIVE].unresolved = cells[CPU_INCLUSIVE].unresolved =
         cells[EXCLUSIVE].unresolved && cells[MEAN].unresolved;
     cells[UNRESOLVED] = cell_bool(cells[INCLUSIVE].unresolved);

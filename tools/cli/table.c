@@ -35,6 +35,13 @@ struct cell table_time(const struct table *table, uint64_t ns, uint64_t calls)
                          .unresolved = (double)ns < table->resolution_ns * (double)calls};
 }
 
+struct cell table_cpu_time(const struct table *table, struct times times, uint64_t calls)
+{
+    struct cell cell = table_time(table, times.wall, calls);
+    cell.number = times.cpu;
+    return cell;
+}
+
 static void write_data(struct cell cell)
 {
     bool json = output_format == FORMAT_JSON;

@@ -109,6 +109,8 @@ void table_end(struct table *table);
 
 /* The time of `calls` calls together, marked if their mean is below the clock's resolution. */
 struct cell table_time(const struct table *table, uint64_t ns, uint64_t calls);
+/* Their CPU time, marked as their wall time is. */
+struct cell table_cpu_time(const struct table *table, struct times times, uint64_t calls);
 
 /* Notes what the marks meant in the tables so far, and which columns did not fit. */
 void table_notes(void);

@@ -80,8 +80,8 @@ static bool print_tree(const struct selection *selection, const struct tree *tre
             cell_share(time, total),
             table_time(&table, node->inclusive.wall, node->calls),
             table_time(&table, node->exclusive.wall, node->calls),
-            cell_duration(node->inclusive.cpu),
-            cell_duration(node->exclusive.cpu),
+            table_cpu_time(&table, node->inclusive, node->calls),
+            table_cpu_time(&table, node->exclusive, node->calls),
             cell_calls(top, node->calls),
             cell_text(output_function(function, node->depth - 1, arrow, "")),
         };
