@@ -111,10 +111,11 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
                 text_count(call->ordinal).text, thread->tid, thread->name,
                 text_duration((double)call->duration.wall).text,
                 text_duration((double)call->duration.cpu).text,
-                call->unfinished                    ? " (it never returned)"
-                : unresolved                        ? " (below the clock's resolution)"
-                : off_cpu > call->duration.wall / 2 ? " (mostly asleep, blocked or preempted)"
-                                                    : "");
+                call->unfinished ? " (it never returned)"
+                : unresolved     ? " (below the clock's resolution)"
+                : off_cpu > call->duration.wall / 2 && listing->selection.time == TIME_WALL
+                    ? " (mostly asleep, blocked or preempted)"
+                    : "");
     char *stack = stack_text(listing, call, STACK_IN_TEXT);
     output_line(STYLE_PLAIN, "Stack: %s", stack);
     free(stack);
