@@ -1,6 +1,7 @@
 #include "names.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
 
 #include "versions.h"
@@ -46,10 +47,11 @@ static clang::GlobalDecl any_variant(const clang::FunctionDecl &function)
 
 std::string Names::of(const clang::FunctionDecl &function)
 {
-    // Clang mangles a static function in an extern "C" block, and GCC does not.
+    // GCC has no mangled name for a static function in an extern "C" block, or under an asm label.
     bool in_c_block = function.getFirstDecl()->isInExternCContext() && function.getIdentifier() &&
                       !llvm::isa<clang::CXXMethodDecl>(function);
-    if (in_c_block || !mangler->shouldMangleCXXName(&function))
+    if (in_c_block || function.hasAttr<clang::AsmLabelAttr>() ||
+        !mangler->shouldMangleCXXName(&function))
         return function.getNameAsString();
     std::string name;
     llvm::raw_string_ostream out(name);

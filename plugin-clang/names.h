@@ -13,7 +13,7 @@ class Names
     explicit Names(clang::ASTContext &context);
 
     // The mangled name, or the plain one where the language has no overloading. Unlike the
-    // function's symbol, it ignores asm labels, versions and constructor variants.
+    // function's symbol, it is the same for all versions and constructor variants.
     std::string of(const clang::FunctionDecl &function);
 
   private:

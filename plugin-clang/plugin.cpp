@@ -41,16 +41,30 @@ class DefinitionWatcher : public clang::ASTConsumer
         visit(*function);
     }
 
+    // A precompiled header's inline functions are not announced, and are generated after this.
+    void HandleTranslationUnit(clang::ASTContext &context) override
+    {
+        if (context.getExternalSource())
+            visit_members(*context.getTranslationUnitDecl());
+    }
+
   private:
     void visit(clang::Decl &declaration)
     {
+        if (!unit->is_traceable(declaration))
+            return;
         auto *function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
         if (function && function->doesThisDeclarationHaveABody())
             unit->note_definition(*function);
-        else if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::ExportDecl>(
-                     declaration))
-            for (clang::Decl *member : llvm::cast<clang::DeclContext>(declaration).decls())
-                visit(*member);
+        else if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::ExportDecl,
+                           clang::CXXRecordDecl>(declaration))
+            visit_members(llvm::cast<clang::DeclContext>(declaration));
+    }
+
+    void visit_members(clang::DeclContext &scope)
+    {
+        for (clang::Decl *member : scope.decls())
+            visit(*member);
     }
 
     std::shared_ptr<Unit> unit;

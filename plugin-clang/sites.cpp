@@ -1,5 +1,6 @@
 #include "sites.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -17,11 +18,14 @@ static const char owner_attribute[] = "ftrace-descriptor";
 static InlineAsm *site_assembly(const ftrace_target &target, LLVMContext &context,
                                 const ftrace_site &site, bool align_stack)
 {
-    std::string clobbers = "~{flags}"; // x86's name for "cc"; other targets ignore it
+    // LLVM knows x86's "cc" by another name.
+    bool x86 = StringRef(target.architecture) == "x86_64";
+    SmallVector<std::string> clobbers;
     for (const char *const *name = target.clobbers; *name; name++)
-        clobbers += std::string(",~{") + *name + "}";
+        clobbers.push_back(x86 && StringRef(*name) == "cc" ? "~{flags}"
+                                                           : std::string("~{") + *name + "}");
     return InlineAsm::get(FunctionType::get(Type::getVoidTy(context), false),
-                          owned(ftrace_site_text(&target, &site)), clobbers,
+                          owned(ftrace_site_text(&target, &site)), join(clobbers, ","),
                           /*hasSideEffects=*/true, align_stack);
 }
 

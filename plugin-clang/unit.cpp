@@ -33,7 +33,7 @@ bool Unit::is_traceable(const clang::Decl &declaration) const
 
 void Unit::note_definition(clang::FunctionDecl &function)
 {
-    if (function.isDependentContext() || !is_traceable(function))
+    if (function.isDependentContext() || function.isInvalidDecl())
         return;
     // When optimising, Clang puts the base class's destructor in the place of an empty one.
     if (llvm::isa<clang::CXXDestructorDecl>(function) && function.hasTrivialBody()) {
@@ -106,6 +106,17 @@ llvm::StringRef Unit::personality(const llvm::Module &module) const
                                                           : "__gcc_personality_v0";
 }
 
+// The optimiser removes calls of malloc, operator new and the like, even if the program has its
+// own.
+static void keep_library_calls(llvm::Function &function, const clang::Decl &body)
+{
+    if (body.getAsFunction() && body.getAsFunction()->getBuiltinID())
+        function.addFnAttr(llvm::Attribute::NoBuiltin);
+    for (llvm::User *user : function.users())
+        if (auto *call = llvm::dyn_cast<llvm::CallBase>(user))
+            call->removeFnAttr(llvm::Attribute::Builtin);
+}
+
 void Unit::instrument(clang::CodeGenerator &generator)
 {
     llvm::Module &module = *generator.GetModule();
@@ -121,6 +132,7 @@ void Unit::instrument(clang::CodeGenerator &generator)
         if (!body || !is_traceable(*body))
             continue;
         emitted.insert(body);
+        keep_library_calls(function, *body);
         const clang::FunctionDecl *source = body->getAsFunction();
         if (describe(*body, source ? names.of(*source) : function.getName().str(), site))
             ftrace::instrument(function, Sites(target, site), placement);

@@ -22,7 +22,10 @@ class Unit
     {
     }
 
-    // Call with each function definition before code is generated for it. It gets a descriptor
+    // Whether it, or anything in it, could have sites, whatever the filter says.
+    bool is_traceable(const clang::Decl &declaration) const;
+
+    // Call with each traceable definition before code is generated for it. It gets a descriptor
     // even if no code ever is, so that its count is known to be zero.
     void note_definition(clang::FunctionDecl &function);
 
@@ -31,7 +34,6 @@ class Unit
 
   private:
     bool in_system_header(const clang::Decl &declaration) const;
-    bool is_traceable(const clang::Decl &declaration) const;
     bool describe(const clang::Decl &declaration, const std::string &name, ftrace_site &site);
     bool may_hold_sites(clang::CodeGenerator &generator, const llvm::Function &callee) const;
     void keep_pure_calls(clang::CodeGenerator &generator) const;
