@@ -29,6 +29,7 @@ static bool write_folded(const struct export_job *job, struct error *error)
     owned_texts labels = describe_functions(trace, KEY_NAME);
     size_t *line_end = memory_new(tree.count, sizeof *line_end); /* by node */
     struct bytes line = {0};
+    ARRAY_RESERVE(line, 1);
     for (uint32_t at = 0; (at = tree_next(&tree, at, true));) {
         const struct tree_node *node = &tree.items[at];
         line.count = line_end[node->parent];

@@ -34,7 +34,7 @@ static void add_function(struct symbols *symbols, const char *name, const char *
     /* The trace's names have no ABI tags. */
     for (char *tag = demangled, *end;
          tag && (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     *ARRAY_ADD(symbols->functions) = (struct symbol){demangled ? demangled : mangled,
                                                      file ? memory_text(file, strlen(file)) : NULL,
                                                      address, .clone = name[length]};

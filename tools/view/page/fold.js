@@ -48,7 +48,7 @@ export function foldRecursion(tree) {
   };
   const self = { wall: gather(tree.self.wall), cpu: gather(tree.self.cpu) };
   const merged = { wall: gather(tree.merged.wall), cpu: gather(tree.merged.cpu) };
-  const shape = { fn: new Float64Array(count), parent: new Uint32Array(count) };
+  const shape = { fn: new Int32Array(count), parent: new Uint32Array(count) };
   place.forEach((at, node) => {
     shape.fn[at] = fn[node];
     shape.parent[at] = place[parent[node]];

@@ -91,7 +91,7 @@ function readEdges(section) {
  * Nodes are in preorder, and node 0 is the root, so a subtree is the range up to `end[node]`.
  * `merged` is the time of the children that the page had no room for: `omitted` nodes in all.
  * @param {{
- *   omitted: number, fn: Float64Array, parent: Uint32Array, calls: Float64Array,
+ *   omitted: number, fn: Int32Array, parent: Uint32Array, calls: Float64Array,
  *   self: TimeColumns, merged: TimeColumns,
  * }} nodes
  */
@@ -118,7 +118,7 @@ export function completeTree(nodes) {
 function readTree(section) {
   const omitted = section.number();
   const parent = new Uint32Array(section.table());
-  const [rise, fn, calls] = [section.column(), section.column(), section.column()];
+  const [rise, fn, calls] = [section.column(), new Int32Array(section.column()), section.column()];
   fn[0] = NO_FUNCTION;
   for (let node = 1; node < parent.length; node++) {
     let above = node - 1;

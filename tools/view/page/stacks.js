@@ -12,7 +12,7 @@ import { NO_FUNCTION } from './model.js';
  * @property {number} self
  * @property {number} calls
  * @property {number[]} nodes
- * @property {number[]} origins bottom-up: for each of `nodes`, the node whose time it carries
+ * @property {number[]} weights bottom-up: for each of `nodes`, the time that it carries up
  * @property {Stack[] | null} children
  */
 
@@ -21,7 +21,7 @@ import { NO_FUNCTION } from './model.js';
  * @returns {Stack}
  */
 function emptyStack(fn) {
-  return { fn, start: 0, weight: 0, self: 0, calls: 0, nodes: [], origins: [], children: null };
+  return { fn, start: 0, weight: 0, self: 0, calls: 0, nodes: [], weights: [], children: null };
 }
 
 /**
@@ -54,12 +54,10 @@ export class Stacks {
     this.functions = functions;
     this.time = time;
     this.upward = view === 'up';
-    /** What a node weighs when it is the origin of a bottom-up stack. */
-    this.weights = focus === NO_FUNCTION ? tree.self[time] : tree.total[time];
     this.root = emptyStack(focus);
     for (const node of focus === NO_FUNCTION ? [0] : outermostNodes(tree, focus)) {
       this.addNode(this.root, node);
-      this.root.origins.push(node);
+      this.root.weights.push(tree.total[time][node]);
     }
   }
 
@@ -93,24 +91,24 @@ export class Stacks {
     for (let node = 1; node < this.tree.count; node++) {
       const stack = groups.get(this.tree.fn[node]);
       stack?.nodes.push(node);
-      stack?.origins.push(node);
+      stack?.weights.push(this.tree.self[this.time][node]);
     }
   }
 
   /** @param {Stack} stack @param {Map<number, Stack>} groups */
   groupCallers(stack, groups) {
-    const { tree, weights } = this;
+    const { tree } = this;
     let unplaced = stack.weight;
-    stack.nodes.forEach((node, i) => {
-      const [caller, origin] = [tree.parent[node], stack.origins[i]];
-      unplaced -= weights[origin];
-      if (!caller) return;
+    for (let i = 0; i < stack.nodes.length; i++) {
+      const caller = tree.parent[stack.nodes[i]];
+      const weight = stack.weights[i];
+      unplaced -= weight;
+      if (!caller || !weight) continue;
       const group = groupFor(groups, tree.fn[caller]);
       group.nodes.push(caller);
-      group.origins.push(origin);
-      group.weight += weights[origin];
-      group.calls += tree.calls[origin];
-    });
+      group.weights.push(weight);
+      group.weight += weight;
+    }
     if (stack.fn !== NO_FUNCTION) groupFor(groups, NO_FUNCTION).weight = unplaced;
   }
 
@@ -122,7 +120,7 @@ export class Stacks {
     if (!this.upward) this.groupCallees(stack, groups);
     else if (stack === this.root && stack.fn === NO_FUNCTION) this.groupFunctions(groups);
     else this.groupCallers(stack, groups);
-    stack.nodes = stack.origins = [];
+    stack.nodes = stack.weights = [];
     stack.children = [...groups.values()].filter((child) => child.weight > 0);
     stack.children.sort((a, b) => b.weight - a.weight);
     let { start } = stack;
