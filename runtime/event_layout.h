@@ -33,21 +33,22 @@
 
 enum note {
     /* Plain notes. */
-    NOTE_END = 1,    /* the chunk ends here */
-    NOTE_TIME,       /* the clock's low 56 bits */
-    NOTE_OFF_CPU,    /* nanoseconds off the processor, in the gap that the last NOTE_TIME ended */
-    NOTE_OVERHEAD,   /* the clock again: the time since the last note was the runtime's */
-    NOTE_WAITED,     /* likewise, and it was spent waiting for the recorder */
-    NOTE_CLOCK,      /* the system clock in nanoseconds, at the time of the last note */
-    NOTE_HOOK_COST,  /* one event's measured cost, in 1/256 ticks */
-    NOTE_BLOB,       /* size << 8 | more << 7 | enum blob, then that many bytes, padded to words */
-    NOTE_MARK,       /* control may come back to here; the value is a key for the place */
-    NOTE_ARGUMENT,   /* the operand of the next timed note that takes one */
-    NOTE_GUEST_SAVE, /* a token that rises through the process */
-    NOTE_FORK,       /* a number for the child to claim this stack by */
-    NOTE_INHERIT,    /* that number */
-    NOTE_CUT,        /* recording stopped at the last NOTE_TIME; the value counts such stops */
-    NOTE_COUNTERS,   /* page << 16 | chunk: where this thread counts, in count mode */
+    NOTE_END = 1,     /* the chunk ends here */
+    NOTE_TIME,        /* the clock's low 56 bits */
+    NOTE_OFF_CPU,     /* nanoseconds off the processor, in the gap that the last NOTE_TIME ended */
+    NOTE_OVERHEAD,    /* the clock again: the time since the last note was the runtime's */
+    NOTE_WAITED,      /* likewise, and it was spent waiting for the recorder */
+    NOTE_CLOCK,       /* the system clock in nanoseconds, at the time of the last note */
+    NOTE_HOOK_COST,   /* one event's measured cost, in 1/256 ticks */
+    NOTE_BLOB,        /* size << 8 | more << 7 | enum blob, then that many bytes, padded to words */
+    NOTE_MARK,        /* control may come back to here; the value is a key for the place */
+    NOTE_ARGUMENT,    /* the operand of the next timed note that takes one */
+    NOTE_GUEST_SAVE,  /* a token that rises through the process */
+    NOTE_FORK,        /* a number for the child to claim this stack by */
+    NOTE_INHERIT,     /* that number */
+    NOTE_CUT,         /* recording stopped at the last NOTE_TIME; the value counts such stops */
+    NOTE_COUNTERS,    /* page << 16 | chunk: where this thread counts, in count mode */
+    NOTE_GUEST_FIBER, /* the one that was running as recording began */
 
     NOTE_FIRST_TIMED = 20,
     NOTE_REENTER = NOTE_FIRST_TIMED, /* a function; argument: `stack` bits */
@@ -100,7 +101,8 @@ struct blob_function {
 /* What the recorder may write into a paused process to make it enter the runtime. */
 struct blob_switches {
     uint32_t module;
-    uint32_t forget; /* the module is going away: drop its entries */
+    uint32_t forget;                   /* the module is going away: drop its entries */
+    uint64_t witness_address, witness; /* a word that only this process has there */
 };
 struct code_switch {
     uint64_t address;

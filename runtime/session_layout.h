@@ -5,7 +5,10 @@
 #ifndef FTRACE_SESSION_LAYOUT_H
 #define FTRACE_SESSION_LAYOUT_H
 
+#include <fnmatch.h>
 #include <pthread.h>
+#include <stdbool.h>
+#include <string.h>
 
 #include "event_layout.h"
 
@@ -49,17 +52,17 @@ struct slot {
 enum reply { REPLY_PENDING, REPLY_DONE, REPLY_FAILED };
 
 struct session {
-    uint64_t magic;
+    uint64_t magic, nonce;
     int32_t pool_id;
     uint32_t pool_chunks;
     uint64_t pid_namespace;
     uint32_t clock; /* enum event_clock */
-    uint32_t counts_only, starts_paused;
+    uint32_t counts_only, starts_paused, wants_code;
     pthread_mutex_t
         recorder_alive; /* robust, and held by the recorder: the kernel marks its death */
 
     _Atomic uint32_t is_closed;    /* nobody will drain any more */
-    _Atomic uint32_t is_recording; /* what the recorder's toggle asks for */
+    _Atomic uint32_t toggles;      /* odd while the recorder's toggle asks for recording */
     _Atomic uint32_t is_switching; /* the recorder is writing code switches: unload nothing */
     _Atomic uint32_t is_asleep;    /* ring the doorbell at every chunk */
     _Atomic uint32_t doorbell;
@@ -74,5 +77,13 @@ struct session {
     struct slot slots[SESSION_THREADS];
     uint64_t end_magic;
 };
+
+/* A name is its own pattern too, so that `operator[]` needs no escapes. */
+static inline bool session_filter_matches(const char *glob, const char *name,
+                                          const char *short_name)
+{
+    return strcmp(glob, name) == 0 || strcmp(glob, short_name) == 0 ||
+           fnmatch(glob, name, 0) == 0 || fnmatch(glob, short_name, 0) == 0;
+}
 
 #endif

@@ -27,7 +27,8 @@ extern "C" {
 
 /* Regions. The whole process records while any thread has a region open; regions nest. With no
  * recorder, the trace goes to $FTRACE_OUTPUT, or else to trace.ftrace. A run that is recorded whole
- * (by `ftrace record` without --paused, or by FTRACE_OUTPUT without FTRACE_PAUSED=1) ignores them. */
+ * (by `ftrace record` without --paused, or by FTRACE_OUTPUT without FTRACE_PAUSED=1) ignores them.
+ */
 void ftrace_start(void);
 void ftrace_stop(void);
 

@@ -61,8 +61,8 @@ static bool take_function(struct stream *stream, struct scanner *scanner)
 
     struct ingest_process *process = stream->process;
     /* Ids are dense, so the tables of all processes cannot be much longer than the names. */
-    stream->ingest->unnamed_ids += (int64_t)MAX(blob.id + 1, process->functions.count) -
-                                   (int64_t)process->functions.count - 2;
+    stream->ingest->unnamed_ids +=
+        (int64_t)MAX(blob.id + 1, process->functions.count) - (int64_t)process->functions.count - 2;
     if (stream->ingest->unnamed_ids > EVENT_FUNCTION_LIMIT)
         return false;
     ARRAY_RESERVE(process->functions, blob.id + 1);

@@ -34,16 +34,17 @@ static void free_process(struct ingest_process *process)
     free(process);
 }
 
-void ingest_forget_process(struct ingest *ingest, uint32_t serial)
+bool ingest_forget_process(struct ingest *ingest, uint32_t serial)
 {
     struct ingest_process *process = (void *)(uintptr_t)map_get(&ingest->processes, serial);
-    if (process && !process->streams) {
-        map_remove(&ingest->processes, serial);
+    if (process && process->streams)
+        return false;
+    if (map_remove(&ingest->processes, serial))
         free_process(process);
-    }
+    return true;
 }
 
-bool ingest_end_pass(struct ingest *ingest)
+bool ingest_end_pass(struct ingest *ingest, bool was_thorough)
 {
     struct stream *first = NULL;
     for (struct stream *stream = ingest->streams; stream; stream = stream->next) {
@@ -57,7 +58,7 @@ bool ingest_end_pass(struct ingest *ingest)
         if (stream->is_stalled && stream->process == first->process && stream->stalled_order &&
             stream->stalled_order < first->stalled_order)
             first = stream;
-    if (first && first->stalled_pass < ingest->passes && !ingest->has_unstalled)
+    if (first && was_thorough && first->stalled_pass < ingest->passes && !ingest->has_unstalled)
         first->may_force = true;
     ingest->has_unstalled = false;
     ingest->passes++;

@@ -31,13 +31,14 @@ struct ingest_hooks {
 /* No event is earlier than `start_tick`. */
 struct ingest *ingest_open(struct writer *writer, uint64_t start_tick,
                            const struct ingest_hooks *hooks);
-/* Lets the stream that has stalled longest go on, if all others have had their turn since. Returns
- * true if any stream is still to be fed what it stalled at. */
-bool ingest_end_pass(struct ingest *ingest);
+/* Lets the stream that has stalled longest go on, if all others have been fed all that they had
+ * since, which `was_thorough` vouches for. Returns true if any stream is still to be fed what it
+ * stalled at. */
+bool ingest_end_pass(struct ingest *ingest, bool was_thorough);
 /* Writes every thread's open block. With `all_stacks`, idle threads get one too. */
 void ingest_flush(struct ingest *ingest, bool all_stacks);
-/* Frees the names of a process that has ended and whose streams are closed. */
-void ingest_forget_process(struct ingest *ingest, uint32_t serial);
+/* Frees the names of a process that has ended. False while it has open streams. */
+bool ingest_forget_process(struct ingest *ingest, uint32_t serial);
 /* Records the runtime's `enum loss` bits as problems. */
 void ingest_losses(struct ingest *ingest, uint32_t losses);
 /* Records that the runtime's memory or file held nonsense. */

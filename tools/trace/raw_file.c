@@ -106,7 +106,7 @@ static void feed_all(struct converter *converter)
         for (size_t i = 0; i < converter->streams.count; i++)
             if (!converter->streams.items[i].is_finished)
                 feed(converter, &converter->streams.items[i]);
-    } while (ingest_end_pass(converter->ingest));
+    } while (ingest_end_pass(converter->ingest, true));
     for (size_t i = 0; i < converter->streams.count; i++)
         free(converter->streams.items[i].chunks.items);
     free(converter->streams.items);

@@ -195,6 +195,9 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
         stream->guest_saves = value;
         stream->process->guest_saves = MAX(stream->process->guest_saves, value);
         break;
+    case NOTE_GUEST_FIBER:
+        stream->guest_fiber = value;
+        break;
     case NOTE_FORK:
         fibers_fork(stream, value);
         break;

@@ -44,6 +44,7 @@ struct writer {
     size_t functions_written;
     ARRAY(const char *) problems, notes;
     uint64_t ring_bytes;
+    bool has_dropped;
     struct block_list kept, ring; /* in a ring: blocks that describe, and blocks that expire */
 };
 
@@ -285,7 +286,9 @@ void writer_block(struct writer *writer, uint32_t type, const struct bytes *head
     while (writer->ring.bytes > writer->ring_bytes && writer->ring.first != block) {
         writer->calls -= writer->ring.first->calls;
         list_drop_first(&writer->ring);
-        writer_problem(writer, "Only the latest events were kept (--ring).");
+        if (!writer->has_dropped)
+            emit_sentence(writer, BLOCK_PROBLEM, "Only the latest events were kept (--ring).");
+        writer->has_dropped = true;
     }
 }
 
@@ -298,7 +301,8 @@ size_t writer_block_events(const struct writer *writer)
 
 struct writer_totals writer_totals(const struct writer *writer)
 {
-    return (struct writer_totals){writer->calls, writer->output.bytes, writer->output.failure};
+    return (struct writer_totals){writer->calls, writer->output.bytes, writer->has_dropped,
+                                  writer->output.failure};
 }
 
 static void put_ring(const struct writer *writer, struct output *output)

@@ -25,6 +25,7 @@ struct writer_end {
 
 struct writer_totals {
     uint64_t calls, bytes; /* in the file, or in the ring */
+    bool has_dropped;      /* the ring has let blocks go */
     int failure;           /* the errno of the first failed write */
 };
 
@@ -44,7 +45,7 @@ const struct function_table *writer_functions(const struct writer *writer);
  * incomplete. */
 void writer_problem(struct writer *writer, const char *sentence);
 void writer_note(struct writer *writer, const char *sentence);
-/* The problems so far, by index; NULL past the last. */
+/* The problems that it was given, by index; NULL past the last. */
 const char *writer_problem_at(const struct writer *writer, size_t index);
 
 struct writer_totals writer_totals(const struct writer *writer);

@@ -1,0 +1,46 @@
+set(arch ${CMAKE_SYSTEM_PROCESSOR})
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${arch})
+    message(FATAL_ERROR "ftrace has no runtime for ${CMAKE_SYSTEM_NAME} on ${arch}.")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c os/linux/*.c arch/${arch}/*.c arch/${arch}/*.S)
+list(FILTER sources EXCLUDE REGEX "/(real_(shared|static)\\.c|interpose\\.S)$")
+set_source_files_properties(event.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+
+# Whatever flags the surrounding project has, the runtime is optimised and is not itself traced.
+set(CMAKE_C_FLAGS "")
+add_compile_options(-O2 -g -fPIC -fvisibility=hidden -fno-stack-protector -U_FORTIFY_SOURCE
+    -fno-strict-aliasing -fno-lto)
+include_directories(. include os/linux arch/${arch})
+add_library(ftrace_runtime_objects OBJECT ${sources})
+
+add_library(ftrace_runtime SHARED $<TARGET_OBJECTS:ftrace_runtime_objects>
+    os/linux/real_shared.c arch/${arch}/interpose.S)
+set_target_properties(ftrace_runtime PROPERTIES
+    OUTPUT_NAME ftrace LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR} LINKER_LANGUAGE C)
+target_link_options(ftrace_runtime PRIVATE LINKER:-z,now,-z,initfirst,-z,nodelete,-z,defs)
+
+# One object with its internal names made local, so that none can clash with a program's.
+add_library(ftrace_runtime_wrappers OBJECT os/linux/real_static.c arch/${arch}/interpose.S)
+target_compile_definitions(ftrace_runtime_wrappers PRIVATE FTRACE_STATIC)
+set(objects $<TARGET_OBJECTS:ftrace_runtime_objects> $<TARGET_OBJECTS:ftrace_runtime_wrappers>)
+add_custom_command(OUTPUT ${FTRACE_LIB_DIR}/libftrace.a
+    COMMAND ${CMAKE_LINKER} -r ${objects} -o ftrace.o
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ftrace.o
+    COMMAND ${CMAKE_AR} rcsD ${FTRACE_LIB_DIR}/libftrace.a ftrace.o
+    DEPENDS ftrace_runtime_objects ftrace_runtime_wrappers ${objects}
+    COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(ftrace_runtime_static ALL DEPENDS ${FTRACE_LIB_DIR}/libftrace.a)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS os/linux/interposed.h)
+file(STRINGS os/linux/interposed.h interposed REGEX "^ +X\\(")
+string(REGEX MATCHALL "X\\([a-z_]+" interposed "${interposed}")
+list(TRANSFORM interposed REPLACE "X\\(" ",--wrap=")
+string(JOIN "" wraps ${interposed})
+file(CONFIGURE OUTPUT ${FTRACE_LIB_DIR}/static.flags CONTENT "-Wl,-u,__ftrace_register${wraps}\n")
+configure_file(include/ftrace.h ${FTRACE_INCLUDE_DIR}/ftrace.h COPYONLY)
+
+install(TARGETS ftrace_runtime LIBRARY DESTINATION ${FTRACE_LIB_SUBDIR})
+install(FILES ${FTRACE_LIB_DIR}/libftrace.a ${FTRACE_LIB_DIR}/static.flags
+    DESTINATION ${FTRACE_LIB_SUBDIR})
+install(FILES include/ftrace.h DESTINATION include)

@@ -1,0 +1,56 @@
+/* What the runtime needs of a processor: one folder in arch/ provides it. */
+#ifndef FTRACE_ARCH_H
+#define FTRACE_ARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "event_layout.h"
+#include "hook_abi.h"
+
+/* From the folder: ARCH_NAME; ARCH_LIGHT, which keeps a function out of vector registers;
+ * ARCH_SITE_SIZE, ARCH_STUB_LIMIT and ARCH_STUB_REACH; the clock, from arch_clock.h; and
+ * arch_swap_if() and arch_increment(), each atomic with respect to this thread's signal handlers.
+ */
+#include "arch_inline.h"
+
+void arch_init(void);
+
+/* Keeps the vector and floating-point state around the call. */
+void arch_call_saving_state(void (*function)(void *argument), void *argument);
+
+/* The descriptor and kind that an unlinked site names, or 0 if these bytes are no site. */
+uintptr_t arch_site_target(uintptr_t site);
+
+/* What a site runs when it is on. Each falls back on event_from_site(). */
+enum stub { STUB_CYCLES, STUB_SAMPLED, STUB_COUNT, STUB_SLOW };
+
+/* Each writes code that will run at `address` into `code`, and returns its size: ARCH_STUB_LIMIT at
+ * most. An area of stubs begins with the prologue. */
+size_t arch_write_stub_prologue(uint8_t *code, uintptr_t address);
+size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue, enum stub stub,
+                       uint32_t word);
+
+/* A change to a site. It is made in two steps, each safe while other threads run the site: linking
+ * it to a stub while it is off, and switching it. Either may have nothing to write. */
+struct site_patch {
+    uintptr_t address;
+    size_t size;
+    uint8_t bytes[8];
+};
+struct site_patch arch_link_site(uintptr_t site, uintptr_t stub);
+struct site_patch arch_switch_site(uintptr_t site, uintptr_t stub, bool on);
+bool arch_site_has_breakpoint(uintptr_t site);
+
+/* For a module's state: what branch sites call. */
+void arch_branch_hook(void);
+
+/* Makes ftrace_enter() and ftrace_exit(), which the folder defines, use this kind of hook. They
+ * return at once while `guest_is_on` is zero. */
+void arch_set_guest_hooks(enum stub stub);
+
+/* Logs ARCH_REHEARSAL_EVENTS events on the current thread, as sites linked to such stubs would. */
+void arch_rehearse(enum stub stub);
+
+#endif

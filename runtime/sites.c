@@ -1,0 +1,172 @@
+#include "sites.h"
+
+#include "event.h"
+#include "runtime.h"
+
+static bool is_within(const struct code_range *range, uintptr_t address)
+{
+    return address >= range->start && address + ARCH_SITE_SIZE <= range->end;
+}
+
+/* The descriptor and kind that the entry's site names, or 0 if this word is no entry. */
+static uintptr_t target_of(const struct module *module, const ftrace_offset *entry)
+{
+    const struct module_place *place = &module->place;
+    if ((uintptr_t)entry < place->table_start || (uintptr_t)(entry + 1) > place->table_end)
+        return 0;
+    uintptr_t site = (uintptr_t)follow(entry);
+    for (size_t i = 0; i < place->code_count; i++) {
+        if (!is_within(&place->code[i], site))
+            continue;
+        uintptr_t target = arch_site_target(site), offset = target - (uintptr_t)module->functions;
+        bool is_site = offset / sizeof *module->functions < module->function_count &&
+                       offset % sizeof *module->functions < FTRACE_SITE_KINDS;
+        return is_site ? target : 0;
+    }
+    return 0;
+}
+
+void sites_read(struct module *module)
+{
+    const ftrace_offset *anchor = follow(&module->abi->site_anchor), *first = anchor,
+                        *last = anchor;
+    while (target_of(module, first - 1))
+        first--;
+    while (target_of(module, last + 1))
+        last++;
+    if (first == last)
+        return;
+    module->site_capacity = (size_t)(last - first);
+    module->sites = os_allocate(module->site_capacity * sizeof *module->sites);
+    if (!module->sites) {
+        runtime_lose(LOSS_MEMORY);
+        return;
+    }
+    for (const ftrace_offset *entry = first; entry <= last; entry++) {
+        if (entry == anchor)
+            continue;
+        uintptr_t offset = target_of(module, entry) - (uintptr_t)module->functions;
+        uint32_t index = (uint32_t)(offset / sizeof *module->functions);
+        uint8_t kind = offset % sizeof *module->functions;
+        /* An excluded function's setjmp still tells where the frames above it end. */
+        if (!module->is_excluded[index] || kind == FTRACE_SITE_ARRIVE)
+            module->sites[module->site_count++] =
+                (struct site){.address = (uintptr_t)follow(entry), .function = index, .kind = kind};
+    }
+}
+
+/* Gives each site its stub, at `area` and in the order of the code, and returns their size. With no
+ * writer it only lays them out. `offsets` is zeroed scratch, by function and kind. */
+static size_t place_stubs(struct module *module, enum stub stub, uintptr_t area, uint32_t *offsets,
+                          struct code_writer *writer)
+{
+    uint8_t code[ARCH_STUB_LIMIT];
+    size_t size = arch_write_stub_prologue(code, area);
+    if (writer)
+        os_code_write(writer, area, code, size);
+    for (size_t i = 0; i < module->site_count; i++) {
+        struct site *site = &module->sites[i];
+        uint32_t *offset = &offsets[site->function * FTRACE_SITE_KINDS + site->kind];
+        if (!*offset) {
+            *offset = (uint32_t)size;
+            uint32_t word = event_site_word(module->first_id + site->function, site->kind);
+            bool is_slow = (word & WORD_OTHER) || (stub == STUB_COUNT && !site_is_entry(site));
+            size_t length =
+                arch_write_stub(code, area + size, area, is_slow ? STUB_SLOW : stub, word);
+            if (writer)
+                os_code_write(writer, area + size, code, length);
+            size += length;
+        }
+        site->stub = area + *offset;
+    }
+    return size;
+}
+
+/* 0 if there is no memory. */
+static size_t lay_out_stubs(struct module *module, enum stub stub, struct code_writer *writer)
+{
+    size_t scratch_size = module->function_count * FTRACE_SITE_KINDS * sizeof(uint32_t);
+    uint32_t *offsets = os_allocate(scratch_size);
+    if (!offsets)
+        return 0;
+    size_t size = place_stubs(module, stub, module->stubs[stub].start, offsets, writer);
+    os_free(offsets, scratch_size);
+    return size;
+}
+
+static bool make_stubs(struct module *module, enum stub stub)
+{
+    size_t size = lay_out_stubs(module, stub, NULL);
+    struct code_range *area = &module->stubs[stub];
+    if (size && area->start)
+        return true;
+    const struct module_place *place = &module->place;
+    if (!size || !os_allocate_code(size, place->code[0].start,
+                                   place->code[place->code_count - 1].end, ARCH_STUB_REACH, area)) {
+        runtime_lose(size ? LOSS_CODE_NOT_WRITABLE : LOSS_MEMORY);
+        return false;
+    }
+    struct code_writer writer;
+    os_code_open(&writer, area);
+    bool is_made = lay_out_stubs(module, stub, &writer) != 0;
+    if (os_code_close(&writer) && is_made)
+        return true;
+    runtime_lose(LOSS_CODE_NOT_WRITABLE);
+    os_free((void *)area->start, area->end - area->start);
+    *area = (struct code_range){0};
+    return false;
+}
+
+/* Links every site or, given a plan, switches them. */
+static bool patch_sites(const struct module *module, const struct site_plan *plan)
+{
+    bool is_written = true;
+    for (size_t range = 0; range < module->place.code_count; range++) {
+        struct code_writer writer;
+        os_code_open(&writer, &module->place.code[range]);
+        for (size_t i = 0; i < module->site_count; i++) {
+            const struct site *site = &module->sites[i];
+            if (!is_within(writer.range, site->address))
+                continue;
+            bool is_on = plan && (site_is_entry(site) ? plan->entries : plan->others);
+            struct site_patch patch = plan ? arch_switch_site(site->address, site->stub, is_on)
+                                           : arch_link_site(site->address, site->stub);
+            if (!plan || !arch_site_has_breakpoint(site->address))
+                os_code_write(&writer, patch.address, patch.bytes, patch.size);
+            else if (is_on)
+                runtime_lose(LOSS_BREAKPOINT);
+        }
+        is_written &= os_code_close(&writer);
+    }
+    if (!is_written)
+        runtime_lose(LOSS_CODE_NOT_WRITABLE);
+    return is_written;
+}
+
+void sites_link(struct module *module, const struct site_plan *plan)
+{
+    if (!module->site_count || !(plan->entries || plan->may_be_woken) || module->entries_are_on ||
+        (module->is_linked && module->stub == plan->stub))
+        return;
+    module->stub = plan->stub;
+    module->is_linked = make_stubs(module, plan->stub) && patch_sites(module, NULL);
+}
+
+void sites_switch(struct module *module, const struct site_plan *plan)
+{
+    if (!module->is_linked || (module->entries_are_on == plan->entries &&
+                               module->others_are_on == plan->others && !plan->was_disturbed))
+        return;
+    module->entries_are_on = plan->entries;
+    module->others_are_on = plan->others;
+    patch_sites(module, plan);
+}
+
+void sites_free(struct module *module)
+{
+    if (module->sites)
+        os_free(module->sites, module->site_capacity * sizeof *module->sites);
+    for (size_t i = 0; i < sizeof module->stubs / sizeof *module->stubs; i++)
+        if (module->stubs[i].start)
+            os_free((void *)module->stubs[i].start, module->stubs[i].end - module->stubs[i].start);
+}

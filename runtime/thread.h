@@ -1,0 +1,109 @@
+/* What the runtime keeps for each thread, and how its code gets a safe place to run.
+ *
+ * The runtime has three tiers. Hooks are assembly. Light code (event.c) may be interrupted
+ * anywhere, and uses neither vector registers nor libc. Heavy code runs inside thread_run(). */
+#ifndef FTRACE_THREAD_H
+#define FTRACE_THREAD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "event_layout.h"
+#include "thread_layout.h"
+
+#define COUNTER_PAGE_SHIFT 12
+#define COUNTER_PAGE_SIZE (1 << COUNTER_PAGE_SHIFT)
+#define COUNTER_PAGES (EVENT_FUNCTION_LIMIT >> COUNTER_PAGE_SHIFT)
+#define THREAD_NAME_SIZE 64
+#define MESSAGE_SIZE 2048
+
+/* One thread's counts for ftrace_calls(). They outlive the thread, and survive a fork. */
+struct counter_set {
+    struct counter_set *next;
+    uint64_t *pages[COUNTER_PAGES];
+};
+
+/* A forked child finds this zeroed, however it was forked, and zero sends every hook to the slow
+ * path. So a child never writes to its parent's chunks. */
+struct thread {
+    /* The next slot is at base + (uint32_t)cursor. An interrupted hook may store a stale cursor and
+     * last_tick: the first then matches no slot, and the second only errs early. */
+    volatile uint64_t cursor;
+    uintptr_t base;
+    volatile uint64_t last_tick;
+    /* Hooks log in line while less than this has passed since last_tick. Any thread may zero it. */
+    volatile uint64_t fast_gap;
+    const volatile uint64_t *sampled_clock;
+
+    /* What to do at a site: good while `generation` equals the runtime's. */
+    volatile uint32_t generation;
+    bool logs, counts_for_recorder, counts_for_program;
+    bool has_stream;
+    uint64_t cut_tick; /* when recording stopped, until the stream has been told */
+    struct counter_set *counter_set;
+
+    uint64_t *volatile fast_counters[COUNTER_PAGES]; /* where counting stubs increment, or NULL */
+    uint64_t *recorder_counters[COUNTER_PAGES];
+
+    volatile bool has_counter_page[COUNTER_PAGES]; /* in this generation */
+
+    struct thread *next;
+    bool is_stand_in;
+    uint32_t tid;
+    char name[THREAD_NAME_SIZE];
+
+    /* The current chunk. */
+    uint64_t chunk_cursor; /* of its first slot */
+    uint64_t *chunk_end;   /* its last word, which is always NOTE_END */
+    uint32_t chunks;
+    bool has_waited, has_failed;
+    uint64_t pause_tick;
+    uint64_t measured_tick, measured_ns, measured_cpu_ns;
+
+    /* The sink's own. `window` is passed on to the thread that reuses this struct. */
+    void *window;
+    uint64_t sink_state[24];
+
+    char message[MESSAGE_SIZE]; /* for ftrace_calls_mismatch() */
+};
+
+_Static_assert(offsetof(struct thread, cursor) == THREAD_CURSOR &&
+                   offsetof(struct thread, base) == THREAD_BASE &&
+                   offsetof(struct thread, last_tick) == THREAD_LAST_TICK &&
+                   offsetof(struct thread, fast_gap) == THREAD_FAST_GAP &&
+                   offsetof(struct thread, sampled_clock) == THREAD_SAMPLED_CLOCK &&
+                   offsetof(struct thread, fast_counters) == THREAD_FAST_COUNTERS,
+               "thread_layout.h is out of step");
+
+/* Zeroed in a forked child, like struct thread. */
+struct process {
+    _Atomic uint32_t lock;
+    uint32_t pid;
+    uint32_t serial; /* from the sink; 0 until the first stream opens */
+    _Atomic uint32_t forks;
+    _Atomic uint64_t switches;
+    struct thread *threads, *next_to_check;
+};
+
+extern struct process *this_process;
+
+/* Stand-ins that are never written. A thread has the first until it needs its own, and the second
+ * inside thread_run(), so that the program's own malloc or strlen is not traced on our account. */
+extern struct thread thread_unborn, thread_busy;
+
+/* Readies the process. False if there is no memory. */
+bool threads_init(void);
+
+/* Runs heavy code with all signals blocked, and every register and errno kept. Does nothing if the
+ * thread is already inside it. */
+void thread_run(void (*action)(struct thread *thread, void *argument), void *argument);
+
+/* Guards the runtime's shared state. Heavy code only. */
+void process_lock(void);
+void process_unlock(void);
+
+/* For a child of fork(), where the system may not have zeroed anything. */
+void threads_forget_parent(void);
+
+#endif

@@ -1,0 +1,290 @@
+#include "record/drain.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    /* Chunks further into the pool go back to the system when their thread ends. */
+    CHUNKS_KEPT = SESSION_SPARE_CHUNKS + 64,
+    /* Names that have not come after this many passes are not coming. */
+    COUNTER_PATIENCE = 4,
+    SETTLE_PASSES = 1 << 20,
+};
+
+struct counter_page {
+    uint64_t first_id;
+    const volatile struct counter_chunk *chunk;
+};
+
+/* What the recorder knows of a slot, apart from what the slot says. */
+struct reader {
+    struct stream *stream; /* NULL while the slot is free */
+    uint64_t owner;
+    uint32_t process, consumed;
+    size_t position;
+    bool is_gone;
+    ARRAY(struct counter_page) counters;
+    unsigned counter_tries;
+};
+
+struct process {
+    uint32_t serial, pid;
+    bool is_gone;
+};
+
+struct drain {
+    struct shared *shared;
+    struct ingest *ingest;
+    struct drain_hooks hooks;
+    struct reader readers[SESSION_THREADS];
+    uint32_t slots_used;
+    ARRAY(struct process) processes;
+    struct map known_processes;
+    bool is_unsettled;
+};
+
+static void take_blob(void *context, const struct ingest_event *event, enum blob type,
+                      const uint8_t *bytes, size_t size)
+{
+    const struct drain *drain = context;
+    drain->hooks.blob(drain->hooks.context, event, type, bytes, size);
+}
+
+static void *chunk_at(const struct drain *drain, uint64_t index)
+{
+    return index < drain->shared->pool_chunks ? drain->shared->pool + index * CHUNK_BYTES : NULL;
+}
+
+static void take_counters(void *context, const struct ingest_event *event, uint64_t page,
+                          uint64_t chunk)
+{
+    struct drain *drain = context;
+    struct reader *reader =
+        &drain->readers[(struct slot *)event->owner - drain->shared->session->slots];
+    enum { PAGES = EVENT_FUNCTION_LIMIT / COUNTER_PAGE };
+    if (page >= PAGES || reader->counters.count >= PAGES || !chunk_at(drain, chunk))
+        ingest_damage(drain->ingest);
+    else
+        *ARRAY_ADD(reader->counters) =
+            (struct counter_page){page * COUNTER_PAGE, chunk_at(drain, chunk)};
+}
+
+struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t start_tick,
+                         const struct drain_hooks *hooks)
+{
+    struct drain *drain = memory_new(1, sizeof *drain);
+    drain->shared = shared;
+    drain->hooks = *hooks;
+    struct ingest_hooks ours = {.context = drain, .blob = take_blob, .counters = take_counters};
+    drain->ingest = ingest_open(writer, start_tick, &ours);
+    return drain;
+}
+
+struct ingest *drain_ingest(struct drain *drain)
+{
+    return drain->ingest;
+}
+
+static uint32_t pid_of(uint64_t owner)
+{
+    return (uint32_t)((owner & ~SLOT_UNSEEN) >> 32);
+}
+
+static bool is_gone(uint64_t owner)
+{
+    return !(owner & SLOT_UNSEEN) && tgkill((pid_t)pid_of(owner), (pid_t)owner, 0) != 0 &&
+           errno == ESRCH;
+}
+
+static void meet_process(struct drain *drain, const struct reader *reader)
+{
+    if (map_get(&drain->known_processes, reader->process) || (reader->owner & SLOT_UNSEEN))
+        return;
+    map_put(&drain->known_processes, reader->process, 1);
+    /* An exec keeps the pid, and the first thread's id. */
+    for (size_t i = 0; i < drain->slots_used; i++) {
+        struct reader *other = &drain->readers[i];
+        if (other->stream && other->owner >> 32 == reader->owner >> 32)
+            other->is_gone |= other->process < reader->process;
+    }
+    *ARRAY_ADD(drain->processes) = (struct process){reader->process, pid_of(reader->owner), false};
+}
+
+static bool open_reader(struct drain *drain, struct reader *reader, struct slot *slot)
+{
+    if (!slot->published)
+        return false;
+    *reader = (struct reader){.owner = slot->owner, .process = slot->process};
+    reader->stream = stream_open(drain->ingest, slot);
+    meet_process(drain, reader);
+    return true;
+}
+
+static void free_slot(struct drain *drain, struct slot *slot)
+{
+    struct session *session = drain->shared->session;
+    uint16_t owner = (uint16_t)(slot - session->slots + 1);
+    uint32_t used = session->chunks_used;
+    for (uint32_t i = 0; i < MIN(used, drain->shared->pool_chunks); i++) {
+        if (atomic_load_explicit(&session->chunk_owners[i], memory_order_relaxed) != owner)
+            continue;
+        if (i >= CHUNKS_KEPT)
+            madvise(chunk_at(drain, i), CHUNK_BYTES, MADV_REMOVE);
+        session->chunk_owners[i] = 0;
+    }
+    slot->published = slot->consumed = slot->is_waiting = slot->is_exiting = 0;
+    slot->owner = 0;
+}
+
+/* False while the names of some are still to come. */
+static bool add_counters(struct drain *drain, struct reader *reader)
+{
+    for (; reader->counters.count; reader->counters.count--) {
+        struct counter_page page = reader->counters.items[reader->counters.count - 1];
+        if (page.chunk->front_guard != COUNTER_GUARD || page.chunk->back_guard != COUNTER_GUARD ||
+            reader->counter_tries > COUNTER_PATIENCE) {
+            ingest_damage(drain->ingest);
+        } else if (!stream_add_counts(reader->stream, page.first_id, page.chunk->counts,
+                                      COUNTER_PAGE)) {
+            reader->counter_tries++;
+            return false;
+        }
+    }
+    return true;
+}
+
+static void close_reader(struct reader *reader)
+{
+    stream_close(reader->stream);
+    free(reader->counters.items);
+    *reader = (struct reader){0};
+}
+
+/* Returns how many chunks it handed back, and in `*is_stalled` whether it must come again. */
+static size_t read_chunks(struct drain *drain, struct reader *reader, struct slot *slot,
+                          bool to_the_end, bool *is_stalled)
+{
+    uint32_t published = slot->published;
+    if (published - reader->consumed > THREAD_CHUNKS || slot->owner != reader->owner ||
+        slot->consumed != reader->consumed) {
+        ingest_damage(drain->ingest);
+        return 0;
+    }
+    size_t chunks = 0;
+    while (published - reader->consumed > (to_the_end ? 0 : 1)) {
+        const volatile uint64_t *words =
+            chunk_at(drain, slot->queue[reader->consumed % THREAD_CHUNKS]);
+        enum stream_status status =
+            words ? stream_feed(reader->stream, words, CHUNK_WORDS, &reader->position)
+                  : STREAM_BROKEN;
+        /* A thread ends one chunk before it publishes the next. */
+        if (status == STREAM_BROKEN ||
+            (status == STREAM_DRAINED && published - reader->consumed > 1))
+            ingest_damage(drain->ingest);
+        *is_stalled = status == STREAM_STALLED;
+        if (status != STREAM_CHUNK_END)
+            break;
+        reader->position = 0;
+        slot->consumed = ++reader->consumed;
+        chunks++;
+    }
+    if (chunks && slot->is_waiting && atomic_exchange(&slot->is_waiting, 0))
+        shared_wake(&slot->consumed);
+    return chunks;
+}
+
+static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth depth,
+                       struct drain_pass *pass)
+{
+    struct reader *reader = &drain->readers[index];
+    struct slot *slot = &drain->shared->session->slots[index];
+    if (!reader->stream && !open_reader(drain, reader, slot)) {
+        /* It was killed between taking the slot and its first chunk. */
+        uint64_t owner = slot->owner;
+        if (depth == DRAIN_AND_REAP && owner && is_gone(owner) && !slot->published)
+            free_slot(drain, slot);
+        return;
+    }
+    /* Asked before the last read, so that nothing can come after it. */
+    if (!reader->is_gone && (depth == DRAIN_AND_REAP || slot->is_exiting))
+        reader->is_gone = is_gone(reader->owner);
+    bool is_stalled = false;
+    bool to_the_end = depth != DRAIN_FULL_CHUNKS || reader->is_gone || slot->is_waiting;
+    pass->chunks += read_chunks(drain, reader, slot, to_the_end, &is_stalled);
+    if (!reader->is_gone) {
+        pass->threads++;
+    } else if (!is_stalled && add_counters(drain, reader)) {
+        close_reader(reader);
+        free_slot(drain, slot);
+        pass->chunks++;
+    } else {
+        pass->is_unsettled = true;
+    }
+}
+
+/* A process is forgotten one reaping after it is seen to be gone, when its threads have been. */
+static void reap_processes(struct drain *drain)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < drain->processes.count; i++) {
+        struct process process = drain->processes.items[i];
+        if (process.is_gone && ingest_forget_process(drain->ingest, process.serial)) {
+            map_remove(&drain->known_processes, process.serial);
+            drain->hooks.process_ended(drain->hooks.context, process.serial);
+            continue;
+        }
+        process.is_gone = is_gone((uint64_t)process.pid << 32 | process.pid);
+        drain->processes.items[kept++] = process;
+    }
+    drain->processes.count = kept;
+}
+
+struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth)
+{
+    const struct session *session = drain->shared->session;
+    uint32_t slots_used = session->slots_used;
+    struct drain_pass pass = {0};
+    if (session->magic != SESSION_MAGIC || session->end_magic != SESSION_MAGIC ||
+        session->is_closed != drain->shared->is_closed || slots_used > SESSION_THREADS ||
+        slots_used < drain->slots_used)
+        ingest_damage(drain->ingest);
+    if (ingest_has_failed(drain->ingest))
+        return pass;
+    drain->slots_used = slots_used;
+    if (drain->is_unsettled)
+        depth = MAX(depth, DRAIN_ALL);
+    for (uint32_t i = 0; i < slots_used && !ingest_has_failed(drain->ingest); i++)
+        drain_slot(drain, i, depth, &pass);
+    pass.is_unsettled |= ingest_end_pass(drain->ingest, depth != DRAIN_FULL_CHUNKS);
+    drain->is_unsettled = pass.is_unsettled;
+    if (depth == DRAIN_AND_REAP)
+        reap_processes(drain);
+    ingest_losses(drain->ingest, session->losses);
+    return pass;
+}
+
+void drain_settle(struct drain *drain)
+{
+    for (int i = 0; i < SETTLE_PASSES && drain_pass(drain, DRAIN_ALL).is_unsettled; i++)
+        continue;
+}
+
+void drain_close(struct drain *drain)
+{
+    while (drain_pass(drain, DRAIN_ALL).is_unsettled)
+        continue;
+    for (uint32_t i = 0; i < drain->slots_used; i++) {
+        struct reader *reader = &drain->readers[i];
+        while (reader->stream && !add_counters(drain, reader))
+            continue;
+        if (reader->stream)
+            close_reader(reader);
+    }
+    ingest_close(drain->ingest);
+    map_free(&drain->known_processes);
+    free(drain->processes.items);
+    free(drain);
+}

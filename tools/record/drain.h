@@ -1,0 +1,37 @@
+/* Moves events from the threads' chunks into the trace, and frees what dead threads held. */
+#ifndef FTRACE_RECORD_DRAIN_H
+#define FTRACE_RECORD_DRAIN_H
+
+#include "record/shared.h"
+#include "trace/ingest.h"
+
+struct drain_hooks {
+    void *context;
+    /* As in struct ingest_hooks. `event->owner` is the thread's struct slot. */
+    void (*blob)(void *context, const struct ingest_event *event, enum blob type,
+                 const uint8_t *bytes, size_t size);
+    void (*process_ended)(void *context, uint32_t process);
+};
+
+enum drain_depth {
+    DRAIN_FULL_CHUNKS, /* leaves alone the cache lines that threads are writing */
+    DRAIN_ALL,
+    DRAIN_AND_REAP, /* and asks the system which threads and processes are gone */
+};
+
+struct drain_pass {
+    size_t chunks;     /* handed back to their threads */
+    size_t threads;    /* alive */
+    bool is_unsettled; /* a stream is waiting for another: pass again, with DRAIN_ALL */
+};
+
+struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t start_tick,
+                         const struct drain_hooks *hooks);
+struct ingest *drain_ingest(struct drain *drain);
+struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth);
+/* Takes in everything that had been written when it was called. */
+void drain_settle(struct drain *drain);
+/* Takes in what is left, as if every thread had ended. */
+void drain_close(struct drain *drain);
+
+#endif

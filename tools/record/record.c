@@ -1,0 +1,342 @@
+/* The recorder's life: start the command, drain until it and its descendants end, finish the file.
+ */
+#include "record/record.h"
+
+#include <errno.h>
+#include <sys/utsname.h>
+
+#include "base/processors.h"
+#include "record/advice.h"
+#include "record/child.h"
+#include "record/clocks.h"
+#include "record/drain.h"
+#include "record/output.h"
+#include "record/ticker.h"
+#include "record/toggle.h"
+
+enum {
+    OWN_FAILURE = 125,
+    MILLISECOND = 1000000,
+    BUSY_SLEEP_NS = MILLISECOND / 2, /* a thread can run several times this far ahead */
+    IDLE_SLEEP_NS = 20 * MILLISECOND,
+    IDLE_AFTER_NS = 10 * MILLISECOND,
+    REAP_EVERY_NS = 20 * MILLISECOND,
+    FLUSH_EVERY_NS = 500 * MILLISECOND, /* the most that killing the recorder loses */
+    LINGER_NS = 1000 * MILLISECOND,     /* for descendants, before we mention or leave them */
+};
+
+struct snapshot_request {
+    char *path;
+    struct slot *slot;
+};
+
+struct recorder {
+    const struct record_options *options;
+    enum event_clock clock;
+    struct shared shared;
+    struct output output;
+    struct child child;
+    struct writer *writer;
+    struct drain *drain;
+    struct ticker ticker;
+    struct toggle toggle;
+    ARRAY(struct snapshot_request) snapshots;
+    unsigned numbered_snapshots;
+    struct clock_pair start;
+    bool spins; /* to move the sampled clock */
+
+    /* In nanoseconds. */
+    uint64_t now, last_work, last_reap, last_flush, child_ended;
+    bool was_asked_to_end, has_mentioned_descendants;
+};
+
+static void take_blob(void *context, const struct ingest_event *event, enum blob type,
+                      const uint8_t *bytes, size_t size)
+{
+    struct recorder *recorder = context;
+    if (type == BLOB_SWITCHES)
+        toggle_take_blob(&recorder->toggle, event, bytes, size);
+    else if (type == BLOB_SNAPSHOT)
+        *ARRAY_ADD(recorder->snapshots) =
+            (struct snapshot_request){memory_text((const char *)bytes, size), event->owner};
+}
+
+static void process_ended(void *context, uint32_t process)
+{
+    toggle_forget_process(&((struct recorder *)context)->toggle, process);
+}
+
+static void stamp(struct recorder *recorder)
+{
+    struct clock_pair now = clocks_read(recorder->clock);
+    writer_set_clocks(recorder->writer, now.tick, now.ns);
+}
+
+static void begin(struct recorder *recorder)
+{
+    const struct record_options *options = recorder->options;
+    static const enum trace_clock clocks[] = {
+        [EVENT_CLOCK_CYCLES] = TRACE_CLOCK_CYCLES,
+        [EVENT_CLOCK_MONOTONIC] = TRACE_CLOCK_MONOTONIC,
+        [EVENT_CLOCK_SAMPLED] = TRACE_CLOCK_SAMPLED,
+    };
+    struct utsname names = {0};
+    uname(&names);
+    struct writer_start start = {
+        .command = options->command,
+        .host = names.nodename,
+        .platform = clocks_platform(),
+        .unix_ns = clocks_ns(CLOCK_REALTIME) - (clocks_ns(CLOCK_BOOTTIME) - recorder->start.ns),
+        .tick = recorder->start.tick,
+        .ns = recorder->start.ns,
+        .clock = clocks[recorder->clock],
+        .counts_only = options->counts_only,
+        .regions_only = options->paused,
+        .ring_bytes = options->ring_bytes,
+    };
+    output_begin(&recorder->output);
+    recorder->writer = writer_open(recorder->output.file, &start);
+    struct drain_hooks hooks = {recorder, take_blob, process_ended};
+    recorder->drain = drain_open(&recorder->shared, recorder->writer, start.tick, &hooks);
+    recorder->last_work = recorder->last_reap = recorder->last_flush = start.ns;
+    if (recorder->clock == EVENT_CLOCK_SAMPLED) {
+        recorder->spins = processor_count() > 1;
+        writer_set_pulse(recorder->writer, ticker_pulse, &recorder->ticker);
+    } else if (recorder->clock == EVENT_CLOCK_MONOTONIC && !options->counts_only) {
+        const char *note =
+            "The cycle counter is not invariant here, or was turned down: times come "
+            "from the monotonic clock, which makes tracing slower.";
+        writer_note(recorder->writer, note);
+        options->notify(note);
+    }
+}
+
+static struct writer_end ending(struct recorder *recorder)
+{
+    stamp(recorder);
+    struct writer_end end = {
+        .has_exit_status = recorder->child.has_exited,
+        .exit_status = recorder->child.exit_status,
+        .resolution_ticks = clocks_resolution(recorder->clock),
+    };
+    if (recorder->clock == EVENT_CLOCK_SAMPLED) {
+        end.resolution_ticks = recorder->ticker.period;
+        end.error_ticks = ticker_usual_error(&recorder->ticker);
+        end.worst_error_ticks = MAX(end.error_ticks, recorder->ticker.worst);
+    }
+    return end;
+}
+
+static bool write_snapshot(struct recorder *recorder, const char *path)
+{
+    struct error error;
+    if (recorder->options->counts_only) {
+        advice_say(recorder->options, "cannot write the snapshot %s in count mode.", path);
+        return false;
+    }
+    drain_settle(recorder->drain);
+    ingest_flush(drain_ingest(recorder->drain), true);
+    struct writer_end end = ending(recorder);
+    if (output_snapshot(&recorder->output, recorder->writer, path, &end, &error))
+        return true;
+    recorder->options->notify(error.message);
+    return false;
+}
+
+static void answer_snapshots(struct recorder *recorder)
+{
+    for (size_t i = 0; i < recorder->snapshots.count; i++) {
+        struct snapshot_request request = recorder->snapshots.items[i];
+        request.slot->reply = write_snapshot(recorder, request.path) ? REPLY_DONE : REPLY_FAILED;
+        shared_wake(&request.slot->reply);
+        free(request.path);
+    }
+    recorder->snapshots.count = 0;
+}
+
+static void answer_signals(struct recorder *recorder, struct requests requests)
+{
+    const struct record_options *options = recorder->options;
+    if (requests.snapshots) {
+        char *path = output_snapshot_path(&recorder->output, ++recorder->numbered_snapshots);
+        if (write_snapshot(recorder, path))
+            advice_say(options, "wrote the snapshot %s.", path);
+        free(path);
+    }
+    for (; requests.toggles; requests.toggles--) {
+        toggle_flip(&recorder->toggle, recorder->shared.session);
+        advice_say(options, "recording is %s.", recorder->toggle.count % 2 ? "on" : "paused");
+    }
+    int failure = toggle_wake(&recorder->toggle, recorder->shared.session, recorder->drain);
+    if (failure) {
+        char *problem = memory_format("A paused process could not be woken through /proc/PID/mem "
+                                      "(%s). Use FTRACE_PROFILE in it instead.",
+                                      strerror(failure));
+        writer_problem(recorder->writer, problem);
+        free(problem);
+    }
+}
+
+static bool is_over(struct recorder *recorder, bool wants_end)
+{
+    const struct child *child = &recorder->child;
+    recorder->was_asked_to_end |= wants_end;
+    if (!child->has_exited)
+        return false;
+    bool ended_earlier = recorder->child_ended != 0;
+    if (!ended_earlier)
+        recorder->child_ended = recorder->now;
+    if (!child->has_descendants || (wants_end && ended_earlier))
+        return true;
+    if (recorder->now - recorder->child_ended < LINGER_NS)
+        return false;
+    if (!recorder->was_asked_to_end && !recorder->has_mentioned_descendants)
+        advice_say(recorder->options,
+                   "%s has ended, and processes that it started are still running. Recording goes "
+                   "on until they end; press Ctrl-C to stop now.",
+                   recorder->options->command[0]);
+    recorder->has_mentioned_descendants = true;
+    return recorder->was_asked_to_end;
+}
+
+static void rest(struct recorder *recorder, uint32_t doorbell)
+{
+    if (recorder->spins) {
+        /* Long enough to keep off the lines that threads write, with the clock moving. */
+        for (uint64_t tick = recorder->ticker.last; recorder->ticker.last == tick;)
+            ticker_pulse(&recorder->ticker);
+        return;
+    }
+    bool is_idle = recorder->now - recorder->last_work > IDLE_AFTER_NS;
+    recorder->shared.session->is_asleep = is_idle;
+    shared_sleep(&recorder->shared, doorbell, is_idle ? IDLE_SLEEP_NS : BUSY_SLEEP_NS);
+}
+
+static void run(struct recorder *recorder)
+{
+    struct ingest *ingest = drain_ingest(recorder->drain);
+    for (uint32_t heard = 0;;) {
+        uint32_t doorbell = recorder->shared.session->doorbell;
+        recorder->now = clocks_ns(CLOCK_BOOTTIME);
+        enum drain_depth depth = doorbell != heard ? DRAIN_ALL : DRAIN_FULL_CHUNKS;
+        if (recorder->now - recorder->last_reap >= REAP_EVERY_NS) {
+            recorder->last_reap = recorder->now;
+            depth = DRAIN_AND_REAP;
+        }
+        heard = doorbell;
+        stamp(recorder);
+        struct drain_pass pass = drain_pass(recorder->drain, depth);
+        recorder->ticker.is_watched = pass.threads != 0;
+        writer_pulse(recorder->writer);
+        answer_snapshots(recorder);
+        if (recorder->now - recorder->last_flush >= FLUSH_EVERY_NS) {
+            recorder->last_flush = recorder->now;
+            if (!recorder->options->ring_bytes)
+                ingest_flush(ingest, false);
+        }
+        if (ingest_has_failed(ingest) || writer_totals(recorder->writer).failure)
+            shared_close(&recorder->shared);
+
+        struct requests requests = child_poll(&recorder->child);
+        answer_signals(recorder, requests);
+        if (is_over(recorder, requests.wants_end))
+            return;
+        if (pass.chunks)
+            recorder->last_work = recorder->now;
+        else if (!pass.is_unsettled)
+            rest(recorder, doorbell);
+    }
+}
+
+static void note_late_ticks(struct recorder *recorder)
+{
+    enum { LATE_PERIODS = 32 };
+    const struct ticker *ticker = &recorder->ticker;
+    if (recorder->clock != EVENT_CLOCK_SAMPLED ||
+        (recorder->spins && ticker_usual_error(ticker) < LATE_PERIODS * ticker->period))
+        return;
+    const char *note =
+        "The recorder had no spare core to move the sampled clock, so the error bound "
+        "is wider than usual. Counts and order are exact.";
+    writer_note(recorder->writer, note);
+    recorder->options->notify(note);
+}
+
+static bool finish(struct recorder *recorder, struct record_result *result, struct error *error)
+{
+    const struct record_options *options = recorder->options;
+    struct writer *writer = recorder->writer;
+    if (shared_is_in_use(&recorder->shared))
+        writer_problem(writer, "Recording ended while traced processes were still running.");
+    shared_close(&recorder->shared);
+    drain_close(recorder->drain);
+    note_late_ticks(recorder);
+
+    bool has_failed = false;
+    for (size_t i = 0; writer_problem_at(writer, i); i++) {
+        options->notify(writer_problem_at(writer, i));
+        has_failed = true;
+    }
+    const struct function_table *table = writer_functions(writer);
+    advice_on_patterns(options, table);
+    struct writer_totals totals = writer_totals(writer);
+    if (!totals.calls && !has_failed && !totals.failure && !options->sample)
+        advice_on_no_calls(options, table);
+    result->functions = table->functions.count;
+
+    struct writer_end end = ending(recorder);
+    totals = writer_close(writer, &end);
+    if (fclose(recorder->output.file) != 0 && !totals.failure)
+        totals.failure = errno;
+    result->calls = totals.calls;
+    result->file_size = totals.bytes;
+    result->duration_ns = clocks_ns(CLOCK_BOOTTIME) - recorder->start.ns;
+    result->complete = !has_failed && !totals.failure && !totals.has_dropped;
+    if (totals.failure)
+        return fail(error,
+                    "cannot write %s: %s. The program ran on unrecorded, and the file holds what "
+                    "came before. Free some space, or name another file with -o.",
+                    options->output, strerror(totals.failure));
+    int status = recorder->child.exit_status;
+    if (!has_failed || recorder->was_asked_to_end)
+        result->exit_status = status < 0 ? 128 - status : status;
+    return true;
+}
+
+static bool start(struct recorder *recorder, struct record_result *result, struct error *error)
+{
+    const struct record_options *options = recorder->options;
+    if (!shared_create(&recorder->shared, options, recorder->clock, error) ||
+        !output_open(&recorder->output, options->output, error))
+        return false;
+    if (child_prepare(&recorder->child, options, recorder->shared.setting, error)) {
+        recorder->start = clocks_read(recorder->clock);
+        ticker_start(&recorder->ticker, &recorder->shared.session->sampled_clock);
+        if (child_release(&recorder->child, options, error))
+            return true;
+        result->exit_status = recorder->child.exit_status;
+    }
+    output_abandon(&recorder->output);
+    return false;
+}
+
+bool record_run(const struct record_options *options, struct record_result *result,
+                struct error *error)
+{
+    struct recorder recorder = {.options = options, .clock = clocks_choose()};
+    if (options->sampled_clock && recorder.clock == EVENT_CLOCK_CYCLES && !options->counts_only)
+        recorder.clock = EVENT_CLOCK_SAMPLED;
+    *result = (struct record_result){.exit_status = OWN_FAILURE};
+    bool is_done = start(&recorder, result, error);
+    if (is_done) {
+        begin(&recorder);
+        run(&recorder);
+        is_done = finish(&recorder, result, error);
+    }
+    for (size_t i = 0; i < recorder.snapshots.count; i++)
+        free(recorder.snapshots.items[i].path);
+    free(recorder.snapshots.items);
+    toggle_free(&recorder.toggle);
+    shared_destroy(&recorder.shared);
+    return is_done;
+}

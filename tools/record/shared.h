@@ -1,0 +1,28 @@
+/* The recorder's side of the shared memory (runtime/session_layout.h). */
+#ifndef FTRACE_RECORD_SHARED_H
+#define FTRACE_RECORD_SHARED_H
+
+#include "record/record.h"
+#include "runtime/session_layout.h"
+
+struct shared {
+    struct session *session;
+    char *pool;
+    uint32_t pool_chunks;
+    int id;
+    uint32_t is_closed;
+    char setting[48]; /* the value of SESSION_VARIABLE */
+};
+
+bool shared_create(struct shared *shared, const struct record_options *options,
+                   enum event_clock clock, struct error *error);
+/* Tells every process to run on unrecorded. */
+void shared_close(struct shared *shared);
+bool shared_is_in_use(const struct shared *shared);
+void shared_destroy(struct shared *shared);
+
+/* Sleeps until a thread rings, a signal comes or the time is up. */
+void shared_sleep(struct shared *shared, uint32_t doorbell, long ns);
+void shared_wake(_Atomic uint32_t *word);
+
+#endif
