@@ -10,7 +10,7 @@
 #include "record/child.h"
 #include "record/clocks.h"
 #include "record/drain.h"
-#include "record/output.h"
+#include "record/target.h"
 #include "record/ticker.h"
 #include "record/toggle.h"
 
@@ -34,7 +34,7 @@ struct recorder {
     const struct record_options *options;
     enum event_clock clock;
     struct shared shared;
-    struct output output;
+    struct target target;
     struct child child;
     struct writer *writer;
     struct drain *drain;
@@ -94,8 +94,8 @@ static void begin(struct recorder *recorder)
         .regions_only = options->paused,
         .ring_bytes = options->ring_bytes,
     };
-    output_begin(&recorder->output);
-    recorder->writer = writer_open(recorder->output.file, &start);
+    target_begin(&recorder->target);
+    recorder->writer = writer_open(recorder->target.file, &start);
     struct drain_hooks hooks = {recorder, take_blob, process_ended};
     recorder->drain = drain_open(&recorder->shared, recorder->writer, start.tick, &hooks);
     recorder->last_work = recorder->last_reap = recorder->last_flush = start.ns;
@@ -137,7 +137,7 @@ static bool write_snapshot(struct recorder *recorder, const char *path)
     drain_settle(recorder->drain);
     ingest_flush(drain_ingest(recorder->drain), true);
     struct writer_end end = ending(recorder);
-    if (output_snapshot(&recorder->output, recorder->writer, path, &end, &error))
+    if (target_snapshot(&recorder->target, recorder->writer, path, &end, &error))
         return true;
     recorder->options->notify(error.message);
     return false;
@@ -158,7 +158,7 @@ static void answer_signals(struct recorder *recorder, struct requests requests)
 {
     const struct record_options *options = recorder->options;
     if (requests.snapshots) {
-        char *path = output_snapshot_path(&recorder->output, ++recorder->numbered_snapshots);
+        char *path = target_snapshot_path(&recorder->target, ++recorder->numbered_snapshots);
         if (write_snapshot(recorder, path))
             advice_say(options, "wrote the snapshot %s.", path);
         free(path);
@@ -286,7 +286,7 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
 
     struct writer_end end = ending(recorder);
     totals = writer_close(writer, &end);
-    if (fclose(recorder->output.file) != 0 && !totals.failure)
+    if (fclose(recorder->target.file) != 0 && !totals.failure)
         totals.failure = errno;
     result->calls = totals.calls;
     result->file_size = totals.bytes;
@@ -307,7 +307,7 @@ static bool start(struct recorder *recorder, struct record_result *result, struc
 {
     const struct record_options *options = recorder->options;
     if (!shared_create(&recorder->shared, options, recorder->clock, error) ||
-        !output_open(&recorder->output, options->output, error))
+        !target_open(&recorder->target, options->output, error))
         return false;
     if (child_prepare(&recorder->child, options, recorder->shared.setting, error)) {
         recorder->start = clocks_read(recorder->clock);
@@ -316,7 +316,7 @@ static bool start(struct recorder *recorder, struct record_result *result, struc
             return true;
         result->exit_status = recorder->child.exit_status;
     }
-    output_abandon(&recorder->output);
+    target_abandon(&recorder->target);
     return false;
 }
 
