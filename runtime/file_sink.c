@@ -81,7 +81,11 @@ static uint32_t new_process(void)
     /* A forked child shares its parent's file, unless the name has the process id in it. */
     if (owner_pid != os_process_id() && strstr(pattern, "%p"))
         open_file();
-    return header ? ++header->processes : 0;
+    /* It must differ from the parent's, which may be in another file. */
+    static uint32_t serial;
+    if (header && header->processes < serial)
+        header->processes = serial;
+    return serial = header ? ++header->processes : 0;
 }
 
 static bool open_stream(struct thread *thread)

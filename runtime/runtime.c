@@ -122,7 +122,7 @@ void runtime_apply(struct thread *thread, bool is_counting)
 static void start_logging(struct thread *thread)
 {
     log_pause(thread);
-    if (fork_key && fork_key >> 24 != this_process->serial) {
+    if (fork_key && fork_key >> 24 != this_process->pid) {
         log_note(thread, NOTE_INHERIT, fork_key);
         fork_key = 0;
     }
@@ -195,7 +195,7 @@ void runtime_before_fork(void)
     struct thread *thread = event_logger();
     if (!thread)
         return;
-    fork_key = (uint64_t)this_process->serial << 24 | low_bits(++this_process->forks, 24);
+    fork_key = (uint64_t)this_process->pid << 24 | low_bits(++this_process->forks, 24);
     event_note(thread, NOTE_FORK, fork_key);
 }
 

@@ -6,14 +6,56 @@
 #include "trace/stream.h"
 
 struct mark {
-    struct fiber *fiber;
     size_t depth;  /* in native frames */
     uint64_t call; /* of the newest of them: the mark lasts while that is open */
 };
 
+static struct frame_stack *stack_of(struct fiber *fiber)
+{
+    return fiber->runner ? stream_stack(fiber->runner) : &fiber->stack;
+}
+
+/* The call of the native frame at that depth, which exists; 0 at depth 0. */
+static uint64_t native_call_at(const struct frame_stack *stack, size_t depth)
+{
+    if (!depth)
+        return 0;
+    size_t at = stack->guests ? stack->depth : depth;
+    for (size_t natives = stack->guests ? stack->depth - stack->guests : depth;; at--)
+        if (!stack->frames[at].is_guest && natives-- == depth)
+            return stack->frames[at].call;
+}
+
+static const struct mark *live_mark(struct fiber *fiber, uint64_t key)
+{
+    const struct mark *mark = fiber ? (void *)(uintptr_t)map_get(&fiber->marks, key) : NULL;
+    if (!mark)
+        return NULL;
+    const struct frame_stack *stack = stack_of(fiber);
+    bool is_live = mark->depth <= stack->depth - stack->guests &&
+                   native_call_at(stack, mark->depth) == mark->call;
+    return is_live ? mark : NULL;
+}
+
+static void sweep_marks(struct fiber *fiber, bool keep_live)
+{
+    struct map kept = {0};
+    for (size_t i = 0; i < fiber->marks.capacity; i++) {
+        struct map_entry entry = fiber->marks.entries[i];
+        if (entry.value && keep_live && live_mark(fiber, entry.key))
+            map_put(&kept, entry.key, entry.value);
+        else
+            free((void *)(uintptr_t)entry.value);
+    }
+    map_free(&fiber->marks);
+    fiber->marks = kept;
+    fiber->marks_after_sweep = kept.count;
+}
+
 static void release(struct fiber *fiber)
 {
     if (fiber && --fiber->references == 0) {
+        sweep_marks(fiber, false);
         free(fiber->stack.frames);
         free(fiber);
     }
@@ -37,67 +79,17 @@ void fibers_leave(struct stream *stream)
     stream->fiber = NULL;
 }
 
-/* The call of the native frame at that depth, which exists; 0 at depth 0. */
-static uint64_t native_call_at(const struct frame_stack *stack, size_t depth)
-{
-    if (!depth)
-        return 0;
-    size_t at = stack->guests ? stack->depth : depth;
-    for (size_t natives = stack->guests ? stack->depth - stack->guests : depth;; at--)
-        if (!stack->frames[at].is_guest && natives-- == depth)
-            return stack->frames[at].call;
-}
-
-static bool is_live(const struct mark *mark)
-{
-    const struct fiber *fiber = mark->fiber;
-    const struct frame_stack *stack = fiber->runner ? stream_stack(fiber->runner) : &fiber->stack;
-    return mark->depth <= stack->depth - stack->guests &&
-           native_call_at(stack, mark->depth) == mark->call;
-}
-
-static void free_mark(struct mark *mark)
-{
-    release(mark->fiber);
-    free(mark);
-}
-
-/* Keeps the marks that are live and, unless `keep_live`, not even those. */
-static void sweep_marks(struct ingest_process *process, bool keep_live)
-{
-    struct map kept = {0};
-    for (size_t i = 0; i < process->marks.capacity; i++) {
-        struct map_entry entry = process->marks.entries[i];
-        struct mark *mark = (struct mark *)(uintptr_t)entry.value;
-        if (mark && keep_live && is_live(mark))
-            map_put(&kept, entry.key, entry.value);
-        else if (mark)
-            free_mark(mark);
-    }
-    map_free(&process->marks);
-    process->marks = kept;
-    process->marks_after_sweep = kept.count;
-}
-
-static struct mark *find_mark(const struct stream *stream, uint64_t key)
-{
-    return (struct mark *)(uintptr_t)map_get(&stream->process->marks, key);
-}
-
 static void mark_at(struct stream *stream, uint64_t key, size_t depth)
 {
-    struct ingest_process *process = stream->process;
-    struct mark *mark = find_mark(stream, key);
-    if (!mark) {
-        if (process->marks.count > 2 * process->marks_after_sweep + 1024)
-            sweep_marks(process, true);
-        mark = memory_new(1, sizeof *mark);
-        map_put(&process->marks, key, (uintptr_t)mark);
-    }
     struct fiber *fiber = current_fiber(stream);
-    fiber->references++;
-    release(mark->fiber);
-    *mark = (struct mark){fiber, depth, native_call_at(stream_stack(stream), depth)};
+    struct mark *mark = (void *)(uintptr_t)map_get(&fiber->marks, key);
+    if (!mark) {
+        if (fiber->marks.count > 2 * fiber->marks_after_sweep + 4)
+            sweep_marks(fiber, true);
+        mark = memory_new(1, sizeof *mark);
+        map_put(&fiber->marks, key, (uintptr_t)mark);
+    }
+    *mark = (struct mark){depth, native_call_at(stream_stack(stream), depth)};
 }
 
 void fibers_mark(struct stream *stream, uint64_t key)
@@ -107,32 +99,67 @@ void fibers_mark(struct stream *stream, uint64_t key)
 
 void fibers_arrive(struct stream *stream, uint64_t key)
 {
-    const struct mark *mark = find_mark(stream, key);
-    if (mark && mark->fiber == stream->fiber && is_live(mark))
+    const struct mark *mark = live_mark(stream->fiber, key);
+    if (mark)
         unwind_to_native_depth(stream, mark->depth);
     else
         fibers_mark(stream, key);
 }
 
+static void sweep_suspended(struct ingest_process *process, bool keep_live)
+{
+    struct map kept = {0};
+    for (size_t i = 0; i < process->suspended.capacity; i++) {
+        struct map_entry entry = process->suspended.entries[i];
+        struct fiber *fiber = (void *)(uintptr_t)entry.value;
+        if (keep_live && live_mark(fiber, entry.key))
+            map_put(&kept, entry.key, entry.value);
+        else
+            release(fiber);
+    }
+    map_free(&process->suspended);
+    process->suspended = kept;
+    process->suspended_after_sweep = kept.count;
+}
+
+/* Other threads learn of a fiber's marks only here. Switches are taken in order, and marks are not:
+ * two threads that had the same stack in turn may be read at the same time. */
+static void suspend(struct stream *stream)
+{
+    struct ingest_process *process = stream->process;
+    struct fiber *fiber = current_fiber(stream);
+    if (process->suspended.count > 2 * process->suspended_after_sweep + 1024)
+        sweep_suspended(process, true);
+    for (size_t i = 0; i < fiber->marks.capacity; i++) {
+        uint64_t key = fiber->marks.entries[i].key;
+        if (!fiber->marks.entries[i].value || key % 2 || !live_mark(fiber, key))
+            continue;
+        fiber->references++;
+        release((void *)(uintptr_t)map_get(&process->suspended, key));
+        map_put(&process->suspended, key, (uintptr_t)fiber);
+    }
+    encoder_suspend(&stream->encoder, &fiber->stack);
+    fibers_leave(stream);
+}
+
 void fibers_jump(struct stream *stream, uint64_t key)
 {
-    const struct mark *mark = key ? find_mark(stream, key) : NULL;
-    if (mark && (!is_live(mark) || (mark->fiber->runner && mark->fiber->runner != stream)))
-        mark = NULL;
-    if (key && !mark && !stream->process->switches) {
+    const struct mark *mark = live_mark(stream->fiber, key);
+    if (!mark && key && !stream->process->switches) {
         /* The setjmp came before the recording began, and so before every open frame. */
         unwind_to_native_depth(stream, 0);
         return;
     }
-    if (!mark || mark->fiber != stream->fiber) {
-        encoder_suspend(&stream->encoder, &current_fiber(stream)->stack);
-        fibers_leave(stream);
+    if (!mark) {
+        suspend(stream);
+        struct fiber *fiber = (void *)(uintptr_t)map_get(&stream->process->suspended, key);
+        mark = fiber && !fiber->runner ? live_mark(fiber, key) : NULL;
         if (!mark)
             return;
-        stream->fiber = mark->fiber;
-        stream->fiber->runner = stream;
-        stream->fiber->references++;
-        encoder_continue(&stream->encoder, &stream->fiber->stack);
+        stream->fiber = fiber;
+        fiber->runner = stream;
+        fiber->references++;
+        encoder_continue(&stream->encoder, &fiber->stack);
     }
     unwind_to_native_depth(stream, mark->depth);
 }
@@ -172,7 +199,7 @@ void fibers_switch_guest(struct stream *stream, uint64_t fiber)
 
 void fibers_forget(struct ingest_process *process)
 {
-    sweep_marks(process, false);
+    sweep_suspended(process, false);
     for (size_t i = 0; i < process->guest_fibers.capacity; i++)
         free_guest_fiber((void *)(uintptr_t)process->guest_fibers.entries[i].value);
     map_free(&process->guest_fibers);
@@ -200,11 +227,12 @@ void fibers_fork(struct stream *stream, uint64_t key)
     fork->key = key;
     for (size_t i = 1; i <= stack->depth; i++)
         *frame_stack_push(&fork->stack) = stack->frames[i];
-    const struct map *marks = &stream->process->marks;
+    const struct map *marks = &current_fiber(stream)->marks;
     for (size_t i = 0; i < marks->capacity; i++) {
-        const struct mark *mark = (struct mark *)(uintptr_t)marks->entries[i].value;
-        if (mark && mark->fiber == stream->fiber && is_live(mark))
-            *ARRAY_ADD(fork->marks) = (struct map_entry){marks->entries[i].key, mark->depth};
+        uint64_t key = marks->entries[i].key;
+        const struct mark *mark = marks->entries[i].value ? live_mark(stream->fiber, key) : NULL;
+        if (mark)
+            *ARRAY_ADD(fork->marks) = (struct map_entry){key, mark->depth};
     }
 }
 

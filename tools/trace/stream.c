@@ -154,6 +154,7 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
 static void take_cut(struct stream *stream, uint64_t epoch)
 {
     unwind_all(stream, CLOSE_UNFINISHED);
+    fibers_leave(stream);
     stream->guest_fiber = 0;
     if (epoch > stream->process->epoch) {
         stream->process->epoch = epoch;

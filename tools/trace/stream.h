@@ -38,8 +38,8 @@ struct ingest_process {
     size_t streams;
     ARRAY(uint32_t) functions; /* by id: the number in the file + 1 */
     ARRAY(uint16_t) symbols;   /* for encoder_take_calls() */
-    struct map marks;          /* by key: struct mark */
-    size_t marks_after_sweep;
+    struct map suspended;      /* by the key of a mark: the struct fiber that left it */
+    size_t suspended_after_sweep;
     struct map guest_fibers; /* by address: struct frame_stack, while suspended */
     uint64_t switches;       /* the highest sequence number so far */
     uint64_t guest_saves;    /* the highest token so far */
@@ -50,7 +50,9 @@ struct ingest_process {
 struct fiber {
     struct frame_stack stack;
     struct stream *runner;
-    size_t references; /* from marks, and from the runner */
+    size_t references; /* from the runner, and from the map of the suspended */
+    struct map marks;  /* by key: struct mark */
+    size_t marks_after_sweep;
 };
 
 struct stream {

@@ -47,9 +47,11 @@ void unwind_land(struct stream *stream, uint32_t function)
 {
     struct frame_stack *stack = stream_stack(stream);
     size_t index = find(stack, function);
+    /* An OpenMP body has its function's landing pads, on a thread that has no frame of it. */
+    if (!index)
+        return;
     unwind_above(stream, index, false);
-    if (index)
-        stack->frames[index].has_landed = true;
+    stack->frames[index].has_landed = true;
 }
 
 /* A catcher that has sites has been through unwind_land(). For one that has none, the frames passed

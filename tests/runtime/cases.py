@@ -1,0 +1,58 @@
+"""Runs the programs in tests/cases, whose calls and call edges are known.
+
+A case is a folder of sources and a case.json: build commands, a run command, the exit status
+(negative: killed by that signal), calls by function and calls by caller>callee edge.
+"""
+
+import json
+import shlex
+import shutil
+import tempfile
+from collections import Counter
+
+from support import FTRACE, ROOT, flags, run
+
+CASES = sorted(path.parent for path in (ROOT / "tests" / "cases").glob("*/case.json"))
+
+
+def record_natively(command, mode):
+    return f"ftrace record --mode {mode} -o case.ftrace -- env {command}"
+
+
+def _table(work, command):
+    return json.loads(run([FTRACE, command, "case.ftrace", "--format", "json"], cwd=work).stdout)
+
+
+def _compare(test, expected, rows, key):
+    found = Counter()
+    for row in rows:
+        found[key(row)] += row["calls"]
+    test.assertEqual({name: found[name] for name in expected}, expected)
+
+
+def check_case(test, folder, cc="gcc", cxx="g++", options="-O2", modes=("trace",), target=(),
+               recording=record_natively, plain=str, env=None):
+    """Builds the case, runs it unrecorded, and checks a recording of it in each mode.
+
+    `plain(command)` and `recording(command, mode)` give the shell lines that run it; the second
+    must leave case.ftrace. `target` is passed to `ftrace flags`.
+    """
+    case = json.loads((folder / "case.json").read_text())
+    status = case["exit"]
+    statuses = (status,) if status >= 0 else (status, 128 - status)
+    env = {"CC": cc, "CXX": cxx, "FLAGS": f"{options} {shlex.join(flags(*target))}",
+           "STATIC_LIBS": shlex.join(flags("--libs", "--static", *target)), **(env or {})}
+    with tempfile.TemporaryDirectory(prefix="ftrace-case-") as work:
+        shutil.copytree(folder, work, dirs_exist_ok=True)
+        for command in case["build"]:
+            run(command, cwd=work, env=env)
+        test.assertIn(run(plain(case["run"]), cwd=work, env=env, status=None).returncode, statuses)
+        for mode in modes:
+            result = run(recording(case["run"], mode), cwd=work, env=env, status=None)
+            test.assertIn(result.returncode, statuses, f"{mode}: {result.stderr}")
+            report = _table(work, "report")
+            test.assertTrue(report["complete"], f"{mode}: {result.stderr}")
+            _compare(test, case["calls"], report["functions"], lambda row: row["name"])
+            if not mode.startswith("count"):
+                _compare(test, case.get("edges", {}), _table(work, "graph")["edges"],
+                         lambda row: f"{row['caller']}>{row['callee']}")

@@ -1,0 +1,29 @@
+"""Every case, with each compiler, in every mode of recording."""
+
+import unittest
+
+from runtime.cases import CASES, check_case
+from support import COMPILERS, FULL
+
+MODES = ("trace", "count", "trace --clock sampled")
+
+
+class Cases(unittest.TestCase):
+    def check_all(self, options, modes, compilers=COMPILERS):
+        for cc, cxx in compilers:
+            for folder in CASES:
+                with self.subTest(case=folder.name, cc=cc):
+                    check_case(self, folder, cc, cxx, options, modes)
+
+    def test_counts_and_edges_are_exact_at_O2(self):
+        self.check_all("-O2", MODES)
+
+    def test_counts_and_edges_are_exact_at_O0(self):
+        self.check_all("-O0", MODES if FULL else MODES[:1])
+
+    def test_counts_and_edges_are_exact_at_O3(self):
+        self.check_all("-O3", MODES if FULL else MODES[:1])
+
+    def test_branch_sites_give_the_same(self):
+        self.check_all("-O2 -fplugin-arg-ftrace-sites=branch", MODES if FULL else MODES[:1],
+                       COMPILERS if FULL else COMPILERS[:1])
