@@ -7,19 +7,9 @@
 #include "cli/system.h"
 
 static const struct command *const commands[] = {
-    &flags_command,
-#ifdef FTRACE_HAS_record
-    &record_command,
-#endif
-    &report_command,  &graph_command, &tree_command, &replay_command,
-    &slowest_command, &check_command, &diff_command,
-#ifdef FTRACE_HAS_export
-    &export_command,
-#endif
-#ifdef FTRACE_HAS_view
-    &view_command,
-#endif
-    &info_command,
+    &flags_command, &record_command, &report_command,  &graph_command,
+    &tree_command,  &replay_command, &slowest_command, &check_command,
+    &diff_command,  &export_command, &view_command,    &info_command,
 };
 
 static void print_help(FILE *out)
