@@ -293,8 +293,8 @@ const struct command diff_command = {
     .operands = "OLD NEW",
     .summary = "Compare two runs",
     .description =
-        "Prints how each function's calls and times changed. Functions are matched by name\n"
-        "and file, so they may have moved. With a threshold, it can fail a CI job:\n\n"
+        "Prints how each function's calls and times changed. Functions are matched by\n"
+        "name and file, so they may have moved. With a threshold, it can fail a CI job:\n\n"
         "  ftrace diff old.ftrace new.ftrace --max-calls-increase 0\n"
         "  ftrace diff old.ftrace new.ftrace --time cpu --max-time-increase 10%\n",
     .options = options,
