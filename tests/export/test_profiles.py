@@ -111,7 +111,8 @@ class Gmon(TracedCase):
         seconds = {name: float(own) for own, name in re.findall(
             r"^ *[\d.]+ +[\d.]+ +([\d.]+) +\d+ +[\d.]+ +[\d.]+ +(.*)$", flat, re.M)}
         calls = Counter()
-        for count, name in re.findall(r"^ *(?:[\d.]+ +){3}(\d+) +[\d.]+ +[\d.]+ +(.*)$", flat, re.M):
+        for count, name in re.findall(r"^ *(?:[\d.]+ +){3}(\d+) +[\d.]+ +[\d.]+ +(.*)$", flat,
+                                      re.M):
             calls[name] += int(count)
         for count, name in re.findall(r"^\[\d+\].* \d+\+(\d+) +([^< ].*?) \[\d+\]$", graph, re.M):
             calls[name] += int(count)

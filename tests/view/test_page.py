@@ -177,7 +177,7 @@ class OtherTraces(PageCase):
     def test_awkward_names_paths_and_arguments_stay_text(self):
         self.record_awkward()
         name = os.fsdecode(b"it's </script>\n\xff.ftrace")
-        os.rename(self.dir / "trace.ftrace", self.dir / name)
+        self.write(name, (self.dir / "trace.ftrace").read_bytes())
         self.view("--frames", "guest", "--hide", "a;b;*", trace=name)
         expected = {key: count for key, count in AWKWARD_CALLS.items()
                     if key not in ("main", "a;b;c")}
@@ -271,7 +271,8 @@ class Desktop(TracedCase):
         desktop = {"PATH": f"{self.dir}/bin:{os.environ['PATH']}", "DISPLAY": ":0"}
         for options, env in (([], {**desktop, "DISPLAY": "", "WAYLAND_DISPLAY": ""}),
                              (["--no-open"], desktop)):
-            self.assertIn("Open it in a browser", self.sh([FTRACE, "view", *options], env=env).stderr)
+            result = self.sh([FTRACE, "view", *options], env=env)
+            self.assertIn("Open it in a browser", result.stderr)
         self.sh([FTRACE, "view"], env=desktop)
         opened = subprocess.check_output(["cat", "opened"], cwd=self.dir, text=True, timeout=120)
         self.assertEqual(opened, f"{self.dir}/trace.html\n")

@@ -17,6 +17,8 @@ struct destination {
 struct destination destination_open(const char *path, const struct trace *trace);
 /* Exits if anything could not be written. */
 void destination_close(struct destination *destination);
+/* Removes what was written, and leaves an earlier file in place. */
+void destination_abandon(void);
 
 /* Asks the desktop to open the file, and does not wait. False if there is no desktop. */
 bool destination_show(const char *path);

@@ -11,7 +11,7 @@
 
 static const char *volatile unfinished;
 
-static void remove_unfinished(void)
+void destination_abandon(void)
 {
     if (unfinished)
         unlink(unfinished);
@@ -19,7 +19,7 @@ static void remove_unfinished(void)
 
 static void remove_and_end(int number)
 {
-    remove_unfinished();
+    destination_abandon();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -28,7 +28,7 @@ static void remove_at_any_end(const char *path)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
     unfinished = path;
-    atexit(remove_unfinished);
+    atexit(destination_abandon);
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (signal(endings[i], remove_and_end) == SIG_IGN)
             signal(endings[i], SIG_IGN);
@@ -64,8 +64,11 @@ void destination_close(struct destination *destination)
 {
     if (fflush(destination->stream) != 0 || ferror(destination->stream) ||
         (destination->stream != stdout && fclose(destination->stream) != 0) ||
-        (destination->temporary && rename(destination->temporary, destination->target) != 0))
-        die("cannot write %s: %s", destination->path, strerror(errno));
+        (destination->temporary && rename(destination->temporary, destination->target) != 0)) {
+        int cause = errno;
+        destination_abandon();
+        die("cannot write %s: %s", destination->path, strerror(cause));
+    }
     unfinished = NULL;
     free(destination->temporary);
     free(destination->target);

@@ -52,8 +52,10 @@ static int run(text_list operands)
     job.out = destination.stream;
     job.by_calls = weight;
     struct error error;
-    if (!export_write(format, &job, &error))
+    if (!export_write(format, &job, &error)) {
+        destination_abandon();
         die("%s", error.message);
+    }
     job.selection = NULL;
     destination_close(&destination);
     input_close(&selection);
