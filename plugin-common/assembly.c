@@ -7,6 +7,7 @@
 #include "text.h"
 
 static const struct ftrace_target *const targets[] = {
+    &ftrace_target_aarch64_elf,
     &ftrace_target_x86_64_elf,
 };
 

@@ -11,6 +11,15 @@ set_source_files_properties(event.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-on
 set(CMAKE_C_FLAGS "")
 add_compile_options(-O2 -g -fPIC -fvisibility=hidden -fno-stack-protector -U_FORTIFY_SOURCE
     -fno-strict-aliasing -fno-lto)
+if(arch STREQUAL aarch64)
+    # The library is marked for branch protection only if all of it is, which the C library's start
+    # files and libgcc's atomics need not be. It has no use for either.
+    add_compile_options(
+        "$<$<COMPILE_LANGUAGE:C>:-mbranch-protection=standard;-mno-outline-atomics>")
+    add_link_options(-nostartfiles)
+elseif(NOT CMAKE_CROSSCOMPILING)
+    include(arch/aarch64/cross.cmake)
+endif()
 include_directories(. include os/linux arch/${arch})
 add_library(ftrace_runtime_objects OBJECT ${sources})
 

@@ -15,13 +15,17 @@
  */
 #include "arch_inline.h"
 
+#ifndef ARCH_ENTRY_WORDS
+#define ARCH_ENTRY_WORDS 1 /* in an entry of the site table */
+#endif
+
 void arch_init(void);
 
 /* Keeps the vector and floating-point state around the call. */
 void arch_call_saving_state(void (*function)(void *argument), void *argument);
 
-/* The descriptor and kind that an unlinked site names, or 0 if these bytes are no site. */
-uintptr_t arch_site_target(uintptr_t site);
+/* The descriptor and kind that an unlinked site or its entry names, or 0 if this is no site. */
+uintptr_t arch_site_target(uintptr_t site, const ftrace_offset *entry);
 
 /* What a site runs when it is on. Each falls back on event_from_site(). */
 enum stub { STUB_CYCLES, STUB_SAMPLED, STUB_COUNT, STUB_SLOW };

@@ -49,6 +49,11 @@ enum ftrace_site_kind {
 #define FTRACE_X86_SITE_ON 0xe8
 #define FTRACE_X86_SITE_SIZE 5
 
+/* On aarch64 a site may also change x16, x17 and x30. A patched site is one `nop`, which the
+ * runtime turns into a `bl`. Its table entry is two ftrace_offsets: to the site, and to
+ * descriptor + kind. A branch site calls state.hook with descriptor + kind in x16. */
+#define FTRACE_AARCH64_SITE_OFF 0xd503201f
+
 /* A module's only writable data, zero at load: the hidden symbol __ftrace_state. */
 struct ftrace_module_state {
     uint8_t on; /* tested by branch sites, and before a loop that has a copy without sites */

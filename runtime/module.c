@@ -78,7 +78,7 @@ void modules_switch(const struct site_plan *plan)
     for (struct module *module = modules; module; module = module->next) {
         if (module->abi && module->first_id) {
             sites_switch(module, plan);
-            module_state(module)->on = plan->entries;
+            __atomic_store_n(&module_state(module)->on, plan->entries, __ATOMIC_RELEASE);
         }
     }
 }

@@ -50,7 +50,7 @@ void runtime_use_sink(const struct sink *sink)
         return;
     /* About 50 microseconds, and at most half of what an event's time can span. */
     runtime.gap = sink->clock == EVENT_CLOCK_MONOTONIC ? 1 << 16 : arch_gap_ticks();
-    runtime.sink = sink;
+    __atomic_store_n(&runtime.sink, sink, __ATOMIC_RELEASE);
     arch_set_guest_hooks(runtime_trace_stub());
     sink->lose(runtime.losses);
 }

@@ -12,13 +12,15 @@ static bool is_within(const struct code_range *range, uintptr_t address)
 static uintptr_t target_of(const struct module *module, const ftrace_offset *entry)
 {
     const struct module_place *place = &module->place;
-    if ((uintptr_t)entry < place->table_start || (uintptr_t)(entry + 1) > place->table_end)
+    if ((uintptr_t)entry < place->table_start ||
+        (uintptr_t)(entry + ARCH_ENTRY_WORDS) > place->table_end)
         return 0;
     uintptr_t site = (uintptr_t)follow(entry);
     for (size_t i = 0; i < place->code_count; i++) {
         if (!is_within(&place->code[i], site))
             continue;
-        uintptr_t target = arch_site_target(site), offset = target - (uintptr_t)module->functions;
+        uintptr_t target = arch_site_target(site, entry);
+        uintptr_t offset = target - (uintptr_t)module->functions;
         bool is_site = offset / sizeof *module->functions < module->function_count &&
                        offset % sizeof *module->functions < FTRACE_SITE_KINDS;
         return is_site ? target : 0;
@@ -30,19 +32,20 @@ void sites_read(struct module *module)
 {
     const ftrace_offset *anchor = follow(&module->abi->site_anchor), *first = anchor,
                         *last = anchor;
-    while (target_of(module, first - 1))
-        first--;
+    while (target_of(module, first - ARCH_ENTRY_WORDS))
+        first -= ARCH_ENTRY_WORDS;
     while (target_of(module, last + 1))
-        last++;
+        last += ARCH_ENTRY_WORDS;
     if (first == last)
         return;
-    module->site_capacity = (size_t)(last - first);
+    module->site_capacity = (size_t)(last - first) / ARCH_ENTRY_WORDS;
     module->sites = os_allocate(module->site_capacity * sizeof *module->sites);
     if (!module->sites) {
         runtime_lose(LOSS_MEMORY);
         return;
     }
-    for (const ftrace_offset *entry = first; entry <= last; entry++) {
+    for (const ftrace_offset *entry = first; entry <= last;
+         entry += entry == anchor ? 1 : ARCH_ENTRY_WORDS) {
         if (entry == anchor)
             continue;
         uintptr_t offset = target_of(module, entry) - (uintptr_t)module->functions;

@@ -46,17 +46,18 @@ char *ftrace_elf_descriptor(const struct ftrace_source_function *function, bool 
 
 /* "?" puts the entry in the group of the code around it, so that both are discarded together.
  * Nothing else refers to a table: the empty relocation is what keeps it under --gc-sections. */
-char *ftrace_elf_table_entry(const char *site, unsigned table, const char *no_relocation)
+char *ftrace_elf_table_entry(const char *site, const char *more, unsigned table,
+                             const char *no_relocation)
 {
     char unique[32] = "";
     if (table)
         snprintf(unique, sizeof unique, ",unique,%u", table);
     return ftrace_format(".pushsection ftrace_sites,\"a?\",@progbits%s\n"
                          ".balign 4\n"
-                         "7302: .long %s-.\n"
+                         "7302: .long %s-.%s\n"
                          ".popsection\n"
                          ".reloc %s, %s, 7302b",
-                         unique, site, site, no_relocation);
+                         unique, site, more, site, no_relocation);
 }
 
 /* Priority 0 runs before every constructor of the module, and after every destructor. */

@@ -10,8 +10,10 @@
 char *ftrace_elf_descriptor(const struct ftrace_source_function *function, bool shared);
 
 /* Lists the patched site at the label `site`, such as "7301b", in the unit's table `table`.
- * `no_relocation` names the architecture's R_*_NONE. */
-char *ftrace_elf_table_entry(const char *site, unsigned table, const char *no_relocation);
+ * `more` is any further words of the entry, each after a comma. `no_relocation` names the
+ * architecture's R_*_NONE. */
+char *ftrace_elf_table_entry(const char *site, const char *more, unsigned table,
+                             const char *no_relocation);
 
 /* `notify` gives the instructions of a function that passes FTRACE_ELF_MODULE to the weak function
  * `callee` if that exists. They leave the stack pointer and the return address alone. */

@@ -22,7 +22,7 @@ static char *site_text(const struct ftrace_site *site)
                           offsetof(struct ftrace_module_state, on),
                           offsetof(struct ftrace_module_state, hook), test);
     } else {
-        char *entry = ftrace_elf_table_entry("7301b", site->table, "R_X86_64_NONE");
+        char *entry = ftrace_elf_table_entry("7301b", "", site->table, "R_X86_64_NONE");
         text = concat("7301: ", test, entry, NULL);
         free(entry);
     }

@@ -86,8 +86,9 @@ bool arch_site_has_breakpoint(uintptr_t site)
     return *(const uint8_t *)site == BREAKPOINT;
 }
 
-uintptr_t arch_site_target(uintptr_t site)
+uintptr_t arch_site_target(uintptr_t site, const ftrace_offset *entry)
 {
+    (void)entry;
     if (*(const uint8_t *)site != FTRACE_X86_SITE_OFF && !arch_site_has_breakpoint(site))
         return 0;
     int32_t offset;

@@ -41,8 +41,10 @@ bool os_allocate_code(size_t size, uintptr_t start, uintptr_t end, size_t reach,
     for (uintptr_t below = size + LOWEST_ADDRESS; below < start - lowest; below += below / 4)
         if (map_within(start - below, size, lowest, highest, range))
             return true;
-    for (uintptr_t hint = highest; hint > end; hint -= reach / SEARCH_STEPS)
-        if (map_within(hint, size, lowest, highest, range))
+    /* Above a program, keep far from its heap, and above a library, far from the stack. */
+    bool has_heap = (uintptr_t)LINUX_CALL(brk, 0) - start < reach;
+    for (uintptr_t step = 0; end + step < highest; step += reach / SEARCH_STEPS)
+        if (map_within(has_heap ? highest - step : end + step, size, lowest, highest, range))
             return true;
     return false;
 }
@@ -62,21 +64,39 @@ void os_code_open(struct code_writer *writer, const struct code_range *range)
     writer->has_failed = writer->handle < 0;
 }
 
+static void write_directly(uintptr_t address, const void *bytes, size_t size)
+{
+    /* This may be a whole instruction, of which no thread may see half. */
+    uint32_t word;
+    if (size == sizeof word && address % sizeof word == 0) {
+        memcpy(&word, bytes, sizeof word);
+        *(volatile uint32_t *)address = word;
+    } else {
+        memcpy((void *)address, bytes, size);
+    }
+#ifdef LINUX_MUST_PUBLISH_CODE
+    linux_publish_code(address, size);
+#endif
+}
+
 void os_code_write(struct code_writer *writer, uintptr_t address, const void *bytes, size_t size)
 {
     /* An unchanged page stays shared with the file. */
     if (writer->has_failed || memcmp((const void *)address, bytes, size) == 0)
         return;
     if (writer->handle == DIRECT)
-        memcpy((void *)address, bytes, size);
+        write_directly(address, bytes, size);
     else if (LINUX_CALL(pwrite64, writer->handle, bytes, size, address) != (long)size)
         writer->has_failed = true;
 }
 
-/* Taking the right to write away interrupts every processor that runs this process, and that makes
- * them fetch the new code. */
+/* On x86-64, taking the right to write away interrupts every processor that runs this process, and
+ * that makes them fetch the new code. */
 bool os_code_close(struct code_writer *writer)
 {
+#ifdef LINUX_MUST_PUBLISH_CODE
+    linux_refetch_code();
+#endif
     if (writer->handle >= 0)
         LINUX_CALL(close, writer->handle);
     else if (!writer->has_failed)

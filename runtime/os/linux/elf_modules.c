@@ -36,13 +36,17 @@ static int describe_object(struct dl_phdr_info *object, size_t size, void *conte
         .table_start = object->dlpi_addr + table->p_vaddr,
         .table_end = object->dlpi_addr + table->p_vaddr + table->p_memsz,
     };
+    int protection = PROT_READ | PROT_EXEC;
+#ifdef LINUX_HAS_GUARDED_PAGES
+    protection |= linux_code_guard(object);
+#endif
     for (int i = 0; i < object->dlpi_phnum && place->code_count < MODULE_CODE_RANGES; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
             place->code[place->code_count++] = (struct code_range){
                 start, start + segment->p_memsz,
-                PROT_READ | PROT_EXEC | (segment->p_flags & PF_W ? PROT_WRITE : 0)};
+                protection | (segment->p_flags & PF_W ? PROT_WRITE : 0)};
     }
     return 1;
 }

@@ -21,6 +21,9 @@ void jumps_init(void)
     for (unsigned which = 0; which < sizeof kinds / sizeof *kinds; which++)
         if (kinds[which] != KIND_CATCH)
             jumps_real_function(which, NULL);
+#ifdef LINUX_MUST_LEARN_JUMP_GUARD
+    linux_learn_jump_guard();
+#endif
     uintptr_t stack[32];
     ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
     if (linux_may_change_return()) {

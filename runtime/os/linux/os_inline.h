@@ -42,7 +42,11 @@ static inline uint64_t linux_clock_ns(clockid_t clock)
 /* Like the cycle counter, this one goes on while the machine is suspended. */
 static inline uint64_t os_monotonic_ns(void)
 {
+#ifdef LINUX_CALLS_DISCARD_VECTORS
+    return linux_light_monotonic_ns();
+#else
     return linux_clock_ns(CLOCK_BOOTTIME);
+#endif
 }
 
 /* The address from a system call that maps memory, or NULL. */

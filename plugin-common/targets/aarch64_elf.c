@@ -1,0 +1,58 @@
+#include <libiberty.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "elf.h"
+#include "targets.h"
+#include "text.h"
+
+static char *site_text(const struct ftrace_site *site)
+{
+    if (site->branch)
+        return ftrace_format("adrp x17, %1$s+%2$zu\n"
+                             "ldrb w17, [x17, :lo12:%1$s+%2$zu]\n"
+                             "cbz w17, 7301f\n"
+                             "adrp x17, %1$s+%3$zu\n"
+                             "ldr x17, [x17, :lo12:%1$s+%3$zu]\n"
+                             "adrp x16, %4$s+%5$d\n"
+                             "add x16, x16, :lo12:%4$s+%5$d\n"
+                             "blr x17\n"
+                             "7301:",
+                             FTRACE_STATE_SYMBOL, offsetof(struct ftrace_module_state, on),
+                             offsetof(struct ftrace_module_state, hook), site->descriptor,
+                             site->kind);
+    /* The relocation to the entry is also what keeps a linker from folding two functions. */
+    char *target = ftrace_format(", %s+%d-.", site->descriptor, site->kind);
+    char *entry = ftrace_elf_table_entry("7301b", target, site->table, "R_AARCH64_NONE");
+    char *text = concat("7301: nop\n", entry, NULL);
+    free(entry);
+    free(target);
+    return text;
+}
+
+static char *notify(const char *callee)
+{
+    return ftrace_format("hint 34\n" /* bti c */
+                         "adrp x16, :got:%1$s\n"
+                         "ldr x16, [x16, :got_lo12:%1$s]\n"
+                         "cbz x16, 7301f\n"
+                         "adrp x0, " FTRACE_ELF_MODULE "\n"
+                         "add x0, x0, :lo12:" FTRACE_ELF_MODULE "\n"
+                         "br x16\n"
+                         "7301: ret\n",
+                         callee);
+}
+
+static char *module_text(void)
+{
+    return ftrace_elf_module(notify);
+}
+
+const struct ftrace_target ftrace_target_aarch64_elf = {
+    .architecture = "aarch64-",
+    .system = "linux",
+    .clobbers = (const char *const[]){"x16", "x17", "lr", "cc", NULL},
+    .site = site_text,
+    .descriptor = ftrace_elf_descriptor,
+    .module = module_text,
+};

@@ -1,0 +1,53 @@
+/* Stand-ins for the functions that move control without returning. Each tells os/linux/jumps.c, and
+ * then jumps to the real one, leaving no frame of its own for a setjmp to save. */
+#include "asm.h"
+#include "os/linux/interposed.h"
+
+/* Calls target = interposed_call(which, first argument, second, caller's stack, caller). */
+LOCAL_FUNCTION interpose
+    mov x4, x30
+    mov x3, sp
+    OPEN_FRAME 32
+    stp x0, x1, [sp, 16]
+    mov x2, x1
+    mov x1, x0
+    mov w0, w16
+    bl interposed_call
+    mov x16, x0
+    ldp x0, x1, [sp, 16]
+    CLOSE_FRAME 32
+    br x16
+END interpose
+
+.macro STAND_IN name
+FUNCTION \name
+    mov w16, which
+    b interpose
+END \name
+    .set which, which + 1
+.endm
+
+    .set which, 0
+#define X(name, kind) STAND_IN INTERPOSED_NAME(name);
+INTERPOSED(X)
+
+/* Where a function given to makecontext() returns. glibc keeps uc_link in x19. */
+LOCAL_FUNCTION fiber_bottom
+    .cfi_undefined x30
+    nop                                     /* unwinders look just before a return address */
+    .globl fiber_return
+    .hidden fiber_return
+fiber_return:
+    mov x0, x19
+    bl interposed_fiber_ends
+    ret x0                                  /* glibc expects a return, and has no landing pad */
+END fiber_bottom
+
+/* uintptr_t linux_stack_saved_by(void *buffer, int (*setjmp)(void *)) */
+LOCAL_FUNCTION linux_stack_saved_by
+    OPEN_FRAME 16
+    blr x1
+    mov x0, sp
+    CLOSE_FRAME 16
+    ret
+END linux_stack_saved_by

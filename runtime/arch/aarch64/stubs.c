@@ -1,0 +1,130 @@
+/* The machine code of sites and stubs. */
+#include <string.h>
+
+#include "arch.h"
+#include "os.h"
+#include "thread.h"
+
+typedef void hook(void);
+hook hook_cycles_enter, hook_cycles_exit, hook_sampled_enter, hook_sampled_exit, hook_slow;
+void rehearse_hooks(hook *enter, hook *exit);
+
+/* By stub, and then entry or not. This table is the prologue: hooks are too far for a `b`. */
+static hook *const hooks[][2] = {
+    [STUB_CYCLES] = {hook_cycles_exit, hook_cycles_enter},
+    [STUB_SAMPLED] = {hook_sampled_exit, hook_sampled_enter},
+    [STUB_COUNT] = {hook_slow, hook_slow},
+    [STUB_SLOW] = {hook_slow, hook_slow},
+};
+
+hook *guest_hook = hook_slow;
+
+void arch_set_guest_hooks(enum stub stub)
+{
+    guest_hook = hooks[stub][false];
+}
+
+void arch_rehearse(enum stub stub)
+{
+    rehearse_hooks(hooks[stub][true], hooks[stub][false]);
+}
+
+struct assembler {
+    uint8_t *code;
+    size_t size;
+};
+
+static void emit(struct assembler *assembler, uint32_t instruction)
+{
+    memcpy(assembler->code + assembler->size, &instruction, sizeof instruction);
+    assembler->size += sizeof instruction;
+}
+
+/* The low `bits` of `value`, placed in an instruction. */
+static uint32_t field(uint64_t value, int bits, int shift)
+{
+    return (uint32_t)low_bits(value, bits) << shift;
+}
+
+static void emit_set_w16(struct assembler *assembler, uint32_t value)
+{
+    emit(assembler, 0x52800010 | field(value, 16, 5)); /* movz w16, low */
+    if (value >> 16)
+        emit(assembler, 0x72a00010 | field(value >> 16, 16, 5)); /* movk w16, high, lsl 16 */
+}
+
+/* ldr x17, [x17, offset] */
+static void emit_follow_x17(struct assembler *assembler, uintptr_t offset)
+{
+    emit(assembler, 0xf9400231 | field(offset / 8, 12, 10));
+}
+
+size_t arch_write_stub_prologue(uint8_t *code, uintptr_t address)
+{
+    (void)address;
+    memcpy(code, hooks, sizeof hooks);
+    return sizeof hooks;
+}
+
+/* Returns to the site if the thread has its page of counters, and falls through if not. */
+static void emit_count(struct assembler *assembler, uint32_t function)
+{
+    _Static_assert(THREAD_FAST_COUNTERS / 8 + COUNTER_PAGES <= 1 << 12, "the reach of an ldr");
+    emit(assembler, 0xd53bd051); /* mrs x17, tpidr_el0 */
+    emit_set_w16(assembler, (uint32_t)os_self_offset());
+    emit(assembler, 0xf870ca31); /* ldr x17, [x17, w16, sxtw] */
+    emit_follow_x17(assembler, THREAD_FAST_COUNTERS + 8 * (function >> COUNTER_PAGE_SHIFT));
+    emit(assembler, 0xb4000151); /* cbz x17, past the ret */
+    emit_set_w16(assembler, function % COUNTER_PAGE_SIZE);
+    emit(assembler, 0x8b100e31); /* add x17, x17, x16, lsl 3 */
+    emit(assembler, 0xf81f0fe0); /* str x0, [sp, -16]! */
+    emit(assembler, 0xc85f7e30); /* 1: ldxr x16, [x17] */
+    emit(assembler, 0x91000610); /* add x16, x16, 1 */
+    emit(assembler, 0xc8007e30); /* stxr w0, x16, [x17] */
+    emit(assembler, 0x35ffffa0); /* cbnz w0, 1b */
+    emit(assembler, 0xf84107e0); /* ldr x0, [sp], 16 */
+    emit(assembler, 0xd65f03c0); /* ret */
+}
+
+size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue, enum stub stub,
+                       uint32_t word)
+{
+    struct assembler assembler = {code, 0};
+    if (stub == STUB_COUNT)
+        emit_count(&assembler, word >> EVENT_FUNCTION_SHIFT);
+    emit_set_w16(&assembler, word);
+    uintptr_t entry = prologue + sizeof(hook *) * (2 * stub + ((word & 3) == EVENT_ENTER));
+    uintptr_t pages = (entry >> 12) - ((address + assembler.size) >> 12);
+    emit(&assembler, 0x90000011 | field(pages, 2, 29) | field(pages >> 2, 19, 5)); /* adrp x17 */
+    emit_follow_x17(&assembler, low_bits(entry, 12));
+    emit(&assembler, 0xd61f0220); /* br x17 */
+    return assembler.size;
+}
+
+bool arch_site_has_breakpoint(uintptr_t site)
+{
+    return (*(const uint32_t *)site & 0xffe0001f) == 0xd4200000; /* brk */
+}
+
+uintptr_t arch_site_target(uintptr_t site, const ftrace_offset *entry)
+{
+    if (site % ARCH_SITE_SIZE ||
+        (*(const uint32_t *)site != FTRACE_AARCH64_SITE_OFF && !arch_site_has_breakpoint(site)))
+        return 0;
+    return (uintptr_t)&entry[1] + (uintptr_t)(intptr_t)entry[1];
+}
+
+struct site_patch arch_link_site(uintptr_t site, uintptr_t stub)
+{
+    (void)stub;
+    return (struct site_patch){.address = site};
+}
+
+/* `nop` and `bl` are among the few instructions that may replace each other as they are run. */
+struct site_patch arch_switch_site(uintptr_t site, uintptr_t stub, bool on)
+{
+    uint32_t call = 0x94000000 | field((stub - site) / 4, 26, 0);
+    struct site_patch patch = {.address = site, .size = ARCH_SITE_SIZE};
+    memcpy(patch.bytes, &(uint32_t){on ? call : FTRACE_AARCH64_SITE_OFF}, ARCH_SITE_SIZE);
+    return patch;
+}
