@@ -44,9 +44,9 @@ static int describe_object(struct dl_phdr_info *object, size_t size, void *conte
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
-            place->code[place->code_count++] = (struct code_range){
-                start, start + segment->p_memsz,
-                protection | (segment->p_flags & PF_W ? PROT_WRITE : 0)};
+            place->code[place->code_count++] =
+                (struct code_range){start, start + segment->p_memsz,
+                                    protection | (segment->p_flags & PF_W ? PROT_WRITE : 0)};
     }
     return 1;
 }
