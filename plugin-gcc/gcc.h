@@ -29,6 +29,7 @@
 #include <gimple-walk.h>
 #include <langhooks.h>
 #include <opts.h>
+#include <target.h>
 #include <toplev.h>
 #include <tree-cfg.h>
 #include <tree-eh.h>

@@ -74,7 +74,16 @@ void parse_and_describe()
         describe_functions();
 }
 
-void on_declaration(void *declaration, void *)
+/* Unlike any event, this hook also sees the declarations of templates. */
+void (*target_insert_attributes)(tree declaration, tree *attributes);
+
+void on_attributes(tree declaration, tree *attributes)
+{
+    drop_purity_attributes(declaration, attributes);
+    target_insert_attributes(declaration, attributes);
+}
+
+void on_definition(void *declaration, void *)
 {
     forget_purity(static_cast<tree>(declaration));
 }
@@ -128,9 +137,7 @@ void install(const char *plugin)
 {
     static plugin_info about = {FTRACE_VERSION, "Adds ftrace's sites: see ftrace(1)."};
     register_callback(plugin, PLUGIN_INFO, nullptr, &about);
-    for (plugin_event event :
-         {PLUGIN_FINISH_DECL, PLUGIN_START_PARSE_FUNCTION, PLUGIN_FINISH_PARSE_FUNCTION})
-        register_callback(plugin, event, on_declaration, nullptr);
+    register_callback(plugin, PLUGIN_FINISH_PARSE_FUNCTION, on_definition, nullptr);
     register_callback(plugin, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
     const int every_instance = 0;
     for (const Step &step : steps) {
@@ -140,6 +147,8 @@ void install(const char *plugin)
     }
     register_pass_info weights = {new WeightsPass, "fnsummary", 1, PASS_POS_INSERT_AFTER};
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &weights);
+    target_insert_attributes = targetm.insert_attributes;
+    targetm.insert_attributes = on_attributes;
     front_end_parse_file = lang_hooks.parse_file;
     lang_hooks.parse_file = parse_and_describe;
 }

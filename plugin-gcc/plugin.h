@@ -20,7 +20,9 @@ extern const ftrace_target *target;
 /* The steps, in the order in which they run. Those that return a value are passes over one
  * function's body, and return GCC's TODO flags. */
 
-/* purity.cpp: keeps callers from dropping or merging calls to a const or pure function. */
+/* purity.cpp: keeps callers from dropping or merging calls to a const or pure function. The first
+ * sees attributes before they apply, and the second mends what was marked some other way. */
+void drop_purity_attributes(tree declaration, tree *attributes);
 void forget_purity(tree declaration);
 /* functions.cpp: emits a descriptor for each function, before GCC discards the unused ones. */
 void describe_functions();

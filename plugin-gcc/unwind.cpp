@@ -16,10 +16,22 @@ bool may_be_resumed(const gcall *call)
            (callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), "swapcontext"));
 }
 
+/* In the function's own options, which go through LTO. */
+void forbid_tail_duplication(tree function)
+{
+    cl_optimization before;
+    cl_optimization_save(&before, &global_options, &global_options_set);
+    flag_reorder_blocks = flag_reorder_blocks_and_partition = flag_tracer = flag_split_paths = 0;
+    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(function) =
+        build_optimization_node(&global_options, &global_options_set);
+    cl_optimization_restore(&global_options, &global_options_set, &before);
+}
+
 /* GCC turns __builtin_setjmp into two paths that each know its result. It would then give each
  * path its own copy of the site, and the second arrival would look like a first. */
 void arrive_after_builtin(gimple_stmt_iterator *at, gcall *call)
 {
+    forbid_tail_duplication(current_function_decl);
     tree result = create_tmp_reg(integer_type_node);
     tree destination = gimple_call_lhs(call);
     gimple_call_set_lhs(call, result);
@@ -43,7 +55,7 @@ tree add_arrival(gimple_stmt_iterator *at, bool *, walk_stmt_info *)
     return NULL_TREE;
 }
 
-/* For what no declaration was seen of: Fortran's procedures, and members of templates. */
+/* Fortran's procedures are pure without any attribute. */
 tree forget_callee_purity(gimple_stmt_iterator *at, bool *, walk_stmt_info *)
 {
     if (is_gimple_call(gsi_stmt(*at)))
