@@ -16,12 +16,14 @@ bool may_be_resumed(const gcall *call)
            (callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), "swapcontext"));
 }
 
-/* In the function's own options, which go through LTO. */
+/* Turns off the passes that copy a block for each of its predecessors. It does so in the function's
+ * own options, which go through LTO. */
 void forbid_tail_duplication(tree function)
 {
     cl_optimization before;
     cl_optimization_save(&before, &global_options, &global_options_set);
     flag_reorder_blocks = flag_reorder_blocks_and_partition = flag_tracer = flag_split_paths = 0;
+    flag_thread_jumps = flag_tree_dom = flag_tree_vrp = flag_expensive_optimizations = 0;
     DECL_FUNCTION_SPECIFIC_OPTIMIZATION(function) =
         build_optimization_node(&global_options, &global_options_set);
     cl_optimization_restore(&global_options, &global_options_set, &before);
