@@ -38,7 +38,7 @@ bool finish_sites(Module &module, const Pipeline &pipeline)
     return true;
 }
 
-// No extension point is reached, but the module is still verified.
+// No extension point is reached, but it takes a pass to write the IR out.
 void instrument_before_first_pass(PassBuilder &builder, const Pipeline &pipeline)
 {
     builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(

@@ -70,14 +70,18 @@ class DefinitionWatcher : public clang::ASTConsumer
     std::shared_ptr<Unit> unit;
 };
 
+bool emits_machine_code(const clang::CompilerInstance &compiler)
+{
+    auto action = compiler.getFrontendOpts().ProgramAction;
+    return action == clang::frontend::EmitObj || action == clang::frontend::EmitAssembly;
+}
+
 Pipeline pipeline_for(clang::CompilerInstance &compiler)
 {
     const clang::CodeGenOptions &code = compiler.getCodeGenOpts();
-    auto action = compiler.getFrontendOpts().ProgramAction;
     Pipeline pipeline{};
     pipeline.passes_disabled = code.DisableLLVMPasses;
-    pipeline.makes_code = !code.PrepareForLTO && (action == clang::frontend::EmitObj ||
-                                                  action == clang::frontend::EmitAssembly);
+    pipeline.makes_code = !code.PrepareForLTO && emits_machine_code(compiler);
     pipeline.thin_lto = code.PrepareForThinLTO;
     pipeline.function_sections = code.FunctionSections;
     return pipeline;
@@ -109,6 +113,8 @@ class Action : public clang::PluginASTAction
             refuse(compiler, "the target " + triple + " is not supported; drop -fplugin for it");
         else if (compiler.getLangOpts().ObjC)
             refuse(compiler, "Objective-C is not supported; drop -fplugin for this file");
+        else if (compiler.getCodeGenOpts().DisableLLVMPasses && emits_machine_code(compiler))
+            refuse(compiler, "no pass would run to place the sites; drop -disable-llvm-passes");
         else if (options.skip_inlined && compiler.getCodeGenOpts().DisableLLVMPasses)
             refuse(compiler, "inlined=skip cannot work with -save-temps or -fembed-bitcode, "
                              "which inline where no plugin runs; drop one of them");
@@ -121,7 +127,6 @@ class Action : public clang::PluginASTAction
     {
         clang::CodeGenOptions &code = compiler.getCodeGenOpts();
         code.ClearASTBeforeBackend = false;
-        code.VerifyModule |= code.DisableLLVMPasses; // so that there is one pass to run before
         for (const auto &[from, to] : code.DebugPrefixMap)
             ftrace_path_add_map(from.c_str(), to.c_str());
 

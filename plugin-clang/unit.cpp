@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/Basic/TargetInfo.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -117,6 +118,16 @@ static void keep_library_calls(llvm::Function &function, const clang::Decl &body
             call->removeFnAttr(llvm::Attribute::Builtin);
 }
 
+// Before LTO a linker sees the weak symbols in this text but not their groups. Having chosen one of
+// those symbols, it would then discard it with its group if an ordinary object had one of that
+// name. And full LTO tells the assembler to skip the symbols not chosen, which our guards must see.
+static std::string for_link_time(llvm::StringRef text)
+{
+    llvm::SmallVector<llvm::StringRef> pieces;
+    text.split(pieces, ",comdat\n");
+    return ".lto_discard\n" + llvm::join(pieces, ".lto,comdat\n");
+}
+
 void Unit::instrument(clang::CodeGenerator &generator)
 {
     llvm::Module &module = *generator.GetModule();
@@ -143,12 +154,10 @@ void Unit::instrument(clang::CodeGenerator &generator)
 
     if (descriptors.empty())
         return;
-    // Full LTO joins all units' assembly, and tells the assembler to skip weak symbols that
-    // another unit defines. Ours are guarded already, and the guards need to see them.
+    std::string text = owned(ftrace_module_text(&target)) + descriptors;
     const clang::CodeGenOptions &code = compiler.getCodeGenOpts();
-    if (code.PrepareForLTO && !code.DisableIntegratedAS)
-        module.appendModuleInlineAsm(".lto_discard");
-    module.appendModuleInlineAsm(owned(ftrace_module_text(&target)) + descriptors);
+    bool lto = code.PrepareForLTO && compiler.getTarget().getTriple().isOSBinFormatELF();
+    module.appendModuleInlineAsm(lto ? for_link_time(text) : text);
 }
 
 } // namespace ftrace
