@@ -19,7 +19,8 @@ static void widen_range(struct histogram *histogram, uint64_t min, uint64_t max)
     histogram->max = MAX(histogram->max, max);
 }
 
-/* Makes the slots buckets, if they are not yet, that reach from `min` to `max`. */
+/* Makes the slots buckets, if they are not yet, that reach from `min` to `max`. It must hold a
+ * value. */
 static void fit_buckets(struct histogram *histogram)
 {
     uint32_t first = histogram_bucket(histogram->min);
@@ -27,12 +28,14 @@ static void fit_buckets(struct histogram *histogram)
     if (buckets == histogram->buckets)
         return;
     uint64_t *slots = memory_new(buckets, sizeof *slots);
-    if (histogram->buckets)
+    if (histogram->buckets) {
         memcpy(slots + (histogram->first - first), histogram->slots,
                histogram->buckets * sizeof *slots);
-    else
-        for (uint64_t i = 0; i < histogram->count; i++)
+    } else {
+        histogram->pending = histogram_bucket(histogram->slots[0]);
+        for (uint64_t i = 1; i < histogram->count; i++)
             slots[histogram_bucket(histogram->slots[i]) - first]++;
+    }
     free(histogram->slots);
     histogram->slots = slots;
     histogram->first = first;
@@ -56,13 +59,21 @@ void histogram_add_slowly(struct histogram *histogram, uint64_t value)
     histogram->count++;
 }
 
+static uint64_t count_in(const struct histogram *histogram, uint32_t slot)
+{
+    return histogram->slots[slot] + (histogram->first + slot == histogram->pending);
+}
+
 void histogram_merge(struct histogram *into, struct histogram *from)
 {
-    if (from->buckets) {
+    if (!into->count) {
+        *into = *from;
+        from->slots = NULL;
+    } else if (from->buckets) {
         widen_range(into, from->min, from->max);
         fit_buckets(into);
         for (uint32_t i = 0; i < from->buckets; i++)
-            into->slots[from->first - into->first + i] += from->slots[i];
+            into->slots[from->first - into->first + i] += count_in(from, i);
         into->count += from->count;
     } else {
         for (uint64_t i = 0; i < from->count; i++)
@@ -79,8 +90,8 @@ uint64_t histogram_percentile(const struct histogram *histogram, unsigned percen
     if (!histogram->buckets)
         return histogram->slots[rank - 1];
     uint32_t at = 0;
-    for (; rank > histogram->slots[at]; at++)
-        rank -= histogram->slots[at];
+    for (; rank > count_in(histogram, at); at++)
+        rank -= count_in(histogram, at);
     uint64_t middle = bucket_middle(histogram->first + at);
     return MIN(MAX(middle, histogram->min), histogram->max);
 }

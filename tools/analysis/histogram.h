@@ -12,6 +12,9 @@ struct histogram {
     uint64_t count, min, max;
     uint64_t *slots; /* `count` values while `buckets` is 0; then counts, from bucket `first` on */
     uint32_t first, buckets;
+    /* The bucket of the newest value, which its slot does not count yet. A store whose address
+     * depends on a duration just computed would hold up the loads that follow it. */
+    uint32_t pending;
 };
 
 static inline uint32_t histogram_bucket(uint64_t value)
@@ -25,7 +28,8 @@ void histogram_add_slowly(struct histogram *histogram, uint64_t value);
 static inline void histogram_add(struct histogram *histogram, uint64_t value)
 {
     if (histogram->buckets && value >= histogram->min && value <= histogram->max) {
-        histogram->slots[histogram_bucket(value) - histogram->first]++;
+        histogram->slots[histogram->pending - histogram->first]++;
+        histogram->pending = histogram_bucket(value);
         histogram->count++;
     } else {
         histogram_add_slowly(histogram, value);
