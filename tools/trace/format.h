@@ -28,6 +28,7 @@ enum block_type {
     BLOCK_PROBLEM,
     BLOCK_NOTE,
     BLOCK_END,
+    BLOCK_SAMPLES,
 };
 
 /* Followed by the head, which is plain so that a file can be indexed without decompressing, and the
@@ -60,6 +61,7 @@ static inline bool format_hashes_match(uint64_t computed, uint64_t stored)
 #define FORMAT_INDEX_BITS 26 /* a call's id is its block's serial, then its index in the block */
 #define FORMAT_SERIAL_LIMIT ((uint64_t)1 << 36)
 #define FORMAT_BLOCK_BYTES_LIMIT (1 << 29)
+#define FORMAT_BLOCK_SAMPLES 4096
 
 enum { START_COUNTS_ONLY = 1, START_REGIONS_ONLY = 2, START_RING = 4 };
 
@@ -102,6 +104,14 @@ struct events_head {
     uint64_t waited_ticks;
     uint64_t hook_cost; /* in 1/256 ticks */
     uint64_t open_at_end;
+};
+
+/* The numbers in the head of BLOCK_SAMPLES, in order. */
+struct samples_head {
+    uint64_t process_start_tick, start_tick, alive_tick;
+    uint64_t first_tick, last_tick; /* of its samples */
+    uint64_t period_ns;
+    uint64_t size; /* of the body, unpacked */
 };
 
 /* The numbers in the head of BLOCK_END, in order. */

@@ -1,4 +1,5 @@
 /* Walks a file's block heads once, and learns from them all that can be known without a replay. */
+#include "trace/sample_index.h"
 #include "trace/store.h"
 
 struct indexer {
@@ -11,6 +12,7 @@ struct indexer {
     struct block_header first, last;
     struct end_head end;
     size_t first_block;
+    struct sample_index samples;
 };
 
 static const char *keep(struct indexer *indexer, const char *text)
@@ -158,6 +160,8 @@ static bool index_block(struct indexer *indexer, const struct block_header *head
         return index_events(indexer, head, body);
     case BLOCK_COUNTS:
         return index_counts(indexer, head, body);
+    case BLOCK_SAMPLES:
+        return sample_index_add(&indexer->samples, indexer->trace, head, body);
     case BLOCK_PROBLEM:
         store_add_problem(indexer->trace, indexer->file_index, scan_text(head));
         return true;
@@ -256,6 +260,7 @@ void store_index_file(struct trace *trace, uint32_t file, FILE *stream, uint64_t
     };
     index_blocks(&indexer, stream, size);
     set_rate(&indexer);
+    sample_index_finish(&indexer.samples, trace, file, indexer.first_block);
     convert_times(&indexer);
     body_reader_free(&indexer.reader);
     map_free(&indexer.threads);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "trace/frames.h"
+#include "trace/sample_player.h"
 
 enum { DEBT_LIMIT_HOOKS = 16 };
 
@@ -39,6 +40,7 @@ void player_init(struct player *player, struct trace *trace, const struct replay
 
 void player_free(struct player *player)
 {
+    samples_free(player);
     body_reader_free(&player->reader);
     free(player->frames);
     free(player->functions);
@@ -69,8 +71,7 @@ static uint64_t share(uint64_t value, uint64_t part, uint64_t whole)
 }
 
 /* A gap with an edge of the window in it is charged to each side in proportion. */
-__attribute__((noinline)) static void cross_window(struct player *player, uint64_t ns,
-                                                   struct times charged)
+void player_pass(struct player *player, uint64_t ns, struct times charged)
 {
     while (player->phase != AFTER_WINDOW && player->now_ns + ns >= player->phase_end_ns) {
         uint64_t before = MAX(player->phase_end_ns, player->now_ns) - player->now_ns;
@@ -88,10 +89,20 @@ __attribute__((noinline)) static void cross_window(struct player *player, uint64
     player->clocks.cpu += charged.cpu;
 }
 
+__attribute__((noinline)) static void advance_slowly(struct player *player, uint64_t ns,
+                                                     struct times charged)
+{
+    if (player->samples && ns)
+        samples_pass(player, ns, charged);
+    else
+        player_pass(player, ns, charged);
+    player->plain_until_ns = player->samples ? 0 : player->phase_end_ns;
+}
+
 static inline void advance(struct player *player, uint64_t ns, struct times charged)
 {
-    if (__builtin_expect(player->now_ns + ns >= player->phase_end_ns, 0)) {
-        cross_window(player, ns, charged);
+    if (__builtin_expect(player->now_ns + ns >= player->plain_until_ns, 0)) {
+        advance_slowly(player, ns, charged);
         return;
     }
     player->now_ns += ns;
@@ -134,6 +145,8 @@ static void pass_gap(struct player *player, struct decoder *decoder, unsigned sy
     if (!is_ours) {
         uint64_t off_cpu = scan_number(&decoder->extra);
         charged = (struct times){ns, ns - MIN(ns, off_cpu)};
+    } else if (player->samples) {
+        samples_skip(player, player->now_ns + ns);
     }
     advance(player, ns, charged);
 }
@@ -280,9 +293,31 @@ static bool carry_frames_on(struct player *player, struct decoder *decoder,
     return true;
 }
 
+static void restart(struct player *player, const struct stored_block *block)
+{
+    player_stop(player);
+    player->now_ns = block->start_ns;
+    player->thread = block->thread;
+    player->phase = BEFORE_WINDOW;
+    player->phase_end_ns = player->options->from_ns;
+}
+
+static void play_empty(struct player *player, const struct stored_block *block)
+{
+    uint64_t ns = block->end_ns - block->start_ns - 1;
+    restart(player, block);
+    player_pass(player, 0, (struct times){0});
+    advance_slowly(player, ns, (struct times){ns, ns});
+}
+
 void player_play(struct player *player, const struct stored_block *block)
 {
     const struct events_head *head = &block->head;
+    samples_begin_block(player, block);
+    if (block->is_empty) {
+        play_empty(player, block);
+        return;
+    }
     if (!store_read_body(player->trace, &player->reader, &block->body,
                          3 * head->events + head->extra_size))
         return;
@@ -303,14 +338,10 @@ void player_play(struct player *player, const struct stored_block *block)
     player->newest_call = 0;
 
     bool carries_on = carry_frames_on(player, &decoder, block);
-    if (!carries_on) {
-        player_stop(player);
-        player->now_ns = block->start_ns;
-        player->thread = block->thread;
-        player->phase = BEFORE_WINDOW;
-        player->phase_end_ns = player->options->from_ns;
-    }
-    advance(player, MAX(block->start_ns, player->now_ns) - player->now_ns, (struct times){0});
+    if (!carries_on)
+        restart(player, block);
+    advance_slowly(player, MAX(block->start_ns, player->now_ns) - player->now_ns,
+                   (struct times){0});
     if (!play_events(player, &decoder, carries_on ? head->resumed : 0, head->events))
         store_add_damage(player->trace, block->body.file);
 }

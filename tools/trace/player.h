@@ -42,6 +42,9 @@ struct player {
     struct times clocks; /* what has been charged to functions */
     enum { BEFORE_WINDOW, IN_WINDOW, AFTER_WINDOW } phase;
     uint64_t phase_end_ns;
+    uint64_t plain_until_ns; /* a gap that ends before this has no edge and no samples in it */
+    struct sample_player *sample_player;
+    struct sample_player *samples; /* the same while the thread has samples, and else NULL */
 };
 
 /* player.c */
@@ -49,6 +52,8 @@ void player_init(struct player *player, struct trace *trace, const struct replay
                  const struct replay_consumer *consumer, void *context, struct pieces *pieces);
 /* Frames stay open afterwards: play the thread's next block, or call player_stop(). */
 void player_play(struct player *player, const struct stored_block *block);
+/* Moves the clocks over a gap, or part of one, in which the top frame ran. */
+void player_pass(struct player *player, uint64_t ns, struct times charged);
 void player_stop(struct player *player);
 void player_free(struct player *player);
 

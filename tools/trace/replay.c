@@ -16,6 +16,7 @@ struct replay {
     bool is_in_order;
     ARRAY(const struct stored_block *) blocks;
     _Atomic size_t next;
+    _Atomic bool is_cancelled;
     struct pieces pieces;
     pthread_mutex_t progress_lock;
     uint64_t events, events_done;
@@ -44,8 +45,16 @@ static void report_progress(struct replay *replay, uint64_t events)
     replay->events_done += events;
     double done = (double)replay->events_done / (double)MAX(replay->events, 1);
     if (!options->progress(options->progress_context, done))
-        replay->next = replay->blocks.count;
+        replay->is_cancelled = true;
     pthread_mutex_unlock(&replay->progress_lock);
+}
+
+/* A sampled thread's blocks all go to the worker that took the first. */
+static bool goes_with_previous(const struct replay *replay, size_t index)
+{
+    const struct stored_block *const *blocks = replay->blocks.items;
+    return index && index < replay->blocks.count && blocks[index]->samples &&
+           blocks[index]->samples == blocks[index - 1]->samples;
 }
 
 static void *work(void *argument)
@@ -55,11 +64,15 @@ static void *work(void *argument)
     struct player player;
     player_init(&player, replay->trace, replay->options, replay->consumer, worker->context,
                 &replay->pieces);
-    for (size_t index; (index = replay->next++) < replay->blocks.count;) {
-        player_play(&player, replay->blocks.items[index]);
-        if (!replay->is_in_order)
-            player_stop(&player);
-        report_progress(replay, replay->blocks.items[index]->head.events);
+    for (size_t index; !replay->is_cancelled && (index = replay->next++) < replay->blocks.count;) {
+        if (goes_with_previous(replay, index))
+            continue;
+        do {
+            player_play(&player, replay->blocks.items[index]);
+            if (!replay->is_in_order)
+                player_stop(&player);
+            report_progress(replay, replay->blocks.items[index]->head.events);
+        } while (!replay->is_cancelled && goes_with_previous(replay, ++index));
     }
     player_stop(&player);
     player_free(&player);

@@ -23,16 +23,29 @@ struct stored_body {
     uint32_t size, file;
 };
 
+struct sample_block {
+    struct stored_body body;
+    struct samples_head head;
+};
+
+/* One thread's, in order. */
+struct sample_list {
+    ARRAY(struct sample_block) blocks;
+};
+
 struct stored_block {
     struct stored_body body;
     uint32_t thread;
     struct events_head head;
     uint64_t start_ns, end_ns;
+    const struct sample_list *samples; /* its thread's, or NULL */
+    bool is_empty; /* not in the file: a time in which the thread has only samples */
 };
 
 struct trace_store {
     ARRAY(struct stored_file) files;
     ARRAY(struct stored_block) blocks; /* by thread, and then by time */
+    ARRAY(struct sample_list *) sample_lists;
     struct function_table table;
     pthread_mutex_t lock; /* for `converted` streams, and for problems found by a replay */
 };

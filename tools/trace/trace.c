@@ -88,7 +88,7 @@ static void place_blocks(struct trace *trace)
         block->start_ns += trace->files.items[block->body.file].start_ns;
         block->end_ns += trace->files.items[block->body.file].start_ns;
         struct trace_thread *thread = &trace->threads.items[block->thread];
-        if (!thread->end_ns)
+        if (!thread->end_ns || block->start_ns < thread->start_ns)
             thread->start_ns = block->start_ns;
         thread->end_ns = MAX(thread->end_ns, block->end_ns);
     }
@@ -173,7 +173,13 @@ void trace_verify(struct trace *trace)
 {
     struct body_reader reader = {0};
     for (size_t i = 0; i < trace->store->blocks.count; i++)
-        store_check_body(trace, &reader, &trace->store->blocks.items[i].body);
+        if (!trace->store->blocks.items[i].is_empty)
+            store_check_body(trace, &reader, &trace->store->blocks.items[i].body);
+    for (size_t i = 0; i < trace->store->sample_lists.count; i++) {
+        const struct sample_list *list = trace->store->sample_lists.items[i];
+        for (size_t block = 0; block < list->blocks.count; block++)
+            store_check_body(trace, &reader, &list->blocks.items[block].body);
+    }
     body_reader_free(&reader);
 }
 
@@ -194,6 +200,11 @@ void trace_close(struct trace *trace)
         free(trace->threads.items[i].open_at_end.items);
         free(trace->threads.items[i].counts.items);
     }
+    for (size_t i = 0; i < store->sample_lists.count; i++) {
+        free(store->sample_lists.items[i]->blocks.items);
+        free(store->sample_lists.items[i]);
+    }
+    free(store->sample_lists.items);
     function_table_free(&store->table);
     pthread_mutex_destroy(&store->lock);
     free(store->files.items);

@@ -1,0 +1,17 @@
+/* Turns a thread's samples into frames beneath the traced frames that were open when they fell. */
+#ifndef FTRACE_TRACE_SAMPLE_PLAYER_H
+#define FTRACE_TRACE_SAMPLE_PLAYER_H
+
+#include "trace/player.h"
+
+/* Sets `player->samples` for the block, to NULL if its thread has none. What samples have claimed
+ * carries from block to block, so one player must play all of a sampled thread's blocks, in order.
+ */
+void samples_begin_block(struct player *player, const struct stored_block *block);
+/* player_pass(), with part of the time given to sampled frames. */
+void samples_pass(struct player *player, uint64_t ns, struct times charged);
+/* Drops the samples before `end_ns`: that time was the runtime's own. */
+void samples_skip(struct player *player, uint64_t end_ns);
+void samples_free(struct player *player);
+
+#endif
