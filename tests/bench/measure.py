@@ -1,0 +1,50 @@
+"""Runs commands in turns, so that a slow moment of the machine falls on all of them alike."""
+
+import os
+import subprocess
+import time
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Job:
+    command: list
+    stdin: str = os.devnull
+    env: dict = field(default_factory=dict)
+    may_fail: bool = False
+    seconds: float = float("inf")  # the best of its runs
+    megabytes: float = 0  # the most of any one process, in any run
+    outputs: list = field(default_factory=list)
+    has_failed: bool = False
+
+    def run(self, cwd):
+        peak = os.path.join(cwd, "peak")
+        command = ["/usr/bin/time", "-f", "%M", "-o", peak, *map(str, self.command)]
+        with open(self.stdin) as stdin:
+            start = time.perf_counter()
+            result = subprocess.run(command, stdin=stdin, capture_output=True, text=True, cwd=cwd,
+                                    env={**os.environ, **self.env})
+            seconds = time.perf_counter() - start
+        if result.returncode != 0 and not self.may_fail:
+            raise SystemExit(f"{self.command} failed:\n{result.stderr}")
+        self.has_failed |= result.returncode != 0
+        self.seconds = min(self.seconds, seconds)
+        self.outputs.append(result.stdout)
+        with open(peak) as text:
+            self.megabytes = max(self.megabytes, int(text.read().split()[-1]) / 1000)
+
+
+def in_turns(jobs, rounds, cwd, between=lambda: None):
+    for _ in range(rounds):
+        for job in jobs:
+            job.run(cwd)
+            between()
+
+
+def show(name, value, unit, most=None, least=None):
+    target = ""
+    if most is not None or least is not None:
+        is_met = value <= most if least is None else value >= least
+        bound = f"<= {most}" if least is None else f">= {least}"
+        target = f"{bound:8} {'met' if is_met else 'MISSED'}"
+    print(f"  {name:52} {value:9.2f} {unit:8} {target}".rstrip(), flush=True)
