@@ -8,13 +8,15 @@ static bool is_within(const struct code_range *range, uintptr_t address)
     return address >= range->start && address + ARCH_SITE_SIZE <= range->end;
 }
 
+static bool is_readable(const struct module_place *place, const ftrace_offset *entry)
+{
+    return (uintptr_t)entry >= place->table_start && (uintptr_t)(entry + 1) <= place->table_end;
+}
+
 /* The descriptor and kind that the entry's site names, or 0 if this word is no entry. */
 static uintptr_t target_of(const struct module *module, const ftrace_offset *entry)
 {
     const struct module_place *place = &module->place;
-    if ((uintptr_t)entry < place->table_start ||
-        (uintptr_t)(entry + ARCH_ENTRY_WORDS) > place->table_end)
-        return 0;
     uintptr_t site = (uintptr_t)follow(entry);
     for (size_t i = 0; i < place->code_count; i++) {
         if (!is_within(&place->code[i], site))
@@ -28,25 +30,38 @@ static uintptr_t target_of(const struct module *module, const ftrace_offset *ent
     return 0;
 }
 
+/* The table's start or end, found by reading that way from the anchor. Link-time optimisation can
+ * leave an anchor from every object, so zero words are stepped over. */
+static const ftrace_offset *table_edge(const struct module *module, bool is_end)
+{
+    const ftrace_offset *edge = follow(&module->abi->site_anchor);
+    for (const ftrace_offset *at = edge; is_readable(&module->place, at - !is_end);) {
+        int words = *(at - !is_end) ? ARCH_ENTRY_WORDS : 1;
+        const ftrace_offset *entry = is_end ? at : at - words;
+        bool is_anchor = !*(at - !is_end);
+        if (!is_readable(&module->place, entry) ||
+            !is_readable(&module->place, entry + words - 1) ||
+            (!is_anchor && !target_of(module, entry)))
+            break;
+        at += is_end ? words : -words;
+        edge = is_anchor ? edge : at;
+    }
+    return edge;
+}
+
 void sites_read(struct module *module)
 {
-    const ftrace_offset *anchor = follow(&module->abi->site_anchor), *first = anchor,
-                        *last = anchor;
-    while (target_of(module, first - ARCH_ENTRY_WORDS))
-        first -= ARCH_ENTRY_WORDS;
-    while (target_of(module, last + 1))
-        last += ARCH_ENTRY_WORDS;
-    if (first == last)
+    const ftrace_offset *first = table_edge(module, false), *end = table_edge(module, true);
+    if (first == end)
         return;
-    module->site_capacity = (size_t)(last - first) / ARCH_ENTRY_WORDS;
+    module->site_capacity = (size_t)(end - first) / ARCH_ENTRY_WORDS;
     module->sites = os_allocate(module->site_capacity * sizeof *module->sites);
     if (!module->sites) {
         runtime_lose(LOSS_MEMORY);
         return;
     }
-    for (const ftrace_offset *entry = first; entry <= last;
-         entry += entry == anchor ? 1 : ARCH_ENTRY_WORDS) {
-        if (entry == anchor)
+    for (const ftrace_offset *entry = first; entry < end; entry += *entry ? ARCH_ENTRY_WORDS : 1) {
+        if (!*entry)
             continue;
         uintptr_t offset = target_of(module, entry) - (uintptr_t)module->functions;
         uint32_t index = (uint32_t)(offset / sizeof *module->functions);

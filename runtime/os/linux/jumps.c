@@ -24,6 +24,11 @@ void jumps_init(void)
 #ifdef LINUX_MUST_LEARN_JUMP_GUARD
     linux_learn_jump_guard();
 #endif
+}
+
+/* Not at start-up, when a sanitizer's own makecontext() is not yet ready. */
+static void learn_fiber_return(void)
+{
     uintptr_t stack[32];
     ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
     if (linux_may_change_return()) {
@@ -36,6 +41,8 @@ void jumps_init(void)
  * for. So a fresh fiber is made to return through us first. */
 static bool adopt_if_fresh(const ucontext_t *context)
 {
+    if (!glibc_fiber_return)
+        learn_fiber_return();
     uintptr_t *return_address = linux_context_return(context);
     if (glibc_fiber_return && *return_address == glibc_fiber_return)
         *return_address = (uintptr_t)fiber_return;
