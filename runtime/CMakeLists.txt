@@ -11,6 +11,7 @@ set_source_files_properties(event.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-on
 set(CMAKE_C_FLAGS "")
 add_compile_options(-O2 -g -fPIC -fvisibility=hidden -fno-stack-protector -U_FORTIFY_SOURCE
     -fno-strict-aliasing -fno-lto)
+add_subdirectory(jit)
 if(arch STREQUAL aarch64)
     # The library is marked for branch protection only if all of it is, which the C library's start
     # files and libgcc's atomics need not be. It has no use for either.
@@ -29,13 +30,14 @@ set_target_properties(ftrace_runtime PROPERTIES
     OUTPUT_NAME ftrace LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR} LINKER_LANGUAGE C)
 target_link_options(ftrace_runtime PRIVATE LINKER:-z,now,-z,initfirst,-z,nodelete,-z,defs)
 
-# One object with its internal names made local, so that none can clash with a program's.
+# One object with its internal names made local, so that none can clash with a program's. The
+# sampler knows its code by the section's name.
 add_library(ftrace_runtime_wrappers OBJECT os/linux/real_static.c arch/${arch}/interpose.S)
 target_compile_definitions(ftrace_runtime_wrappers PRIVATE FTRACE_STATIC)
 set(objects $<TARGET_OBJECTS:ftrace_runtime_objects> $<TARGET_OBJECTS:ftrace_runtime_wrappers>)
 add_custom_command(OUTPUT ${FTRACE_LIB_DIR}/libftrace.a
     COMMAND ${CMAKE_LINKER} -r ${objects} -o ftrace.o
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ftrace.o
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden --rename-section .text=.ftrace.text ftrace.o
     COMMAND ${CMAKE_AR} rcsD ${FTRACE_LIB_DIR}/libftrace.a ftrace.o
     DEPENDS ftrace_runtime_objects ftrace_runtime_wrappers ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)

@@ -157,6 +157,20 @@ static bool needs_names(const struct module *module)
     return module->abi && module->first_id && module->named_in != this_process->serial;
 }
 
+static bool needs_stubs_named(const struct module *module)
+{
+    return runtime.sink->wants_code && module->abi && module->is_linked &&
+           (needs_names(module) || module->named_stubs != module->stubs[module->stub].start);
+}
+
+static void log_stubs(struct thread *thread, struct module *module)
+{
+    const struct code_range *stubs = &module->stubs[module->stub];
+    struct blob_code code = {stubs->start, stubs->end - stubs->start};
+    log_blob(thread, BLOB_CODE, &(struct blob_part){&code, sizeof code}, 1);
+    module->named_stubs = stubs->start;
+}
+
 static const struct guest *first_unnamed_guest(void)
 {
     if (guests.named_in != this_process->serial)
@@ -171,11 +185,13 @@ bool catalog_announce(struct thread *thread)
         return false;
     bool has_news = first_unnamed_guest() || switches_are_due(NULL);
     for (const struct module *module = modules; module; module = module->next)
-        has_news |= needs_names(module) || switches_are_due(module);
+        has_news |= needs_names(module) || needs_stubs_named(module) || switches_are_due(module);
     if (!has_news)
         return true;
     log_pause(thread);
     for (struct module *module = modules; module; module = module->next) {
+        if (needs_stubs_named(module))
+            log_stubs(thread, module);
         if (needs_names(module)) {
             visit_module(module, log_entry, thread);
             module->named_in = this_process->serial;

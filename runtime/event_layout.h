@@ -83,7 +83,7 @@ enum blob {
     BLOB_FUNCTION,   /* struct blob_function, name, short name, file, module */
     BLOB_SNAPSHOT,   /* a path */
     BLOB_SWITCHES,   /* struct blob_switches, then struct code_switch entries */
-    BLOB_CODE,       /* struct blob_code, name */
+    BLOB_CODE,       /* struct blob_code, name. Code with no name is the runtime's own */
 };
 #define BLOB_MORE 0x80
 #define BLOB_LIMIT (1 << 20)

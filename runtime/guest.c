@@ -93,13 +93,13 @@ static void note_code(const char *name, const void *address, size_t size)
 {
     runtime_init();
     if (!runtime.sink_was_sought || (runtime.sink && runtime.sink->wants_code))
-        thread_run(log_code, &(struct code){{(uintptr_t)address, size}, name ? name : "?"});
+        thread_run(log_code, &(struct code){{(uintptr_t)address, size}, name});
 }
 
 OS_EXPORT void ftrace_code_load(const char *name, const void *address, size_t size)
 {
     if (size)
-        note_code(name, address, size);
+        note_code(name && *name ? name : "?", address, size);
 }
 
 OS_EXPORT void ftrace_code_unload(const void *address)

@@ -40,6 +40,7 @@ struct module {
     struct code_range stubs[STUB_SLOW + 1]; /* kept: a thread may be inside an old one */
     bool is_linked, entries_are_on, others_are_on;
     enum stub stub;
+    uintptr_t named_stubs;                /* the start of those that the sampler was last told of */
     uint32_t named_in, switches_named_in; /* process serials */
 };
 

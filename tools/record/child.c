@@ -50,6 +50,35 @@ static void prepend(const char *name, const char *value)
     free(joined);
 }
 
+/* LD_PRELOAD is split at spaces and colons, so such a path goes by way of a descriptor of ours. */
+static char *loader_path(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    if (strpbrk(path, " :;$"))
+        return memory_format("/proc/%d/fd/%d", getpid(), file);
+    close(file);
+    return memory_format("%s", path);
+}
+
+/* The folder of our stand-ins for other profilers' libraries, or NULL. */
+static char *jit_folder(const char *runtime)
+{
+    char *folder = memory_format("%.*sjit", (int)(basename(runtime) - runtime), runtime);
+    char *path = loader_path(folder);
+    free(folder);
+    return path;
+}
+
+static void offer_jit_libraries(const char *folder)
+{
+    char *collector = memory_format("%s/libftrace-vtune.so", folder);
+    setenv("INTEL_JIT_PROFILER64", collector, 1);
+    prepend("LD_LIBRARY_PATH", folder);
+    free(collector);
+}
+
 static void run_command(const struct record_options *options, const char *preload,
                         const char *session, int gate, int report)
 {
@@ -66,25 +95,14 @@ static void run_command(const struct record_options *options, const char *preloa
     _exit(write(report, &failure, sizeof failure) == sizeof failure ? 127 : 125);
 }
 
-/* LD_PRELOAD is split at spaces and colons, so such a path goes by way of a descriptor of ours. */
-static char *preload_path(const char *runtime)
-{
-    int file = open(runtime, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    if (strpbrk(runtime, " :$"))
-        return memory_format("/proc/%d/fd/%d", getpid(), file);
-    close(file);
-    return memory_format("%s", runtime);
-}
-
 bool child_prepare(struct child *child, const struct record_options *options, const char *session,
                    struct error *error)
 {
-    char *preload = preload_path(options->runtime);
+    char *preload = loader_path(options->runtime);
     if (!preload)
         return fail(error, "cannot open the runtime, %s: %s. Reinstall ftrace.", options->runtime,
                     strerror(errno));
+    char *jit = options->sample ? jit_folder(options->runtime) : NULL;
     sigset_t ours, original;
     sigemptyset(&ours);
     for (size_t i = 0; i < COUNT_OF(handled); i++)
@@ -99,9 +117,12 @@ bool child_prepare(struct child *child, const struct record_options *options, co
     if (pid == 0) {
         close(gate[1]);
         sigprocmask(SIG_SETMASK, &original, NULL);
+        if (jit)
+            offer_jit_libraries(jit);
         run_command(options, preload, session, gate[0], report[1]);
     }
     free(preload);
+    free(jit);
     if (pid < 0)
         return fail(error, "cannot start a process: %s.", strerror(errno));
     close(gate[0]);

@@ -20,19 +20,35 @@ enum event_clock clocks_choose(void)
 }
 
 /* Of a few tries, keeps the one least likely to have been interrupted. */
-struct clock_pair clocks_read(enum event_clock clock)
+static struct clock_pair read_pair(uint64_t (*ticks)(void), clockid_t clock)
 {
     struct clock_pair best = {0};
     uint64_t narrowest = UINT64_MAX;
     for (int i = 0; i < 3; i++) {
-        uint64_t before = arch_ticks(), ns = clocks_ns(CLOCK_BOOTTIME);
-        uint64_t width = arch_ticks() - before;
+        uint64_t before = ticks(), ns = clocks_ns(clock);
+        uint64_t width = ticks() - before;
         if (width <= narrowest) {
             narrowest = width;
             best = (struct clock_pair){before + width / 2, ns};
         }
     }
-    return clock == EVENT_CLOCK_MONOTONIC ? (struct clock_pair){best.ns, best.ns} : best;
+    return best;
+}
+
+struct clock_pair clocks_read(enum event_clock clock)
+{
+    struct clock_pair pair = read_pair(arch_ticks, CLOCK_BOOTTIME);
+    return clock == EVENT_CLOCK_MONOTONIC ? (struct clock_pair){pair.ns, pair.ns} : pair;
+}
+
+static uint64_t boot_ns(void)
+{
+    return clocks_ns(CLOCK_BOOTTIME);
+}
+
+struct clock_pair clocks_read_monotonic(enum event_clock clock)
+{
+    return read_pair(clock == EVENT_CLOCK_MONOTONIC ? boot_ns : arch_ticks, CLOCK_MONOTONIC);
 }
 
 uint64_t clocks_resolution(enum event_clock clock)

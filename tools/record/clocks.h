@@ -14,6 +14,9 @@ uint64_t clocks_ns(clockid_t clock);
 /* The best clock here. FTRACE_CLOCK=monotonic distrusts the cycle counter. */
 enum event_clock clocks_choose(void);
 struct clock_pair clocks_read(enum event_clock clock);
+/* The same against CLOCK_MONOTONIC, by which the kernel and JITs tell the time of samples and code.
+ */
+struct clock_pair clocks_read_monotonic(enum event_clock clock);
 uint64_t clocks_resolution(enum event_clock clock);
 /* Such as "x86_64-linux". */
 const char *clocks_platform(void);

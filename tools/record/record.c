@@ -13,6 +13,7 @@
 #include "record/target.h"
 #include "record/ticker.h"
 #include "record/toggle.h"
+#include "sample/sampler.h"
 
 enum {
     OWN_FAILURE = 125,
@@ -40,6 +41,7 @@ struct recorder {
     struct drain *drain;
     struct ticker ticker;
     struct toggle toggle;
+    struct sampler *sampler; /* with --sample */
     ARRAY(struct snapshot_request) snapshots;
     unsigned numbered_snapshots;
     struct clock_pair start;
@@ -56,6 +58,8 @@ static void take_blob(void *context, const struct ingest_event *event, enum blob
     struct recorder *recorder = context;
     if (type == BLOB_SWITCHES)
         toggle_take_blob(&recorder->toggle, event, bytes, size);
+    else if (type == BLOB_CODE && recorder->sampler)
+        sampler_take_code(recorder->sampler, event, bytes, size);
     else if (type == BLOB_SNAPSHOT)
         *ARRAY_ADD(recorder->snapshots) =
             (struct snapshot_request){memory_text((const char *)bytes, size), event->owner};
@@ -96,6 +100,8 @@ static void begin(struct recorder *recorder)
     };
     target_begin(&recorder->target);
     recorder->writer = writer_open(recorder->target.file, &start);
+    if (recorder->sampler)
+        sampler_begin(recorder->sampler, recorder->writer);
     struct drain_hooks hooks = {recorder, take_blob, process_ended};
     recorder->drain = drain_open(&recorder->shared, recorder->writer, start.tick, &hooks);
     recorder->last_work = recorder->last_reap = recorder->last_flush = start.ns;
@@ -136,6 +142,8 @@ static bool write_snapshot(struct recorder *recorder, const char *path)
     }
     drain_settle(recorder->drain);
     ingest_flush(drain_ingest(recorder->drain), true);
+    if (recorder->sampler)
+        sampler_flush(recorder->sampler);
     struct writer_end end = ending(recorder);
     if (target_snapshot(&recorder->target, recorder->writer, path, &end, &error))
         return true;
@@ -228,6 +236,9 @@ static void run(struct recorder *recorder)
         struct drain_pass pass = drain_pass(recorder->drain, depth);
         recorder->ticker.is_watched = pass.threads != 0;
         writer_pulse(recorder->writer);
+        if (recorder->sampler)
+            sampler_poll(recorder->sampler,
+                         recorder->options->paused && recorder->toggle.count % 2 == 0);
         answer_snapshots(recorder);
         if (recorder->now - recorder->last_flush >= FLUSH_EVERY_NS) {
             recorder->last_flush = recorder->now;
@@ -270,6 +281,8 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
         writer_problem(writer, "Recording ended while traced processes were still running.");
     shared_close(&recorder->shared);
     drain_close(recorder->drain);
+    if (recorder->sampler)
+        result->samples = sampler_close(recorder->sampler);
     note_late_ticks(recorder);
 
     bool has_failed = false;
@@ -303,18 +316,41 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
     return true;
 }
 
+static struct timebase_pair read_sampler_clocks(void *context)
+{
+    struct clock_pair pair = clocks_read_monotonic(((struct recorder *)context)->clock);
+    return (struct timebase_pair){pair.tick, pair.ns};
+}
+
+/* If the kernel refuses, the command is never run. */
+static bool attach_sampler(struct recorder *recorder, struct error *error)
+{
+    const struct record_options *options = recorder->options;
+    if (!options->sample)
+        return true;
+    struct sampler_options wanted = {recorder->child.pid, options->runtime, read_sampler_clocks,
+                                     recorder, options->notify};
+    recorder->sampler = sampler_open(&wanted, error);
+    if (!recorder->sampler)
+        child_abandon(&recorder->child);
+    return recorder->sampler != NULL;
+}
+
 static bool start(struct recorder *recorder, struct record_result *result, struct error *error)
 {
     const struct record_options *options = recorder->options;
     if (!shared_create(&recorder->shared, options, recorder->clock, error) ||
         !target_open(&recorder->target, options->output, error))
         return false;
-    if (child_prepare(&recorder->child, options, recorder->shared.setting, error)) {
+    if (child_prepare(&recorder->child, options, recorder->shared.setting, error) &&
+        attach_sampler(recorder, error)) {
         recorder->start = clocks_read(recorder->clock);
         ticker_start(&recorder->ticker, &recorder->shared.session->sampled_clock);
         if (child_release(&recorder->child, options, error))
             return true;
         result->exit_status = recorder->child.exit_status;
+        if (recorder->sampler)
+            sampler_close(recorder->sampler);
     }
     target_abandon(&recorder->target);
     return false;

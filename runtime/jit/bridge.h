@@ -1,0 +1,13 @@
+/* How these libraries reach the runtime. `ftrace record` preloads it; without it they do nothing.
+ */
+#ifndef FTRACE_JIT_BRIDGE_H
+#define FTRACE_JIT_BRIDGE_H
+
+#include <ftrace.h>
+
+#pragma weak ftrace_code_load
+#pragma weak ftrace_code_unload
+
+#define BRIDGE_EXPORT __attribute__((visibility("default")))
+
+#endif

@@ -1,0 +1,57 @@
+/* One sampled process, from its start or exec to its end or next exec. It turns addresses into
+ * functions and writes them to the trace. A JIT may name its code only long after that ran, so
+ * samples wait here while their names may yet come. Calls must come in order of time. */
+#ifndef FTRACE_SAMPLE_PROCESS_H
+#define FTRACE_SAMPLE_PROCESS_H
+
+#include "sample/jit_files.h"
+#include "sample/modules.h"
+#include "trace/sample_writer.h"
+
+/* What all processes share. */
+struct sample_world {
+    struct writer *writer;
+    void (*notify)(const char *message);
+    struct timebase timebase;
+    struct modules modules;
+    struct map processes; /* by pid */
+    uint64_t serials, samples;
+    size_t waiting; /* samples, in all processes */
+};
+
+struct process {
+    struct sample_world *world;
+    struct sample_track model; /* what its threads' tracks have in common */
+    struct map threads;        /* by tid: the tracks of those alive */
+    struct ranges mappings;
+    struct jit jit;
+    struct jit_files files;
+    uint32_t parent_pid; /* while it has yet to take the names of its parent's code */
+    bool has_unknown_code;
+    ARRAY(struct waiting_sample) waiting; /* from `released` on */
+    size_t released;
+};
+
+/* NULL if there is none. */
+struct process *process_find(const struct sample_world *world, uint32_t pid);
+/* Ends any other with this pid. `parent`, for a fork, may be NULL. */
+struct process *process_start(struct sample_world *world, uint32_t pid, const char *name,
+                              const struct process *parent, uint64_t tick);
+/* Writes all its samples, and frees it. */
+void process_end(struct process *process, uint64_t tick);
+
+/* Starts the thread if it is new. */
+struct sample_track *process_thread(struct process *process, uint32_t tid, uint64_t tick);
+/* Ends the process too, if this was its last thread. */
+void process_end_thread(struct process *process, uint32_t tid, uint64_t tick);
+
+void process_map(struct process *process, const struct range *mapping);
+void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64_t address,
+                    bool needs_frame);
+/* Passes on the samples whose names are settled or, with `force`, all. None before `tick` is still
+ * to come. */
+void process_release(struct process *process, uint64_t tick, bool force);
+/* Writes those to the file. */
+void process_flush(struct process *process, uint64_t tick);
+
+#endif

@@ -1,0 +1,218 @@
+/* Reports come from one ring for each processor and from the threads' own streams, each a little
+ * late. They are held for a moment here, put in order, and dealt to their processes. */
+#include "sample/sampler.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "sample/perf.h"
+#include "sample/process.h"
+
+enum {
+    MILLISECOND = 1000000,
+    POLL_EVERY_NS = 10 * MILLISECOND,
+    HOLD_NS = 50 * MILLISECOND,
+    FLUSH_EVERY_NS = 500 * MILLISECOND,
+};
+
+struct held_report {
+    struct perf_report report; /* owns its text */
+    uint64_t tick, serial;
+    struct module *module; /* PERF_MAPPED */
+    bool is_code;          /* from ftrace_code_load(), and not from the kernel */
+    bool was_paused;
+};
+
+struct sampler {
+    struct perf *perf;
+    struct sample_world world;
+    ARRAY(struct held_report) held;
+    uint64_t serial, last_flush_ns;
+    bool is_paused, has_lost;
+};
+
+struct sampler *sampler_open(const struct sampler_options *options, struct error *error)
+{
+    struct perf *perf = perf_open(options->pid, error);
+    if (!perf)
+        return NULL;
+    /* libdw would otherwise keep the program waiting while it downloads symbols. */
+    unsetenv("DEBUGINFOD_URLS");
+    struct sampler *sampler = memory_new(1, sizeof *sampler);
+    sampler->perf = perf;
+    sampler->world = (struct sample_world){
+        .notify = options->notify,
+        .timebase = {.read = options->read_clocks, .context = options->context},
+        .modules.runtime = options->runtime,
+    };
+    timebase_update(&sampler->world.timebase);
+    return sampler;
+}
+
+void sampler_begin(struct sampler *sampler, struct writer *writer)
+{
+    sampler->world.writer = writer;
+}
+
+static struct held_report *hold(struct sampler *sampler, const struct perf_report *report,
+                                uint64_t tick)
+{
+    struct held_report *held = ARRAY_ADD(sampler->held);
+    *held =
+        (struct held_report){*report, tick, sampler->serial++, .was_paused = sampler->is_paused};
+    if (report->text)
+        held->report.text = memory_text(report->text, strnlen(report->text, JIT_NAME_LIMIT));
+    return held;
+}
+
+static void take_report(void *context, const struct perf_report *report)
+{
+    struct sampler *sampler = context;
+    struct held_report *held =
+        hold(sampler, report, timebase_tick(&sampler->world.timebase, report->ns));
+    if (report->what == PERF_MAPPED)
+        held->module = modules_add(&sampler->world.modules, report->text);
+}
+
+void sampler_take_code(struct sampler *sampler, const struct ingest_event *event,
+                       const uint8_t *bytes, size_t size)
+{
+    struct blob_code code;
+    if (size < sizeof code)
+        return;
+    memcpy(&code, bytes, sizeof code);
+    struct perf_report report = {.pid = event->thread.pid,
+                                 .address = code.address,
+                                 .size = MIN(code.size, UINT64_MAX - code.address),
+                                 .text = (const char *)bytes + sizeof code};
+    hold(sampler, &report, event->tick)->is_code = true;
+}
+
+static void rename_thread(struct process *process, uint32_t tid, uint64_t tick, const char *name)
+{
+    struct sample_track *track = process_thread(process, tid, tick);
+    snprintf(track->name, sizeof track->name, "%s", name);
+}
+
+static void take_fork(struct sample_world *world, const struct perf_report *report, uint64_t tick)
+{
+    struct process *parent = process_find(world, report->parent_pid), *process = parent;
+    if (!parent)
+        return;
+    if (report->pid != report->parent_pid)
+        process = process_start(world, report->pid, parent->model.process_name, parent, tick);
+    rename_thread(process, report->tid, tick,
+                  process_thread(parent, report->parent_tid, tick)->name);
+}
+
+static void deal(struct sample_world *world, const struct held_report *held)
+{
+    const struct perf_report *report = &held->report;
+    uint64_t tick = held->tick;
+    struct process *process = process_find(world, report->pid);
+    if (held->is_code) {
+        struct jit_entry entry = {report->address, report->size, .name = report->text};
+        if (process)
+            jit_change(&process->jit, &entry, tick);
+    } else if (report->what == PERF_FORKED) {
+        take_fork(world, report, tick);
+    } else if (report->what == PERF_EXECED) {
+        process_thread(process_start(world, report->pid, report->text, NULL, tick), report->tid,
+                       tick);
+    } else if (!process) {
+        return; /* its start was lost */
+    } else if (report->what == PERF_SAMPLED) {
+        process_sample(process, report->tid, tick, report->address, held->was_paused);
+    } else if (report->what == PERF_MAPPED) {
+        process_map(process, &(struct range){report->address, report->address + report->size,
+                                             report->address - report->offset, tick,
+                                             .module = held->module});
+    } else if (report->what == PERF_RENAMED) {
+        rename_thread(process, report->tid, tick, report->text);
+    } else {
+        process_end_thread(process, report->tid, tick);
+    }
+}
+
+static int compare_reports(const void *left, const void *right)
+{
+    const struct held_report *a = left, *b = right;
+    return a->tick != b->tick ? (a->tick > b->tick) - (a->tick < b->tick)
+                              : (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+/* Deals the reports that are at least `age_ns` old, and returns the tick of that time. */
+static uint64_t catch_up(struct sampler *sampler, uint64_t age_ns)
+{
+    struct sample_world *world = &sampler->world;
+    timebase_update(&world->timebase);
+    if (perf_read(sampler->perf, take_report, sampler) && !sampler->has_lost) {
+        const char *note = "The kernel dropped samples, so sampled times are too low. Leave the "
+                           "recorder a core, and see that kernel.perf_event_max_sample_rate is "
+                           "above 4000.";
+        writer_note(world->writer, note);
+        world->notify(note);
+        sampler->has_lost = true;
+    }
+    uint64_t until = timebase_tick(&world->timebase, world->timebase.now.ns - age_ns);
+    struct held_report *held = ARRAY_RESERVE(sampler->held, 1);
+    qsort(held, sampler->held.count, sizeof *held, compare_reports);
+    size_t done = 0;
+    for (; done < sampler->held.count && held[done].tick <= until; done++) {
+        deal(world, &held[done]);
+        free((char *)held[done].report.text);
+        writer_pulse(world->writer);
+    }
+    sampler->held.count -= done;
+    memmove(held, held + done, sampler->held.count * sizeof *held);
+    return until;
+}
+
+static void write_samples(struct sampler *sampler, bool force)
+{
+    struct sample_world *world = &sampler->world;
+    uint64_t until = catch_up(sampler, force ? 0 : HOLD_NS);
+    bool flushes = force || world->timebase.now.ns - sampler->last_flush_ns >= FLUSH_EVERY_NS;
+    if (flushes)
+        sampler->last_flush_ns = world->timebase.now.ns;
+    for (size_t i = 0; i < world->processes.capacity; i++) {
+        struct process *process = (void *)(uintptr_t)world->processes.entries[i].value;
+        if (process)
+            process_release(process, until, force);
+        if (process && flushes)
+            process_flush(process, until);
+    }
+}
+
+void sampler_poll(struct sampler *sampler, bool is_paused)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t ns = (uint64_t)now.tv_sec * 1000 * MILLISECOND + (uint64_t)now.tv_nsec;
+    if (is_paused != sampler->is_paused || ns - sampler->world.timebase.now.ns >= POLL_EVERY_NS)
+        write_samples(sampler, false);
+    sampler->is_paused = is_paused;
+}
+
+void sampler_flush(struct sampler *sampler)
+{
+    write_samples(sampler, true);
+}
+
+uint64_t sampler_close(struct sampler *sampler)
+{
+    struct sample_world *world = &sampler->world;
+    uint64_t tick = world->writer ? catch_up(sampler, 0) : 0;
+    for (size_t i = 0; world->processes.count; i = (i + 1) % world->processes.capacity)
+        if (world->processes.entries[i].value)
+            process_end((void *)(uintptr_t)world->processes.entries[i].value, tick);
+    for (size_t i = 0; i < sampler->held.count; i++)
+        free((char *)sampler->held.items[i].report.text);
+    uint64_t samples = world->samples;
+    perf_close(sampler->perf);
+    map_free(&world->processes);
+    modules_free(&world->modules);
+    free(sampler->held.items);
+    free(sampler);
+    return samples;
+}
