@@ -78,6 +78,11 @@ class TracedCase(Case):
         return self.sh([FTRACE, "export", trace, "--format", format_name, "-o", "out", *arguments],
                        **options)
 
+    def late_window(self):
+        """The selector for the rest of programs/shop.c, from the middle of its slow call."""
+        slow = self.json("slowest", "serve")["calls"][0]
+        return ["--from", f"{slow['start_ns'] + slow['duration_ns'] // 2}ns"]
+
     def column(self, key, *arguments, **options):
         """The report's non-zero values by function name."""
         rows = self.rows(*arguments, **options)

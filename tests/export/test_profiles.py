@@ -84,7 +84,7 @@ class Callgrind(TracedCase):
 
     def test_a_window_keeps_each_functions_own_time(self):
         self.record_program("shop")
-        window = ["--from", "5ms", "--to", "50ms"]
+        window = self.late_window()
         self.export("callgrind", *window)
         self.assertEqual(self.costs("Wall"), self.column("exclusive_ns", *window))
 

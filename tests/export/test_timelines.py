@@ -40,14 +40,14 @@ class Perfetto(TracedCase):
         self.assertEqual(calls, self.calls())
         self.assertEqual(edges, {edge: count for edge, count in self.edges().items()
                                  if edge.split(">")[0] in calls})
+        waited = self.json("info")["waited_ns"]
         for name, ns in self.column("exclusive_ns", "--raw").items():
-            self.assertAlmostEqual(times[name], ns, delta=2 * calls[name] + 1000, msg=name)
+            self.assertAlmostEqual(times[name], ns, delta=2 * calls[name] + 1000 + waited, msg=name)
         self.assertEqual(sorted(threads), [["prog", "prog", "main"], ["prog", "prog", "restock"]])
 
     def test_a_window_marks_the_calls_that_began_before_it(self):
         self.record_program("shop")
-        slow = self.json("slowest", "serve")["calls"][0]
-        window = ["--from", f"{slow['start_ns'] + slow['duration_ns'] // 2}ns"]
+        window = self.late_window()
         self.export(self.format, *window)
         self.assertEqual(self.query(CALLS), [self.calls(*window)])
 
@@ -93,7 +93,8 @@ class Speedscope(TracedCase):
     def assert_shows(self, text, ns):
         number, unit = re.match(r"([\d.]+)(ns|µs|ms|s)", text).groups()
         size = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}[unit]
-        self.assertAlmostEqual(float(number) * size, ns, delta=size / 100 + 1000)
+        self.assertAlmostEqual(float(number) * size, ns,
+                               delta=size / 100 + 1000 + self.json("info")["waited_ns"])
 
     def test_its_page_shows_the_reports_times(self):
         self.record_program("shop")

@@ -134,9 +134,10 @@ class SmallTrace(PageCase):
         first = self.window()
         page.press("s", "ArrowRight", "Enter")
         self.assertGreater(self.window()[0], first[0])
-        self.select("weigh")
+        top, bottom = page.table()
+        self.select(top)
         page.press("End")
-        self.assertEqual(page.text("#details h2"), "serve")
+        self.assertEqual(page.text("#details h2"), bottom)
 
     def test_the_pointer_zooms_and_moves_the_timeline(self):
         page.click("[data-view=timeline]")
@@ -152,6 +153,15 @@ class SmallTrace(PageCase):
         self.assertLess(high - low, (quarter[1] - quarter[0]) * 0.8)
         page.click("#zoom-reset")
         self.assertEqual(self.window(), [start, end])
+
+    def test_a_click_on_a_threads_name_folds_or_unfolds_it(self):
+        self.record_program("shapes", "deep", "40")
+        self.view()
+        page.press("3")
+        height = "document.getElementById('scroller').scrollHeight"
+        rows = page.evaluate(height)
+        page.clickAt(3, 0.5)
+        self.assertNotEqual(page.evaluate(height), rows)
 
     def test_a_slowest_call_opens_on_the_timeline(self):
         self.select("serve")
@@ -229,7 +239,9 @@ class OtherTraces(PageCase):
             page.press("n")
             self.assertEqual(page.tooltip()["name"], "tick")
             self.assert_time(page.tooltip()["Wall"], slow["duration_ns"])
-        page.press("0", *["w"] * 7)
+        page.press("0")
+        while page.text("#window-command").startswith("ftrace export"):
+            page.press("w")
         self.follow_command()
         page.press("3")
         self.assertIn("none merged", page.text("#status"))

@@ -2,7 +2,7 @@
 
 import { byId, make, makeButton } from './dom.js';
 import { formatCounted, formatDuration, formatInstant } from './format.js';
-import { barCell, functionLabel, kindTag, placeOf } from './labels.js';
+import { barCell, functionLabel, kindTag, placeOf, shortPlaceOf } from './labels.js';
 import { NO_FUNCTION, SAMPLED } from './model.js';
 
 /** @typedef {import('./model.js').Model} Model */
@@ -103,7 +103,7 @@ export class Details {
     const { name, calls, self, total, kind } = model.functions;
     const title = [
       make('h2', '', name[fn], kindTag(model, fn)),
-      make('p', 'dim', placeOf(model, fn)),
+      Object.assign(make('p', 'dim', shortPlaceOf(model, fn, 3)), { title: placeOf(model, fn) }),
     ];
     const count =
       kind[fn] === SAMPLED ? 'Sampled, so no call count' : formatCounted(calls[fn], 'call');

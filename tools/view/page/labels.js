@@ -15,6 +15,19 @@ export function placeOf({ functions }, fn) {
 }
 
 /**
+ * The place, with only the last parts of its path.
+ * @param {Model} model
+ * @param {number} fn
+ * @param {number} parts
+ */
+export function shortPlaceOf(model, fn, parts) {
+  const place = placeOf(model, fn);
+  // Outside a Windows path, a backslash starts an escape.
+  const separator = /^[a-z]:\\/i.test(place) ? /[/\\]/ : '/';
+  return place.split(separator).slice(-parts).join('/');
+}
+
+/**
  * The tag of a function that is not native.
  * @param {Model} model
  * @param {number} fn

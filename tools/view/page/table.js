@@ -2,7 +2,7 @@
 
 import { byId, make, makeButton } from './dom.js';
 import { formatCount, formatDuration, formatShare } from './format.js';
-import { barCell, callsText, functionLabel, placeOf } from './labels.js';
+import { barCell, callsText, functionLabel, shortPlaceOf } from './labels.js';
 import { SAMPLED } from './model.js';
 
 /**
@@ -31,7 +31,7 @@ function tableColumns(model, state, theme) {
     values: () => functions.name,
     cell: (/** @type {number} */ fn) => {
       const cell = functionLabel(model, theme, fn);
-      cell.append(make('span', 'place', placeOf(model, fn).replace(/^.*[/\\]/, '')));
+      cell.append(make('span', 'place', shortPlaceOf(model, fn, 1)));
       return cell;
     },
   };

@@ -1,9 +1,11 @@
 // The threads' timelines as a scene: a heading for each thread, and under it a row for each depth.
 
 import { formatCount, formatCounted, formatDuration, formatInstant } from './format.js';
-import { NO_FUNCTION, offsetsOf, SAMPLED, SPAN } from './model.js';
+import { NO_FUNCTION, offsetsOf, SAMPLED, SPAN, sumOf } from './model.js';
 
 /** @typedef {import('./scene.js').Frame & {first: number, last: number}} SpanFrame */
+
+const FEW_LANES = 4;
 
 /** @type {[number, string][]} */
 const SPAN_NOTES = [
@@ -30,8 +32,6 @@ function firstAtLeast(sorted, wanted, low, high) {
 }
 
 export class TimelineScene {
-  /** @type {Set<number>} */
-  collapsed = new Set();
   firstRow = new Uint32Array(1);
   rows = 0;
 
@@ -44,18 +44,37 @@ export class TimelineScene {
     this.timeline = timeline;
     this.start = timeline.start;
     this.end = Math.max(timeline.end, timeline.start + 1);
+    /** By thread: how many lanes have a row. One deep thread must not push the rest out of sight. */
+    this.shown = timeline.threads.name.map((_, thread) => this.lanesOf(thread));
+    if (this.shown.filter(Boolean).length > 1) {
+      this.shown = this.shown.map((lanes, thread) => lanes && this.busyLanesOf(thread));
+    }
     this.layOut();
   }
 
+  /** @param {number} thread */
+  lanesOf(thread) {
+    const { firstLane } = this.timeline.threads;
+    return firstLane[thread + 1] - firstLane[thread];
+  }
+
+  /** Leaves out the deep levels that are nearly empty. @param {number} thread */
+  busyLanesOf(thread) {
+    const { threads, firstSpan, spans } = this.timeline;
+    /** @param {number} depth */
+    const busy = (depth) => {
+      const lane = threads.firstLane[thread] + depth;
+      return sumOf(spans.total.wall.subarray(firstSpan[lane], firstSpan[lane + 1]));
+    };
+    const [lanes, least] = [this.lanesOf(thread), busy(0) / 100];
+    let depth = Math.min(lanes, FEW_LANES);
+    while (depth < lanes && busy(depth) > least) depth++;
+    return lanes - depth < FEW_LANES ? lanes : depth;
+  }
+
   layOut() {
-    const { firstLane, name } = this.timeline.threads;
-    this.firstRow = offsetsOf(
-      name.map((_, thread) => {
-        const lanes = firstLane[thread + 1] - firstLane[thread];
-        return lanes && 1 + (this.collapsed.has(thread) ? 1 : lanes);
-      }),
-    );
-    this.rows = this.firstRow[name.length];
+    this.firstRow = offsetsOf(this.shown.map((lanes) => lanes && 1 + lanes));
+    this.rows = this.firstRow[this.shown.length];
   }
 
   /** @param {number} row */
@@ -72,7 +91,9 @@ export class TimelineScene {
   heading(row) {
     const thread = this.threadOf(row);
     if (this.depthOf(row) >= 0) return '';
-    return `${this.collapsed.has(thread) ? '▸' : '▾'}  ${this.threadName(row)}`;
+    const hidden = this.lanesOf(thread) - this.shown[thread];
+    if (!hidden) return `▾  ${this.threadName(row)}`;
+    return `▸  ${this.threadName(row)}  ·  click for ${formatCounted(hidden, 'deeper level')}`;
   }
 
   /** @param {number} row */
@@ -83,7 +104,7 @@ export class TimelineScene {
   /** @param {number} row a heading */
   toggle(row) {
     const thread = this.threadOf(row);
-    if (!this.collapsed.delete(thread)) this.collapsed.add(thread);
+    this.shown[thread] = this.shown[thread] < this.lanesOf(thread) ? this.lanesOf(thread) : 1;
     this.layOut();
   }
 
@@ -150,7 +171,7 @@ export class TimelineScene {
   revealSlowCall(index) {
     const { slowest, threads, spans, depthLimit } = this.timeline;
     const thread = slowest.thread[index];
-    this.collapsed.delete(thread);
+    this.shown[thread] = this.lanesOf(thread);
     this.layOut();
     const depth = Math.min(slowest.depth[index], depthLimit - 1);
     const end = slowest.start[index] + slowest.length[index];
@@ -168,7 +189,7 @@ export class TimelineScene {
     const { spans } = this.timeline;
     const { functions, summary } = this.model;
     /** @param {Float64Array} column */
-    const sum = (column) => column.subarray(first, last + 1).reduce((a, b) => a + b, 0);
+    const sum = (column) => sumOf(column.subarray(first, last + 1));
     const error = summary.error ? ` ± ${formatDuration(summary.error)}` : '';
     /** @type {[string, string][]} */
     const figures = [

@@ -1,7 +1,7 @@
 // The figures of the frame under the pointer or the cursor.
 
 import { byId, make } from './dom.js';
-import { kindTag, placeOf } from './labels.js';
+import { kindTag, shortPlaceOf } from './labels.js';
 import { NO_FUNCTION } from './model.js';
 
 export function hideTooltip() {
@@ -19,7 +19,7 @@ export function showTooltip(model, { title, fn, figures, notes }, x, y) {
   const known = fn !== NO_FUNCTION;
   tooltip.replaceChildren(
     make('div', 'name', title, known ? kindTag(model, fn) : ''),
-    make('div', 'dim', known ? placeOf(model, fn) : ''),
+    make('div', 'dim', known ? shortPlaceOf(model, fn, 3) : ''),
     make(
       'dl',
       '',
