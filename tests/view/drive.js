@@ -58,6 +58,13 @@ const actions = {
       { share, y },
     );
   },
+  // What the page's process has used since it started.
+  async cpuSeconds() {
+    const session = await page.context().newCDPSession(page);
+    await session.send('Performance.enable');
+    const { metrics } = await session.send('Performance.getMetrics');
+    return metrics.find(({ name }) => name === 'ProcessTime').value;
+  },
   screenshot: async (path) => void (await page.screenshot({ path })),
 };
 

@@ -26,10 +26,11 @@ def main():
         write_page()
     path = FOLDER / "trace.html"
     page = Driver()
-    loads = sorted(page.open(path) / 1000 for _ in range(5))
+    loads = [(page.open(path) / 1000, page.cpuSeconds()) for _ in range(5)]
     print(f"calls    {page.texts('#facts b')[0]}")
     print(f"page     {path.stat().st_size / 1e6:.1f} MB")
-    print(f"opening  {loads[2]:.2f} s (median of 5; {loads[0]:.2f} to {loads[-1]:.2f})")
+    for clock, seconds in zip(("wall", "CPU"), map(sorted, zip(*loads))):
+        print(f"opening  {seconds[0]:.2f} s of {clock} at best of 5, {seconds[2]:.2f} s median")
     page.close()
 
 
