@@ -1,5 +1,5 @@
-/* This runs after GCC has warned about the body as written, and before it outlines OpenMP regions,
- * which therefore get no entry of their own. */
+/* This runs after GCC has warned about the body as written, and has outlined its OpenMP regions.
+ * Those get no landings, since they may run on a thread where the function has no frame. */
 #include "functions.h"
 #include "plugin.h"
 #include "sites.h"

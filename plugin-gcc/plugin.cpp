@@ -24,7 +24,7 @@ struct Step {
 
 const Step steps[] = {
     {"ftrace_unwind", prepare_unwinding, PASS_POS_INSERT_BEFORE, "omplower"},
-    {"ftrace_place", place_sites, PASS_POS_INSERT_BEFORE, "ompexp"},
+    {"ftrace_place", place_sites, PASS_POS_INSERT_AFTER, "ompexp"},
     {"ftrace_early_inlined", remove_inlined_sites, PASS_POS_INSERT_AFTER, "einline"},
     {"ftrace_early_weights", discount_sites, PASS_POS_INSERT_AFTER, "local-fnsummary"},
     {"ftrace_inlined", remove_inlined_sites, PASS_POS_INSERT_BEFORE, "ehdisp"},

@@ -84,6 +84,44 @@ class Unwinding(PluginCase):
             }""")
         self.assertEqual(self.edges(), {"main>inner": 1, "inner>inner": 2, "main>after": 1})
 
+    @for_each(GCCS, LEVELS)
+    def test_catch_in_an_openmp_task_leaves_the_running_frames_open(self):
+        self.trace("""extern "C" {
+            void fail() { throw 1; }
+            void after() {}
+            void spawn() {
+                #pragma omp task
+                try { fail(); } catch (int) {}
+            }
+            void drain() {
+                spawn();
+                #pragma omp taskwait
+                after();
+            } }
+            int main() {
+                #pragma omp parallel num_threads(1)
+                drain();
+            }""", "-fopenmp", name="main.cpp")
+        self.assertEqual(self.edges()["drain>after"], 1)
+
+    @for_each(COMPILERS, LEVELS)
+    def test_musttail_runs_in_constant_stack_where_the_compiler_has_it(self):
+        source = """#if __has_attribute(musttail)
+            #define TAIL __attribute__((musttail))
+            #define DEPTH 1000000
+            #else
+            #define TAIL
+            #define DEPTH 1000
+            #endif
+            #include <stdio.h>
+            extern "C" { int odd(int);
+            int even(int n) { int a[2] = {n, 1}; if (!n) return 0; TAIL return odd(n - a[1]); }
+            int odd(int n) { TAIL return even(n - 1); } }
+            int main() { printf("%d", DEPTH); return even(DEPTH); }"""
+        self.compile(source, name="main.cpp")
+        depth = int(self.record("sh", "-c", "ulimit -s 256; exec ./prog").stdout)
+        self.assertEqual(self.calls(), {"main": 1, "even": depth // 2 + 1, "odd": depth // 2})
+
     @for_each(COMPILERS)
     def test_coroutine_counts_once_and_transfers_in_constant_stack(self):
         self.compile(COROUTINES, "-std=c++20", name="main.cpp")
