@@ -23,9 +23,9 @@ SCRIPT = WORKLOADS / "mixed.lua"
 
 
 def perf_samples(lua, folder):
-    run(["perf", "record", "-e", "cpu-clock", "-F", "4000", "--call-graph", "dwarf,2048", "--",
-         lua, SCRIPT], cwd=folder)
-    stacks = run(["perf", "script", "--no-inline", "-F", "ip,dso"], cwd=folder).stdout
+    run(["perf", "record", "-e", "cpu-clock", "-F", "4000", "--call-graph", "dwarf,2048",
+         "-o", "perf.data", "--", lua, SCRIPT], cwd=folder)
+    stacks = run("perf script -i perf.data --no-inline -F ip,dso", cwd=folder).stdout
     frame = re.compile(rf"([0-9a-f]+) \({re.escape(str(lua))}\)")
     addresses = Counter(found[1] for found in map(frame.search, stacks.split("\n\n")) if found)
     lines = run(["addr2line", "-f", "-e", lua], input="\n".join(addresses)).stdout.splitlines()
