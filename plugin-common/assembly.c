@@ -8,6 +8,7 @@
 
 static const struct ftrace_target *const targets[] = {
     &ftrace_target_aarch64_elf,
+    &ftrace_target_x86_64_coff,
     &ftrace_target_x86_64_elf,
 };
 

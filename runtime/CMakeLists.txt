@@ -55,3 +55,5 @@ install(TARGETS ftrace_runtime LIBRARY DESTINATION ${FTRACE_LIB_SUBDIR})
 install(FILES ${FTRACE_LIB_DIR}/libftrace.a ${FTRACE_LIB_DIR}/static.flags
     DESTINATION ${FTRACE_LIB_SUBDIR})
 install(FILES include/ftrace.h DESTINATION include)
+
+add_subdirectory(os/windows)

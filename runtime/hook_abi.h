@@ -75,6 +75,15 @@ struct ftrace_module {
     ftrace_offset state;
 };
 
+/* On Windows every site is a branch site, and there is no site table. The struct ftrace_module
+ * begins this section, and the descriptors follow it. A module finds the runtime by name. */
+#define FTRACE_COFF_SECTION ".ftrace"
+#define FTRACE_COFF_RUNTIME "ftrace.dll"
+struct ftrace_coff_state {
+    struct ftrace_module_state common;
+    uint8_t has_started; /* from the module's first constructor to its last destructor */
+};
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -5,6 +5,7 @@
 #include "assembly.h"
 
 extern const struct ftrace_target ftrace_target_aarch64_elf;
+extern const struct ftrace_target ftrace_target_x86_64_coff;
 extern const struct ftrace_target ftrace_target_x86_64_elf;
 
 #endif

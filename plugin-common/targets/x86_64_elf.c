@@ -1,31 +1,20 @@
 /* Instructions are spelled as bytes: under LTO, the syntax in force is not known until the link. */
 #include <libiberty.h>
-#include <stddef.h>
 #include <stdlib.h>
 
 #include "elf.h"
 #include "targets.h"
 #include "text.h"
+#include "x86_64.h"
 
 static char *site_text(const struct ftrace_site *site)
 {
-    char *test = ftrace_format(".byte %#x\n.long %s+%d-4-.\n", FTRACE_X86_SITE_OFF,
-                               site->descriptor, site->kind);
-    char *text;
-    if (site->branch) {
-        text =
-            ftrace_format(".byte 0x80,0x3d\n" /* cmpb $0, state.on(%rip) */
-                          ".long " FTRACE_STATE_SYMBOL "+%zu-5-.\n"
-                          ".byte 0, 0x74,11, 0xff,0x15\n" /* je past the test; call *hook(%rip) */
-                          ".long " FTRACE_STATE_SYMBOL "+%zu-4-.\n"
-                          "%s",
-                          offsetof(struct ftrace_module_state, on),
-                          offsetof(struct ftrace_module_state, hook), test);
-    } else {
-        char *entry = ftrace_elf_table_entry("7301b", "", site->table, "R_X86_64_NONE");
-        text = concat("7301: ", test, entry, NULL);
-        free(entry);
-    }
+    if (site->branch)
+        return ftrace_x86_64_branch_site(site->descriptor, site->kind);
+    char *test = ftrace_x86_64_test(site->descriptor, site->kind);
+    char *entry = ftrace_elf_table_entry("7301b", "", site->table, "R_X86_64_NONE");
+    char *text = concat("7301: ", test, entry, NULL);
+    free(entry);
     free(test);
     return text;
 }

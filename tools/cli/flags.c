@@ -9,6 +9,9 @@
 #include "cli/message.h"
 #include "cli/system.h"
 
+/* Windows has one runtime, a DLL, which static programs load too. */
+#define IMPORT_LIBRARY "libftrace.dll.a"
+
 static bool cflags, libs, is_static;
 static const char *target;
 
@@ -49,11 +52,13 @@ static void need_target(void)
     DIR *folder = opendir(root);
     for (struct dirent *entry; folder && (entry = readdir(folder));) {
         char *runtime = memory_format("%s/%s/libftrace.a", root, entry->d_name);
-        if (entry->d_name[0] != '.' && system_exists(runtime)) {
+        char *import_library = memory_format("%s/%s/" IMPORT_LIBRARY, root, entry->d_name);
+        if (entry->d_name[0] != '.' && (system_exists(runtime) || system_exists(import_library))) {
             found |= strcmp(entry->d_name, target) == 0;
             bytes_add(&present, ", ", present.count ? 2 : 0);
             bytes_add(&present, entry->d_name, strlen(entry->d_name));
         }
+        free(import_library);
         free(runtime);
     }
     if (folder)
@@ -108,7 +113,10 @@ static int run(text_list operands)
         print_part("-I", "include", "");
     if (libs) {
         char *folder = memory_format(target ? "%s/%s" : "%s", FTRACE_LIB_SUBDIR, target);
-        (is_static ? print_static_libs : print_shared_libs)(folder);
+        if (target && strstr(target, "mingw"))
+            print_part("", folder, IMPORT_LIBRARY);
+        else
+            (is_static ? print_static_libs : print_shared_libs)(folder);
         free(folder);
     }
     putchar('\n');

@@ -1,0 +1,45 @@
+# ftrace.dll and its import library, cross-compiled when MinGW is there.
+set(triple x86_64-w64-mingw32)
+find_program(FTRACE_MINGW_GCC NAMES ${triple}-gcc DOC "MinGW's GCC, or OFF for no Windows runtime")
+if(NOT FTRACE_MINGW_GCC)
+    message(STATUS "ftrace: no runtime for Windows: ${triple}-gcc is missing")
+    return()
+endif()
+
+set(root ${PROJECT_SOURCE_DIR}/runtime)
+set(arch ${root}/arch/x86_64)
+file(GLOB sources CONFIGURE_DEPENDS ${root}/*.c *.c ${arch}/windows/*.c ${arch}/windows/*.S)
+list(REMOVE_ITEM sources ${root}/sites.c ${root}/switches.c)
+list(APPEND sources ${arch}/state.c)
+set(light ${root}/event.c ${arch}/windows/sites.c)
+set(options -std=gnu11 -O2 -g -Wall -Wextra -fno-strict-aliasing -mcmodel=small -D_GNU_SOURCE
+    -DWIN32_LEAN_AND_MEAN -I${root} -I${root}/include -I${CMAKE_CURRENT_SOURCE_DIR} -I${arch})
+if(FTRACE_WERROR)
+    list(APPEND options -Werror)
+endif()
+
+set(objects)
+foreach(source ${sources})
+    file(RELATIVE_PATH name ${root} ${source})
+    string(MAKE_C_IDENTIFIER ${name} name)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.obj)
+    set(registers)
+    if(source IN_LIST light)
+        set(registers -mgeneral-regs-only)
+    endif()
+    add_custom_command(OUTPUT ${object}
+        COMMAND ${FTRACE_MINGW_GCC} ${options} ${registers} -MD -MF ${object}.d -c ${source}
+            -o ${object}
+        DEPENDS ${source} DEPFILE ${object}.d VERBATIM)
+    list(APPEND objects ${object})
+endforeach()
+
+set(folder ${FTRACE_LIB_DIR}/${triple})
+set(products ${folder}/ftrace.dll ${folder}/libftrace.dll.a)
+file(MAKE_DIRECTORY ${folder})
+add_custom_command(OUTPUT ${products}
+    COMMAND ${FTRACE_MINGW_GCC} -shared -static ${objects} -o ${folder}/ftrace.dll
+        -Xlinker --out-implib=${folder}/libftrace.dll.a -Wl,--no-insert-timestamp
+    DEPENDS ${objects} VERBATIM)
+add_custom_target(ftrace_runtime_windows ALL DEPENDS ${products})
+install(FILES ${products} DESTINATION ${FTRACE_LIB_SUBDIR}/${triple})
