@@ -1,0 +1,139 @@
+#include "functions.h"
+
+#include <errno.h>
+#include <lauxlib.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "source.h"
+
+#if LUA_VERSION_NUM < 502 || LUA_VERSION_NUM > 504
+#error "This module knows the closures of Lua 5.2 to 5.4."
+#endif
+
+/* How a Lua closure begins. The API has no other way to tell which definition one comes from. */
+struct closure_head {
+    void *next;
+    unsigned char type, colour, upvalue_count;
+    void *gray_list, *prototype;
+};
+
+/* A value in `known` is the function, with these bits above it. */
+static const uint64_t IS_KNOWN = 1ull << 32;
+static const uint64_t IS_NAMED_BY_CALLER = 1ull << 33;
+static const uint64_t PLACE_HASH = ~0ull << 34;
+
+/* Names the C functions in the module on top of the stack, and pops it. */
+static void name_module(struct functions *functions, lua_State *L, const char *module)
+{
+    if (lua_istable(L, -1)) {
+        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+            lua_CFunction code = lua_tocfunction(L, -1);
+            if (!code || lua_type(L, -2) != LUA_TSTRING)
+                continue;
+            /* Closures share their code, so the code does not say which of them was called. */
+            uint64_t *known = table_at(&functions->known, (uintptr_t)code);
+            if (*known || code == functions->wrapped)
+                continue;
+            char name[NAME_SIZE];
+            snprintf(name, sizeof name, "%s%s%s", module, *module ? "." : "", lua_tostring(L, -2));
+            *known = IS_KNOWN | ftrace_define(name, "[C]", 0);
+        }
+    }
+    lua_pop(L, 1);
+}
+
+/* The standard modules go first, so that another name for one of their functions loses. */
+static void name_modules(struct functions *functions, lua_State *L)
+{
+    static const char *const standard[] = {"coroutine", "debug", "io",   "math",  "os", "package",
+                                           "string",    "table", "utf8", "bit32", "_G"};
+    lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
+    for (size_t i = 0; i < sizeof standard / sizeof *standard; i++) {
+        lua_getfield(L, -1, standard[i]);
+        name_module(functions, L, strcmp(standard[i], "_G") == 0 ? "" : standard[i]);
+    }
+    for (lua_pushnil(L); lua_next(L, -2);) {
+        if (lua_type(L, -2) == LUA_TSTRING)
+            name_module(functions, L, lua_tostring(L, -2));
+        else
+            lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+}
+
+void functions_open(struct functions *functions, lua_State *L)
+{
+    lua_newtable(L);
+    lua_newtable(L);
+    lua_pushliteral(L, "v");
+    lua_setfield(L, -2, "__mode");
+    lua_setmetatable(L, -2);
+    functions->witnesses = luaL_ref(L, LUA_REGISTRYINDEX);
+    name_modules(functions, L);
+}
+
+void functions_close(struct functions *functions)
+{
+    table_free(&functions->known, NULL);
+    table_free(&functions->sources, source_close);
+}
+
+ftrace_function functions_find_c(struct functions *functions, lua_State *L, lua_Debug *call,
+                                 lua_CFunction code)
+{
+    uint64_t *known = table_at(&functions->known, (uintptr_t)code);
+    if (!*known) {
+        name_modules(functions, L);
+        known = table_at(&functions->known, (uintptr_t)code);
+        *known = *known ? *known : IS_NAMED_BY_CALLER;
+    }
+    if (*known == IS_NAMED_BY_CALLER) {
+        lua_getinfo(L, "n", call);
+        const char *name = call->name ? call->name : "(C function)";
+        known = table_at(&functions->known, table_hash(name));
+        if (!*known)
+            *known = IS_KNOWN | ftrace_define(name, "[C]", 0);
+    }
+    return (ftrace_function)*known;
+}
+
+static ftrace_function define(struct functions *functions, lua_State *L, lua_Debug *call,
+                              uint64_t origin)
+{
+    int saved_errno = errno;
+    uint64_t *slot = table_at(&functions->sources, origin);
+    if (!*slot)
+        *slot = (uintptr_t)source_open(call->source);
+    errno = saved_errno;
+    const struct source *source = (const struct source *)(uintptr_t)*slot;
+    char written[NAME_SIZE];
+    const char *name = written;
+    if (call->linedefined == 0) {
+        name = "(main chunk)";
+    } else if (!source_name(source, call->linedefined, written)) {
+        lua_getinfo(L, "n", call);
+        name = call->name;
+    }
+    const char *file = source_path(source) ? source_path(source) : call->short_src;
+    return ftrace_define(name && *name ? name : "(anonymous)", file, call->linedefined);
+}
+
+ftrace_function functions_find_lua(struct functions *functions, lua_State *L, lua_Debug *call)
+{
+    const void *prototype = ((const struct closure_head *)lua_topointer(L, -1))->prototype;
+    uint64_t *known = table_at(&functions->known, (uintptr_t)prototype);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, functions->witnesses);
+    lua_rawgetp(L, -1, prototype);
+    if (lua_isnil(L, -1)) {
+        lua_pushvalue(L, -3);
+        lua_rawsetp(L, -3, prototype);
+        lua_getinfo(L, "S", call);
+        uint64_t origin = table_hash(call->source);
+        uint64_t place =
+            ((origin + (uint64_t)call->linedefined) * 0x9e3779b97f4a7c15u) & PLACE_HASH;
+        if (!*known || (*known & PLACE_HASH) != place)
+            *known = place | IS_KNOWN | define(functions, L, call, origin);
+    }
+    return (ftrace_function)*known;
+}

@@ -1,0 +1,194 @@
+"""The Lua module, in Debian's lua5.4 and in a Lua 5.2 built with the plugin."""
+
+import tempfile
+
+from support import BUILD, FTRACE, PLUGIN, WORKLOADS, flags, run, vms
+
+from .common import EXAMPLES, GuestCase
+
+
+class AnyLua:
+    def lua(self, *arguments, recorder=(), **options):
+        return self.record(self.vm, *arguments, options=recorder, env=self.env, **options)
+
+    def whole(self, text, **options):
+        return self.lua("-l", "ftrace.all", self.write("script.lua", text), **options)
+
+    def paused(self, text, **options):
+        script = self.write("script.lua", 'local ftrace = require "ftrace"\n' + text)
+        return self.lua(script, recorder=["--paused"], **options)
+
+    def test_an_unchanged_script_has_exact_counts(self):
+        result = self.lua("-l", "ftrace.all", WORKLOADS / "mixed.lua", recorder=self.mixed_options)
+        self.assertEqual(result.stdout, "854790\n")
+        self.sh([FTRACE, "check", "trace.ftrace", "fib == 1500490", "string.format == 100000",
+                 "pcall == 50000", "[C]:error == 2000", "string.rep == 0"])
+        fib = self.rows()["fib"]
+        self.assertEqual((fib["file"], fib["line"]), (str(WORKLOADS / "mixed.lua"), 4))
+
+    def test_profile_records_its_region_and_passes_values_and_errors(self):
+        self.paused("""
+            local function leaf(n) return n end
+            local function inner() leaf() end
+            leaf()
+            local a, b, c = ftrace.profile(function(x, y)
+                ftrace.profile(inner)
+                return leaf(x), nil, y
+            end, 1, 3)
+            assert(a == 1 and b == nil and c == 3 and not debug.gethook())
+            leaf()
+            local thrown = {}
+            local ok, caught = pcall(ftrace.profile, function() leaf() error(thrown) end)
+            assert(not ok and caught == thrown and not debug.gethook())
+            leaf()""")
+        self.assertEqual(self.callers("leaf"), {"inner": 1, "(anonymous)": 2})
+
+    def test_profile_needs_no_recorder(self):
+        self.sh([self.vm, "-e", "local function f() end\nrequire'ftrace'.profile(f)"], env=self.env)
+        self.assertEqual(sum(self.guest_calls().values()), 1)
+
+    def test_errors_unwind_to_the_right_recursive_frame(self):
+        self.whole("""
+            local function after() end
+            local function handler(message) after() return message end
+            local function dive(n)
+                if n == 0 then return missing() end
+                if n == 3 then xpcall(dive, handler, n - 1) after() else dive(n - 1) end
+            end
+            local function top() dive(5) after() end
+            top()""")
+        self.assertEqual(self.callers("after"), {"handler": 1, "dive": 1, "top": 1})
+        self.assertEqual(self.marks("dive")[-1], "returned")
+        stacks = [call["stack"] for call in
+                  self.json("slowest", "after", "--frames", "guest")["calls"]]
+        self.assertIn(["(main chunk)", "top", "dive", "dive", "dive", "after"], stacks)
+
+    def test_a_stack_overflow_is_survived(self):
+        self.whole("""
+            local function after() end
+            local function forever() return 1 + forever() end
+            assert(not pcall(forever))
+            after()""", recorder=["--include", "after", "--include", "forever", "--include", "(*"])
+        self.assertEqual(self.callers("after"), {"(main chunk)": 1})
+
+    def test_tail_calls_keep_the_stack_flat(self):
+        self.whole("""
+            local odd
+            local function even(n) if n == 0 then return tostring(n) end return odd(n - 1) end
+            function odd(n, ...) return even(n - 1) end
+            local function top() even(2000) even(0) end
+            top()""")
+        self.assertEqual(self.guest_edges(), {"(main chunk)>top": 1, "top>even": 1002,
+                                              "top>odd": 1000, "even>tostring": 2})
+
+    def test_coroutines_keep_their_own_stacks(self):
+        self.whole("""
+            local function leaf() end
+            local function produce() for i = 1, 3 do pcall(coroutine.yield, i) leaf() end end
+            local function relay() for i in coroutine.wrap(produce) do coroutine.yield(i) end end
+            local function doomed() coroutine.yield() error("no") end
+            local function abandoned() coroutine.yield() end
+            local function consume() for _ in coroutine.wrap(relay) do leaf() end end
+            consume()
+            for _ = 1, 50 do
+                local step = coroutine.wrap(doomed)
+                step() pcall(step) leaf()
+                coroutine.resume(coroutine.create(abandoned))
+                collectgarbage()
+            end""")
+        self.assertEqual(self.callers("leaf"), {"produce": 3, "consume": 3, "(main chunk)": 50})
+        for body, calls in (("produce", 1), ("doomed", 50), ("abandoned", 50)):
+            self.assertEqual((self.calls()[body], self.callers(body)), (calls, {}))
+        self.assertEqual(sum("unwound" in mark for mark in self.marks("doomed")), 50)
+
+    def test_a_region_sees_older_coroutines_and_may_yield(self):
+        self.paused("""
+            local function leaf() end
+            local function loop() while true do leaf() coroutine.yield() end end
+            local wrapped, created = coroutine.wrap(loop), coroutine.create(loop)
+            local function step() wrapped() coroutine.resume(created) end
+            step() ftrace.profile(step) step() ftrace.profile(step) step()
+            local function body() leaf() return coroutine.yield() end
+            local inside = coroutine.wrap(ftrace.profile)
+            inside(body) leaf()
+            assert(inside(7) == 7)
+            leaf()""")
+        self.assertEqual(self.calls()["leaf"], 6)
+        self.assertEqual(self.callers("leaf"), {"body": 1})
+
+    def test_names_come_from_definitions_whatever_the_line_endings(self):
+        lines = ["local M = {}", "function M.field() end", "function M:method() end -- function",
+                 "M.assigned = function() return 'function' end",
+                 "local function one() end local function two() end",
+                 "local function apply(f) return f(M) end",
+                 "apply(M.field) apply(M.method) apply(M.assigned) one() two() two()",
+                 "apply(function() end)"]
+        for start, ending in (("", "\n"), ("\ufeff#!/usr/bin/lua\r\n", "\r\n"), ("", "\r")):
+            self.whole(start + ending.join(lines))
+            self.assertEqual(self.guest_calls(), {
+                "(main chunk)": 1, "M.field": 1, "M:method": 1, "M.assigned": 1, "one": 1,
+                "two": 2, "apply": 4, "(anonymous)": 1})
+
+    def test_collected_functions_pass_on_no_name_and_are_not_kept_alive(self):
+        self.whole("""
+            local weak = setmetatable({}, {__mode = "k"})
+            for i = 1, 200 do
+                local f = load("local function f" .. i .. "() end return f" .. i)()
+                weak[f] = true
+                f()
+                f = nil
+                collectgarbage()
+            end
+            assert(next(weak) == nil)""")
+        calls = self.guest_calls()
+        self.assertEqual([calls[f"f{i}"] for i in range(1, 201)], [1] * 200)
+
+    def test_an_uncaught_error_reads_as_without_the_module(self):
+        result = self.whole("local function f() error('boom') end\nf()", status=1)
+        self.assertIn(self.sh([self.vm, self.dir / "script.lua"], status=1).stderr, result.stderr)
+        self.assertEqual(self.callers("error"), {"f": 1})
+
+    def test_another_hook_is_reported(self):
+        self.assertIn("debug.sethook() replaces", self.whole("debug.sethook()").stderr)
+        result = self.paused("debug.sethook(type, 'l') ftrace.profile(print)", status=1)
+        self.assertIn("ftrace needs the debug hook", result.stderr)
+
+
+class StockLua54(AnyLua, GuestCase):
+    vm = "lua5.4"
+    env = {"LUA_CPATH": f"{BUILD}/lib/lua/5.4/?.so"}
+    mixed_options = []
+
+    def test_close_methods_run_beneath_the_frame_that_caught_the_error(self):
+        self.whole("""
+            local function release() end
+            local function work()
+                local guard <close> = setmetatable({}, {__close = release})
+                if coroutine.isyieldable() then coroutine.yield() end
+                error("no")
+            end
+            pcall(work)
+            local suspended = coroutine.create(work)
+            coroutine.resume(suspended)
+            coroutine.close(suspended)""")
+        self.assertEqual((self.calls()["release"], self.callers("release")), (2, {"pcall": 1}))
+
+
+class InstrumentedLua52(AnyLua, GuestCase):
+    mixed_options = ["--mode", "count"]
+
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory(prefix="ftrace-test-")
+        cls.addClassCleanup(scratch.cleanup)
+        cls.vm = vms.lua("-O2", f"-fplugin={PLUGIN}")
+        cls.env = {"LUA_CPATH": f"{scratch.name}/?.so"}
+        run(["gcc", "-O2", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC",
+             f"-I{vms.lua_source()}", *flags("--cflags"), *EXAMPLES.glob("lua/*.c"),
+             *flags("--libs"), "-o", f"{scratch.name}/ftrace.so"])
+
+    def test_the_vms_functions_appear_beneath_the_scripts(self):
+        self.lua("-l", "ftrace.all", WORKLOADS / "mixed.lua", "1")
+        self.assertEqual(self.calls("--under", "count_digits")["str_format"], 10000)
+        self.assertEqual(self.edges()["string.format>str_format"], 10000)
+        self.assertEqual(self.callers("fib"), {"(main chunk)": 1, "fib": 150048})
