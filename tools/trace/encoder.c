@@ -9,9 +9,9 @@ enum { PENDING_EVENTS = 1 << 22, PENDING_EVENTS_EACH = 1 << 12 };
 
 struct open_frame *frame_stack_push(struct frame_stack *stack)
 {
-    stack->frames =
-        memory_grow(stack->frames, &stack->capacity, stack->depth + 3, sizeof *stack->frames);
-    stack->frames[0].function = UINT32_MAX;
+    if (stack->depth + 2 > stack->capacity)
+        stack->frames =
+            memory_grow(stack->frames, &stack->capacity, stack->depth + 2, sizeof *stack->frames);
     return &stack->frames[++stack->depth];
 }
 
@@ -189,48 +189,82 @@ void encoder_off_cpu(struct encoder *encoder, uint64_t ns)
     bytes_add_number(&encoder->extra, ns);
 }
 
+/* The top of the stack, as the fast path keeps it: a frame is its symbol and, if it opened in this
+ * run, the position of its entry plus one. Most close within the run, and never become a struct. */
+enum { RUN_BELOW = 24, RUN_EVENTS = 1024 };
+#define RUN_FRAME(symbol, position) ((uint32_t)(position) << 16 | (symbol))
+
+/* Returns the index of the top in `run`, under which lies a frame that no exit matches. */
+static size_t begin_run(const struct frame_stack *stack, uint32_t *run)
+{
+    size_t known = MIN(stack->depth, RUN_BELOW);
+    run[0] = 0;
+    for (size_t i = 1; i <= known; i++) {
+        uint32_t function = stack->frames[stack->depth - known + i].function;
+        run[i] = function < SYMBOL_FUNCTION_LIMIT ? SYMBOL_FIRST_CALL + 2 * function : 0;
+    }
+    return known;
+}
+
+static void end_run(struct encoder *encoder, const uint32_t *run, size_t first_top, size_t top,
+                    const volatile uint64_t *words)
+{
+    size_t kept = top;
+    while (run[kept] >> 16)
+        kept--;
+    encoder->stack.depth -= first_top - kept;
+    uint64_t first_call = encoder->head.serial << FORMAT_INDEX_BITS | encoder->head.events;
+    for (size_t i = kept + 1; i <= top; i++) {
+        uint32_t position = (run[i] >> 16) - 1;
+        *frame_stack_push(&encoder->stack) = (struct open_frame){
+            .function = ((uint16_t)run[i] - SYMBOL_FIRST_CALL) / 2,
+            .stack = (uint32_t)(words[position] >> EVENT_STACK_SHIFT),
+            .call = first_call + position,
+        };
+    }
+}
+
 /* Entries and exits alternate unpredictably, so the loop has no branch on the kind: it always
- * writes the frame above the top, and then moves the top by the kind's step. */
+ * writes the frame above the top, and then moves the top by the kind's step. It reads a word ahead,
+ * so that no store's address waits for a load. */
 size_t encoder_take_calls(struct encoder *encoder, const volatile uint64_t *words, size_t count,
                           uint64_t clock, const uint16_t *symbols, size_t symbol_count)
 {
-    struct frame_stack *stack = &encoder->stack;
-    if (!encoder->head.serial || !stack->frames || encoder->tick != encoder->written_tick)
+    uint64_t first = low_bits(words[0], EVENT_STACK_SHIFT);
+    if (first >= symbol_count || !symbols[first] || !encoder->head.serial ||
+        encoder->tick != encoder->written_tick || count < 2 ||
+        encoder->stack.depth + RUN_EVENTS > FORMAT_DEPTH_LIMIT)
         return 0;
+    count = MIN(count - 1, RUN_EVENTS);
     reserve(encoder, count);
     uint16_t *out_symbols = encoder->symbols + encoder->head.events;
     uint8_t *out_deltas = encoder->deltas + encoder->head.events;
-    struct open_frame *top = &stack->frames[stack->depth];
-    const struct open_frame *last = &stack->frames[MIN(stack->capacity - 1, FORMAT_DEPTH_LIMIT)];
-    uint64_t first_call = encoder->head.serial << FORMAT_INDEX_BITS | encoder->head.events;
-    uint64_t tick = clock, exits = 0;
-    size_t taken = 0;
-    for (; taken < count; taken++) {
-        static const int8_t steps[] = {[EVENT_ENTER] = 1, [EVENT_EXIT] = -1, [EVENT_LEAF] = 0};
-        uint64_t word = words[taken];
+    uint32_t run[RUN_BELOW + RUN_EVENTS + 2];
+    size_t first_top = begin_run(&encoder->stack, run), top = first_top, taken = 0, calls = 0;
+    uint64_t time = low_bits(clock, EVENT_TIME_BITS);
+    for (uint64_t word = words[0], next; taken < count; taken++, word = next) {
+        next = words[taken + 1];
+        __builtin_prefetch((const void *)&words[taken + 64]);
         uint64_t index = low_bits(word, EVENT_STACK_SHIFT);
-        if (index >= symbol_count || !symbols[index] || top == last)
+        uint64_t delta = (word >> EVENT_TIME_SHIFT) - time;
+        if (index >= symbol_count || delta >= DELTA_WIDE)
             break;
-        uint32_t symbol = symbols[index], function = (symbol - SYMBOL_FIRST_CALL) / 2;
-        uint64_t delta = low_bits((word >> EVENT_TIME_SHIFT) - tick, EVENT_TIME_BITS);
-        uint32_t keep = (uint32_t)(word & 1), mask = -keep; /* all ones, unless it is an exit */
-        if (delta >= DELTA_WIDE || ((top->function ^ function) & ~mask))
+        uint32_t symbol = symbols[index];
+        uint64_t is_call = word & 1;
+        uint16_t call_symbol = (uint16_t)(symbol & -is_call);
+        if (!symbol || (uint16_t)((run[top] ^ symbol) & (is_call - 1)))
             break;
-        top[1] = (struct open_frame){
-            .function = function,
-            .stack = (uint32_t)(word >> EVENT_STACK_SHIFT),
-            .call = first_call + taken,
-        };
-        top += steps[word & 3];
-        out_symbols[taken] = (uint16_t)(symbol & mask);
+        run[top + 1] = RUN_FRAME(symbol, taken + 1);
+        top += is_call - (word >> 1 & 1);
+        out_symbols[taken] = call_symbol;
         out_deltas[taken] = (uint8_t)delta;
-        tick += delta;
-        exits += !keep;
+        time += delta;
+        calls += is_call;
     }
-    stack->depth = (size_t)(top - stack->frames);
-    encoder->written_tick = encoder->tick += tick - clock;
+    end_run(encoder, run, first_top, top, words);
+    encoder->written_tick = encoder->tick += time - low_bits(clock, EVENT_TIME_BITS);
     encoder->head.events += taken;
-    encoder->head.calls += taken - exits;
+    encoder->head.calls += calls;
     return taken;
 }
 

@@ -14,7 +14,7 @@ struct open_frame {
     uint64_t saves; /* a guest frame's: the newest ftrace_save() token at its entry */
 };
 
-/* frames[0] is a sentinel, so the top is frames[depth]. Zero is empty. */
+/* frames[0] is unused, so the top is frames[depth]. Zero is empty. */
 struct frame_stack {
     struct open_frame *frames;
     size_t depth, capacity;

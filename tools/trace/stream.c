@@ -254,12 +254,11 @@ static enum step take_word(struct stream *stream, const volatile uint64_t *words
 
 static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *words, size_t count)
 {
-    enum { RUN = 1024 }; /* short, so that a thread's buffers grow with what it really writes */
     const struct ingest_process *process = stream->process;
     if (!process || stream->is_stalled)
         return 0;
     uint64_t before = stream->encoder.tick;
-    size_t taken = encoder_take_calls(&stream->encoder, words, MIN(count, RUN), stream->clock,
+    size_t taken = encoder_take_calls(&stream->encoder, words, count, stream->clock,
                                       process->symbols.items, process->symbols.count);
     stream->clock += stream->encoder.tick - before;
     return taken;
@@ -268,13 +267,17 @@ static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *w
 enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *words, size_t count,
                                size_t *position)
 {
+    enum { CHECK_EVERY_WORDS = 64 };
     struct ingest *ingest = stream->ingest;
+    size_t unchecked = CHECK_EVERY_WORDS;
     while (!ingest->has_failed && *position < count) {
-        *position += take_plain_calls(stream, words + *position, count - *position);
-        encoder_flush(&stream->encoder, false);
-        writer_pulse(ingest->group.writer);
-        if (*position == count)
-            break;
+        size_t taken = take_plain_calls(stream, words + *position, count - *position);
+        *position += taken;
+        if ((unchecked += taken + 1) >= CHECK_EVERY_WORDS) {
+            unchecked = 0;
+            encoder_flush(&stream->encoder, false);
+            writer_pulse(ingest->group.writer);
+        }
         uint64_t word = words[*position];
         atomic_thread_fence(memory_order_acquire);
         if (!(word & 7)) {

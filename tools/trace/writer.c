@@ -10,7 +10,7 @@ enum {
     BLOCK_EVENTS_MOST = 1 << 18,
     BLOCK_EVENTS_LEAST = 1 << 9,
     FUNCTIONS_BODY_BYTES = 1 << 22,
-    PULSE_BYTES = 4 << 10,
+    PULSE_BYTES = 16 << 10,
 };
 
 /* A compressed block. In a ring it waits in a list. */
