@@ -37,7 +37,7 @@ static inline void frames_show(struct player *player, struct frame *frame)
     call->depth = depth;
     call->flags |= player->functions[call->function].open++ ? CALL_RECURSIVE : 0;
     call->start_ns = player->now_ns;
-    call->inclusive = player->clocks;
+    call->inclusive = (struct times){player->clocks.wall, player->clocks.cpu};
     call->exclusive = (struct times){0};
     call->user = 0;
     if (player->consumer.enter)
@@ -92,7 +92,7 @@ static inline void frames_pop(struct player *player)
     }
     frames_total(player, call);
     call->flags |= CALL_WHOLE;
-    call->whole = call->inclusive;
+    call->whole = (struct times){call->inclusive.wall, call->inclusive.cpu};
     call->whole_start_ns = call->start_ns;
     player->consumer.leave(player->context, call);
     player->depth--;

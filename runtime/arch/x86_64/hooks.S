@@ -37,6 +37,7 @@ LOCAL_FUNCTION \name
 .if \is_entry
     SAVE rbx
     lea 64(%rsp), %ebx                      /* the site's stack pointer */
+    and $-8, %ebx                           /* which need not be aligned */
     shl $32 - EVENT_STACK_BITS - 3, %ebx
     shl $EVENT_TIME_SHIFT - 32, %rbx
     or %rbx, %rdx
