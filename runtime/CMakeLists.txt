@@ -56,4 +56,6 @@ install(FILES ${FTRACE_LIB_DIR}/libftrace.a ${FTRACE_LIB_DIR}/static.flags
     DESTINATION ${FTRACE_LIB_SUBDIR})
 install(FILES include/ftrace.h DESTINATION include)
 
-add_subdirectory(os/windows)
+if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(os/windows)
+endif()
