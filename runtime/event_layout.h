@@ -84,6 +84,7 @@ enum blob {
     BLOB_SNAPSHOT,   /* a path */
     BLOB_SWITCHES,   /* struct blob_switches, then struct code_switch entries */
     BLOB_CODE,       /* struct blob_code, name. Code with no name is the runtime's own */
+    BLOB_REGION,     /* a byte, for the sampler: whether the process now has a region open */
 };
 #define BLOB_MORE 0x80
 #define BLOB_LIMIT (1 << 20)

@@ -6,6 +6,17 @@
 #include "os.h"
 #include "runtime.h"
 
+static void tell_sampler(struct thread *thread)
+{
+    const struct sink *sink = runtime.sink;
+    if (!sink || !sink->wants_code || !sink->starts_paused || !catalog_announce(thread))
+        return;
+    uint8_t is_open = runtime.regions != 0;
+    log_pause(thread);
+    log_blob(thread, BLOB_REGION, &(struct blob_part){&is_open, 1}, 1);
+    log_resume(thread);
+}
+
 static void change_regions(struct thread *thread, void *argument)
 {
     bool is_start = *(const bool *)argument;
@@ -21,6 +32,7 @@ static void change_regions(struct thread *thread, void *argument)
         runtime.regions += is_start ? 1 : -1;
     runtime_apply(thread, runtime.is_counting);
     runtime_refresh_locked(thread);
+    tell_sampler(thread);
     process_unlock();
 }
 

@@ -58,8 +58,8 @@ static void take_blob(void *context, const struct ingest_event *event, enum blob
     struct recorder *recorder = context;
     if (type == BLOB_SWITCHES)
         toggle_take_blob(&recorder->toggle, event, bytes, size);
-    else if (type == BLOB_CODE && recorder->sampler)
-        sampler_take_code(recorder->sampler, event, bytes, size);
+    else if ((type == BLOB_CODE || type == BLOB_REGION) && recorder->sampler)
+        sampler_take_blob(recorder->sampler, event, type, bytes, size);
     else if (type == BLOB_SNAPSHOT)
         *ARRAY_ADD(recorder->snapshots) =
             (struct snapshot_request){memory_text((const char *)bytes, size), event->owner};
@@ -328,8 +328,8 @@ static bool attach_sampler(struct recorder *recorder, struct error *error)
     const struct record_options *options = recorder->options;
     if (!options->sample)
         return true;
-    struct sampler_options wanted = {recorder->child.pid, options->runtime, read_sampler_clocks,
-                                     recorder, options->notify};
+    struct sampler_options wanted = {recorder->child.pid, options->runtime, options->paused,
+                                     read_sampler_clocks, recorder,         options->notify};
     recorder->sampler = sampler_open(&wanted, error);
     if (!recorder->sampler)
         child_abandon(&recorder->child);

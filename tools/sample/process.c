@@ -12,8 +12,7 @@ struct waiting_sample {
     uint64_t tick, address;
     const struct module *module; /* or NULL */
     uint64_t mapped_tick;
-    uint32_t code; /* as its module has it */
-    bool needs_frame;
+    uint32_t code;    /* as its module has it */
     bool ends_thread; /* not a sample */
 };
 
@@ -38,6 +37,7 @@ struct process *process_start(struct sample_world *world, uint32_t pid, const ch
     process->files = (struct jit_files){
         .jit = &process->jit, .timebase = &world->timebase, .pid = pid, .start_tick = tick};
     if (parent) {
+        process->is_in_region = parent->is_in_region;
         ranges_inherit(&process->mappings, &parent->mappings);
         process->parent_pid = parent->parent_pid ? parent->parent_pid : parent->model.pid;
     }
@@ -95,12 +95,11 @@ void process_map(struct process *process, const struct range *mapping)
     jit_files_see_mapping(&process->files, module_path(range.module));
 }
 
-void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64_t address,
-                    bool needs_frame)
+void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64_t address)
 {
     struct sample_world *world = process->world;
     struct waiting_sample sample = {process_thread(process, tid, tick), tick, address,
-                                    .code = CODE_UNKNOWN, .needs_frame = needs_frame};
+                                    .code = CODE_UNKNOWN};
     const struct range *mapping = ranges_find(&process->mappings, address, address + 1);
     if (mapping) {
         sample.module = mapping->module;
@@ -179,7 +178,7 @@ static bool release_one(struct process *process, const struct waiting_sample *sa
     if (code == CODE_UNKNOWN)
         code = add_unnamed(process, sample->module);
     if (code != CODE_TRACED)
-        sample_track_add(sample->track, writer, sample->tick, code, sample->needs_frame);
+        sample_track_add(sample->track, writer, sample->tick, code);
     return true;
 }
 

@@ -28,6 +28,7 @@ struct process {
     struct jit_files files;
     uint32_t parent_pid; /* while it has yet to take the names of its parent's code */
     bool has_unknown_code;
+    bool is_in_region;                    /* between ftrace_start() and ftrace_stop() */
     ARRAY(struct waiting_sample) waiting; /* from `released` on */
     size_t released;
 };
@@ -46,8 +47,7 @@ struct sample_track *process_thread(struct process *process, uint32_t tid, uint6
 void process_end_thread(struct process *process, uint32_t tid, uint64_t tick);
 
 void process_map(struct process *process, const struct range *mapping);
-void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64_t address,
-                    bool needs_frame);
+void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64_t address);
 /* Passes on the samples whose names are settled or, with `force`, all. None before `tick` is still
  * to come. */
 void process_release(struct process *process, uint64_t tick, bool force);

@@ -19,7 +19,8 @@ struct held_report {
     struct perf_report report; /* owns its text */
     uint64_t tick, serial;
     struct module *module; /* PERF_MAPPED */
-    bool is_code;          /* from ftrace_code_load(), and not from the kernel */
+    enum blob blob;        /* if it is from the runtime, and not the kernel */
+    bool opens_region;     /* BLOB_REGION */
     bool was_paused;
 };
 
@@ -40,6 +41,7 @@ struct sampler *sampler_open(const struct sampler_options *options, struct error
     unsetenv("DEBUGINFOD_URLS");
     struct sampler *sampler = memory_new(1, sizeof *sampler);
     sampler->perf = perf;
+    sampler->is_paused = options->starts_paused;
     sampler->world = (struct sample_world){
         .notify = options->notify,
         .timebase = {.read = options->read_clocks, .context = options->context},
@@ -74,18 +76,22 @@ static void take_report(void *context, const struct perf_report *report)
         held->module = modules_add(&sampler->world.modules, report->text);
 }
 
-void sampler_take_code(struct sampler *sampler, const struct ingest_event *event,
+void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event, enum blob type,
                        const uint8_t *bytes, size_t size)
 {
+    struct perf_report report = {.pid = event->thread.pid};
     struct blob_code code;
-    if (size < sizeof code)
+    if (size < (type == BLOB_CODE ? sizeof code : 1))
         return;
-    memcpy(&code, bytes, sizeof code);
-    struct perf_report report = {.pid = event->thread.pid,
-                                 .address = code.address,
-                                 .size = MIN(code.size, UINT64_MAX - code.address),
-                                 .text = (const char *)bytes + sizeof code};
-    hold(sampler, &report, event->tick)->is_code = true;
+    if (type == BLOB_CODE) {
+        memcpy(&code, bytes, sizeof code);
+        report.address = code.address;
+        report.size = MIN(code.size, UINT64_MAX - code.address);
+        report.text = (const char *)bytes + sizeof code;
+    }
+    struct held_report *held = hold(sampler, &report, event->tick);
+    held->blob = type;
+    held->opens_region = bytes[0];
 }
 
 static void rename_thread(struct process *process, uint32_t tid, uint64_t tick, const char *name)
@@ -110,10 +116,12 @@ static void deal(struct sample_world *world, const struct held_report *held)
     const struct perf_report *report = &held->report;
     uint64_t tick = held->tick;
     struct process *process = process_find(world, report->pid);
-    if (held->is_code) {
+    if (held->blob) {
         struct jit_entry entry = {report->address, report->size, .name = report->text};
-        if (process)
+        if (process && held->blob == BLOB_CODE)
             jit_change(&process->jit, &entry, tick);
+        else if (process)
+            process->is_in_region = held->opens_region;
     } else if (report->what == PERF_FORKED) {
         take_fork(world, report, tick);
     } else if (report->what == PERF_EXECED) {
@@ -122,7 +130,8 @@ static void deal(struct sample_world *world, const struct held_report *held)
     } else if (!process) {
         return; /* its start was lost */
     } else if (report->what == PERF_SAMPLED) {
-        process_sample(process, report->tid, tick, report->address, held->was_paused);
+        if (!held->was_paused || process->is_in_region)
+            process_sample(process, report->tid, tick, report->address);
     } else if (report->what == PERF_MAPPED) {
         process_map(process, &(struct range){report->address, report->address + report->size,
                                              report->address - report->offset, tick,

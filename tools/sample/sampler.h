@@ -11,6 +11,7 @@
 struct sampler_options {
     pid_t pid;           /* of a child that has yet to call exec */
     const char *runtime; /* the path of libftrace.so */
+    bool starts_paused;
     struct timebase_pair (*read_clocks)(void *context);
     void *context;
     void (*notify)(const char *message);
@@ -20,11 +21,11 @@ struct sampler_options {
 struct sampler *sampler_open(const struct sampler_options *options, struct error *error);
 /* Comes before any of the calls below. */
 void sampler_begin(struct sampler *sampler, struct writer *writer);
-/* Takes a BLOB_CODE. */
-void sampler_take_code(struct sampler *sampler, const struct ingest_event *event,
+/* Takes a BLOB_CODE or a BLOB_REGION. */
+void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event, enum blob type,
                        const uint8_t *bytes, size_t size);
-/* Call it every few milliseconds, after draining events. While `is_paused`, only the samples that
- * fall in a traced call will count. */
+/* Call it every few milliseconds, after draining events. While `is_paused`, only the processes that
+ * have a region open are sampled. */
 void sampler_poll(struct sampler *sampler, bool is_paused);
 /* Writes every sample so far, with the names known by now. */
 void sampler_flush(struct sampler *sampler);

@@ -99,7 +99,7 @@ bool stream_take_blob(struct stream *stream, enum blob type)
         return false;
     if (type == BLOB_FUNCTION)
         return take_function(stream, &scanner);
-    if (type != BLOB_SNAPSHOT && type != BLOB_SWITCHES && type != BLOB_CODE)
+    if (type != BLOB_SNAPSHOT && type != BLOB_SWITCHES && type != BLOB_CODE && type != BLOB_REGION)
         return false;
     const struct ingest_hooks *hooks = &stream->ingest->hooks;
     struct ingest_event event = stream_event(stream);

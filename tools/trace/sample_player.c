@@ -31,7 +31,6 @@ struct sample_player {
     /* The next sample. */
     uint64_t next_ns; /* UINT64_MAX if there is none */
     struct claim next;
-    bool needs_frame;
 
     struct claims **claims;  /* by function, as player.functions; NULL until it has had one */
     ARRAY(uint32_t) claimed; /* the functions for which it is not NULL */
@@ -75,13 +74,12 @@ static void read_next(struct player *player, uint64_t from_ns)
     const struct stored_file *stored = &player->trace->store->files.items[file];
     samples->tick += scan_number(&samples->rows);
     uint64_t number = scan_number(&samples->rows);
-    if (samples->rows.failed || number >> 1 >= stored->functions.count) {
+    if (samples->rows.failed || number >= stored->functions.count) {
         store_add_damage(player->trace, file);
         return;
     }
     samples->next.id++;
-    samples->next.function = stored->functions.items[number >> 1];
-    samples->needs_frame = number & 1;
+    samples->next.function = stored->functions.items[number];
     samples->next_ns = timeline_ns(player->trace, file, samples->tick);
 }
 
@@ -133,7 +131,7 @@ void samples_free(struct player *player)
     free(samples);
 }
 
-static void take_next(struct player *player, uint32_t owner, bool has_frame)
+static void take_next(struct player *player, uint32_t owner)
 {
     struct sample_player *samples = player->samples;
     if (!samples->claims[owner]) {
@@ -141,7 +139,7 @@ static void take_next(struct player *player, uint32_t owner, bool has_frame)
         *ARRAY_ADD(samples->claimed) = owner;
     }
     struct claims *claims = samples->claims[owner];
-    if (claims->count < CLAIM_LIMIT && (has_frame || !samples->needs_frame))
+    if (claims->count < CLAIM_LIMIT)
         claims->items[(claims->first + claims->count++) % CLAIM_LIMIT] = samples->next;
     read_next(player, 0);
 }
@@ -206,7 +204,7 @@ void samples_pass(struct player *player, uint64_t ns, struct times charged)
     struct gap gap = {ns, charged, player->depth};
     while (gap.ns) {
         while (samples->next_ns <= player->now_ns)
-            take_next(player, owner, gap.depth != 0);
+            take_next(player, owner);
         struct claims *claims = samples->claims[owner];
         uint64_t to_next = MIN(gap.ns, samples->next_ns - player->now_ns);
         if (claims && claims->count && gap.charged.cpu) {

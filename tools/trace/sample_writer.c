@@ -29,13 +29,13 @@ static void write_block(struct sample_track *track, struct writer *writer, uint6
 }
 
 void sample_track_add(struct sample_track *track, struct writer *writer, uint64_t tick,
-                      uint32_t function, bool needs_frame)
+                      uint32_t function)
 {
     tick = MAX(tick, track->last_tick);
     if (!track->count)
         track->first_tick = track->last_tick = tick;
     bytes_add_number(&track->body, tick - track->last_tick);
-    bytes_add_number(&track->body, (uint64_t)function << 1 | needs_frame);
+    bytes_add_number(&track->body, function);
     track->last_tick = tick;
     if (++track->count == FORMAT_BLOCK_SAMPLES)
         write_block(track, writer, tick);

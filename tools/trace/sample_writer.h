@@ -20,9 +20,9 @@ struct sample_track {
     bool is_in_file;
 };
 
-/* Ticks should not fall. A sample that `needs_frame` counts only while a traced frame is open. */
+/* Ticks should not fall. */
 void sample_track_add(struct sample_track *track, struct writer *writer, uint64_t tick,
-                      uint32_t function, bool needs_frame);
+                      uint32_t function);
 /* Writes what has gathered. The thread is known to have lived until `tick`. */
 void sample_track_flush(struct sample_track *track, struct writer *writer, uint64_t tick);
 /* Likewise, for a thread that ended at `tick`. Frees the track's memory. */

@@ -16,7 +16,7 @@ void plain_apple(int milliseconds)
 
 void plain_melon(int milliseconds)
 {
-    SPIN_FOR(milliseconds);
+    SPIN_FOR(milliseconds + 0.5); /* or the compiler would fold the two into one */
 }
 
 unsigned plain_brief(unsigned seed)
