@@ -23,17 +23,26 @@ static const uint64_t IS_KNOWN = 1ull << 32;
 static const uint64_t IS_NAMED_BY_CALLER = 1ull << 33;
 static const uint64_t PLACE_HASH = ~0ull << 34;
 
-/* Names the C functions in the module on top of the stack, and pops it. */
-static void name_module(struct functions *functions, lua_State *L, const char *module)
+static bool has_upvalues(lua_State *L)
+{
+    if (!lua_getupvalue(L, -1, 1))
+        return false;
+    lua_pop(L, 1);
+    return true;
+}
+
+/* Names the C functions in the module on top of the stack, and pops it. Closures are left to their
+ * callers unless `names_closures`: a binding library may give many functions the same code. */
+static void name_module(struct functions *functions, lua_State *L, const char *module,
+                        bool names_closures)
 {
     if (lua_istable(L, -1)) {
         for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
             lua_CFunction code = lua_tocfunction(L, -1);
-            if (!code || lua_type(L, -2) != LUA_TSTRING)
+            if (!code || lua_type(L, -2) != LUA_TSTRING || (!names_closures && has_upvalues(L)))
                 continue;
-            /* Closures share their code, so the code does not say which of them was called. */
             uint64_t *known = table_at(&functions->known, (uintptr_t)code);
-            if (*known || code == functions->wrapped)
+            if (*known)
                 continue;
             char name[NAME_SIZE];
             snprintf(name, sizeof name, "%s%s%s", module, *module ? "." : "", lua_tostring(L, -2));
@@ -51,11 +60,12 @@ static void name_modules(struct functions *functions, lua_State *L)
     lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
     for (size_t i = 0; i < sizeof standard / sizeof *standard; i++) {
         lua_getfield(L, -1, standard[i]);
-        name_module(functions, L, strcmp(standard[i], "_G") == 0 ? "" : standard[i]);
+        bool is_global = strcmp(standard[i], "_G") == 0;
+        name_module(functions, L, is_global ? "" : standard[i], !is_global);
     }
     for (lua_pushnil(L); lua_next(L, -2);) {
         if (lua_type(L, -2) == LUA_TSTRING)
-            name_module(functions, L, lua_tostring(L, -2));
+            name_module(functions, L, lua_tostring(L, -2), false);
         else
             lua_pop(L, 1);
     }
@@ -119,21 +129,39 @@ static ftrace_function define(struct functions *functions, lua_State *L, lua_Deb
     return ftrace_define(name && *name ? name : "(anonymous)", file, call->linedefined);
 }
 
+/* With the closure and the witnesses on top of the stack. Makes it the witness if there is none. */
+static bool is_witnessed(lua_State *L, const void *address)
+{
+    lua_rawgetp(L, -1, address);
+    bool has_witness = !lua_isnil(L, -1);
+    lua_pop(L, 1);
+    if (!has_witness) {
+        lua_pushvalue(L, -2);
+        lua_rawsetp(L, -2, address);
+    }
+    return has_witness;
+}
+
+/* An origin may be a chunk's whole text, too long to hash for each of its functions. */
+static uint64_t hash_origin(struct functions *functions, lua_State *L, const char *origin)
+{
+    uint64_t *hash = table_at(&functions->known, (uintptr_t)origin);
+    if (!is_witnessed(L, origin))
+        *hash = table_hash(origin);
+    return *hash;
+}
+
 ftrace_function functions_find_lua(struct functions *functions, lua_State *L, lua_Debug *call)
 {
     const void *prototype = ((const struct closure_head *)lua_topointer(L, -1))->prototype;
-    uint64_t *known = table_at(&functions->known, (uintptr_t)prototype);
     lua_rawgeti(L, LUA_REGISTRYINDEX, functions->witnesses);
-    lua_rawgetp(L, -1, prototype);
-    if (lua_isnil(L, -1)) {
-        lua_pushvalue(L, -3);
-        lua_rawsetp(L, -3, prototype);
-        lua_getinfo(L, "S", call);
-        uint64_t origin = table_hash(call->source);
-        uint64_t place =
-            ((origin + (uint64_t)call->linedefined) * 0x9e3779b97f4a7c15u) & PLACE_HASH;
-        if (!*known || (*known & PLACE_HASH) != place)
-            *known = place | IS_KNOWN | define(functions, L, call, origin);
-    }
+    if (is_witnessed(L, prototype))
+        return (ftrace_function)*table_at(&functions->known, (uintptr_t)prototype);
+    lua_getinfo(L, "S", call);
+    uint64_t origin = hash_origin(functions, L, call->source);
+    uint64_t place = ((origin + (uint64_t)call->linedefined) * 0x9e3779b97f4a7c15u) & PLACE_HASH;
+    uint64_t *known = table_at(&functions->known, (uintptr_t)prototype);
+    if (!*known || (*known & PLACE_HASH) != place)
+        *known = place | IS_KNOWN | define(functions, L, call, origin);
     return (ftrace_function)*known;
 }

@@ -10,15 +10,13 @@
 #pragma GCC visibility push(hidden)
 
 struct functions {
-    struct table known;   /* by prototype, C function or hashed name */
+    struct table known;   /* by prototype, C function or hashed name; also hashes by origin */
     struct table sources; /* by hashed origin */
-    /* A registry reference to a weak table that holds a closure for each prototype in `known`.
-     * Once that is collected, the prototype may be gone too, and its address given to another. */
+    /* A registry reference to a weak table that holds a closure for each prototype and origin in
+     * `known`. Once that is collected, they may be gone too, and their addresses reused. */
     int witnesses;
-    lua_CFunction wrapped; /* the code of all that coroutine.wrap() returns */
 };
 
-/* `wrapped` is set beforehand. */
 void functions_open(struct functions *functions, lua_State *L);
 void functions_close(struct functions *functions);
 

@@ -36,6 +36,7 @@ struct profiler {
     struct shadow *shadow;    /* of `running` */
     unsigned regions, period; /* a period lasts while any region is open */
     lua_CFunction resume, set_hook;
+    lua_CFunction wrapped; /* the code of all that coroutine.wrap() returns */
 };
 
 static const char profiler_key, running_key;
@@ -127,7 +128,7 @@ static void notice_c_call(struct profiler *profiler, lua_State *L, lua_Debug *ca
                           lua_CFunction code)
 {
     if ((code == profiler->resume && lua_getlocal(L, call, 1)) ||
-        (code == profiler->functions.wrapped && lua_getupvalue(L, -1, 1))) {
+        (code == profiler->wrapped && lua_getupvalue(L, -1, 1))) {
         watch(lua_tothread(L, -1));
     } else if (code == profiler->set_hook) {
         fputs("ftrace: debug.sethook() replaces ftrace's hook, so later Lua calls may be missing\n",
@@ -302,7 +303,7 @@ static void open_profiler(lua_State *L)
     push_standard(L, luaopen_coroutine, "wrap");
     lua_pushcfunction(L, stop);
     lua_call(L, 1, 1);
-    profiler->functions.wrapped = lua_tocfunction(L, -1);
+    profiler->wrapped = lua_tocfunction(L, -1);
     lua_settop(L, 0);
     functions_open(&profiler->functions, L);
 }

@@ -6,12 +6,12 @@
 
 void *reallocate(void *memory, size_t size)
 {
-    memory = realloc(memory, size);
-    if (!memory) {
+    void *moved = realloc(memory, size);
+    if (!moved) {
         fputs("ftrace: the Lua module is out of memory\n", stderr);
         abort();
     }
-    return memory;
+    return moved;
 }
 
 static struct table_entry *find(const struct table *table, uint64_t key)

@@ -20,3 +20,9 @@ class Jits(GuestCase):
                 env={"FTRACE_LIBRARY": str(BUILD / "lib" / "ftrace" / "libftrace.so")})
         self.assertEqual(self.edges(), {"main>checked-fib": 2, "checked-fib>fib": 1,
                                         "fib>fib": 21890})
+
+    def test_sbcl_names_its_machine_code_for_the_sampler(self):
+        self.record("sbcl", "--script", EXAMPLES / "sbcl" / "demo.lisp", options=["--sample"])
+        rows = self.rows()
+        self.assertEqual((rows["spin"]["kind"], rows["spin"]["calls"]), ("sampled", None))
+        self.assertEqual(self.calls("--frames", "guest")["fib"], 21891)

@@ -129,6 +129,13 @@ class AnyLua:
                 "(main chunk)": 1, "M.field": 1, "M:method": 1, "M.assigned": 1, "one": 1,
                 "two": 2, "apply": 4, "(anonymous)": 1})
 
+    def test_c_closures_that_share_code_are_told_apart(self):
+        self.whole("""
+            words, digits = ("a b"):gmatch("%a"), ("1"):gmatch("%d")
+            words() words() digits() math.random()""")
+        calls = self.guest_calls()
+        self.assertEqual([calls["words"], calls["digits"], calls["math.random"]], [2, 1, 1])
+
     def test_collected_functions_pass_on_no_name_and_are_not_kept_alive(self):
         self.whole("""
             local weak = setmetatable({}, {__mode = "k"})
