@@ -126,6 +126,7 @@ enum loss {
     LOSS_NEWER_ABI = 16,
     LOSS_OUTPUT = 32,
     LOSS_BREAKPOINT = 64,
+    LOSS_FOREIGN_CLOCK = 128,
 };
 
 /* The clock that the events were stamped with. */

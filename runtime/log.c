@@ -203,12 +203,21 @@ void log_pause(struct thread *thread)
     log_time(thread, log_clock());
 }
 
-/* With no recorder, the reader learns the clock's rate from these. */
+/* With no recorder, the reader learns the clock's rate from these. A slow pair of readings was
+ * probably interrupted, but under an emulator all are slow, and the best of a few must do. */
 static void log_both_clocks(struct thread *thread)
 {
-    uint64_t tick = real_clock(), ns = os_monotonic_ns();
-    if (runtime.sink->toggles || real_clock() - tick > runtime.gap / 16)
+    if (runtime.sink->toggles)
         return;
+    uint64_t tick = 0, ns = 0, narrowest = UINT64_MAX;
+    for (int tries = 0; tries < 3 && narrowest > runtime.gap / 16; tries++) {
+        uint64_t before = real_clock(), reading = os_monotonic_ns(), width = real_clock() - before;
+        if (width <= narrowest) {
+            narrowest = width;
+            tick = before;
+            ns = reading;
+        }
+    }
     log_note(thread, thread->has_waited ? NOTE_WAITED : NOTE_OVERHEAD, tick);
     log_note(thread, NOTE_CLOCK, ns);
 }

@@ -13,7 +13,7 @@
 #include "event_layout.h"
 
 #define SESSION_VARIABLE "FTRACE_SESSION"
-#define SESSION_MAGIC 0x3130535345535446u /* changes with this layout */
+#define SESSION_MAGIC 0x3230535345535446u /* changes with this layout */
 
 #define CHUNK_BYTES (64 << 10)
 #define CHUNK_WORDS (CHUNK_BYTES / 8)
@@ -58,8 +58,11 @@ struct session {
     uint64_t pid_namespace;
     uint32_t clock; /* enum event_clock */
     uint32_t counts_only, starts_paused, wants_code;
-    pthread_mutex_t
-        recorder_alive; /* robust, and held by the recorder: the kernel marks its death */
+    char arch[16]; /* the recorder's ARCH_NAME: an emulated process has another */
+    union {
+        pthread_mutex_t recorder_alive; /* robust: the kernel marks the recorder's death in it */
+        char same_size_everywhere[64];
+    };
 
     _Atomic uint32_t is_closed;    /* nobody will drain any more */
     _Atomic uint32_t toggles;      /* odd while the recorder's toggle asks for recording */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "record/emulator.h"
 #include "runtime/session_layout.h"
 
 static const int handled[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
@@ -56,7 +57,7 @@ static char *loader_path(const char *path)
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return NULL;
-    if (strpbrk(path, " :;$"))
+    if (strpbrk(path, " :;$,"))
         return memory_format("/proc/%d/fd/%d", getpid(), file);
     close(file);
     return memory_format("%s", path);
@@ -86,7 +87,10 @@ static void run_command(const struct record_options *options, const char *preloa
     if (read(gate, &go, 1) != 1)
         _exit(125);
     setenv(SESSION_VARIABLE, session, 1);
-    prepend("LD_PRELOAD", preload);
+    if (emulator_target(options))
+        emulator_preload(preload);
+    else
+        prepend("LD_PRELOAD", preload);
     /* AddressSanitizer refuses to start unless it is the first library, in case that has a malloc.
      */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
@@ -98,10 +102,15 @@ static void run_command(const struct record_options *options, const char *preloa
 bool child_prepare(struct child *child, const struct record_options *options, const char *session,
                    struct error *error)
 {
-    char *preload = loader_path(options->runtime);
+    const char *target = emulator_target(options);
+    char *runtime = target ? emulator_runtime(options) : memory_format("%s", options->runtime);
+    char *preload = loader_path(runtime);
     if (!preload)
-        return fail(error, "cannot open the runtime, %s: %s. Reinstall ftrace.", options->runtime,
-                    strerror(errno));
+        fail(error, "cannot open the runtime, %s: %s. %s", runtime, strerror(errno),
+             target ? "Install the cross compiler, and rebuild ftrace." : "Reinstall ftrace.");
+    free(runtime);
+    if (!preload)
+        return false;
     char *jit = options->sample ? jit_folder(options->runtime) : NULL;
     sigset_t ours, original;
     sigemptyset(&ours);

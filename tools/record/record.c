@@ -10,6 +10,7 @@
 #include "record/child.h"
 #include "record/clocks.h"
 #include "record/drain.h"
+#include "record/emulator.h"
 #include "record/target.h"
 #include "record/ticker.h"
 #include "record/toggle.h"
@@ -110,8 +111,10 @@ static void begin(struct recorder *recorder)
         writer_set_pulse(recorder->writer, ticker_pulse, &recorder->ticker);
     } else if (recorder->clock == EVENT_CLOCK_MONOTONIC && !options->counts_only) {
         const char *note =
-            "The cycle counter is not invariant here, or was turned down: times come "
-            "from the monotonic clock, which makes tracing slower.";
+            emulator_target(options)
+                ? "The program is emulated: its counts are exact, and its times are the emulator's."
+                : "The cycle counter is not invariant here, or was turned down: times come "
+                  "from the monotonic clock, which makes tracing slower.";
         writer_note(recorder->writer, note);
         options->notify(note);
     }
@@ -360,6 +363,8 @@ bool record_run(const struct record_options *options, struct record_result *resu
                 struct error *error)
 {
     struct recorder recorder = {.options = options, .clock = clocks_choose()};
+    if (emulator_target(options))
+        recorder.clock = EVENT_CLOCK_MONOTONIC;
     if (options->sampled_clock && recorder.clock == EVENT_CLOCK_CYCLES && !options->counts_only)
         recorder.clock = EVENT_CLOCK_SAMPLED;
     *result = (struct record_result){.exit_status = OWN_FAILURE};

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "arch_clock.h"
 #include "record/clocks.h"
 
 /* Linux lets a removed segment be attached for as long as anyone has it. */
@@ -73,6 +74,7 @@ bool shared_create(struct shared *shared, const struct record_options *options,
     session->nonce = clocks_ns(CLOCK_REALTIME);
     session->pool_chunks = shared->pool_chunks;
     session->clock = clock;
+    memcpy(session->arch, ARCH_NAME, sizeof ARCH_NAME);
     session->counts_only = options->counts_only;
     session->starts_paused = options->paused;
     session->wants_code = options->sample;

@@ -132,6 +132,8 @@ void ingest_losses(struct ingest *ingest, uint32_t losses)
                          "Upgrade ftrace."},
         {LOSS_BREAKPOINT, "A debugger's breakpoint covered a site, whose calls were not recorded. "
                           "Set breakpoints past a function's first instruction."},
+        {LOSS_FOREIGN_CLOCK, "An emulated program was not recorded, since its cycle counter is not "
+                             "the recorder's. Set FTRACE_CLOCK=monotonic for `ftrace record`."},
         {LOSS_OUTPUT, "The program could not extend its trace file, and ran on unrecorded. Free "
                       "some space, and leave the file in place while the program runs."},
     };

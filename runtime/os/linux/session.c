@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "arch.h"
 #include "os.h"
 #include "session_layout.h"
 #include "sink.h"
@@ -254,6 +255,12 @@ const struct sink *os_join_recorder(void)
     if (!session)
         return NULL;
     if (session->magic != SESSION_MAGIC || session->nonce != strtoull(nonce, NULL, 16)) {
+        LINUX_CALL(shmdt, session);
+        return NULL;
+    }
+    if (session->clock != EVENT_CLOCK_MONOTONIC &&
+        memcmp(session->arch, ARCH_NAME, sizeof ARCH_NAME) != 0) {
+        lose(LOSS_FOREIGN_CLOCK);
         LINUX_CALL(shmdt, session);
         return NULL;
     }

@@ -1,0 +1,47 @@
+"""The cases and Lua give on aarch64 the counts that they give on x86-64."""
+
+from pathlib import Path
+
+from aarch64.emulation import (CLANG, GCC, PORTABLE_CASES, TARGET, Emulated, by_this_recorder,
+                               to_file)
+from support import FULL, WORKLOADS, flags, vms
+
+PROGRAMS = Path(__file__).parent / "programs"
+RECORDERS = [(to_file, "trace"), (by_this_recorder, "count")]
+PROTECTED = "-O2 -mbranch-protection=standard"
+
+
+def chosen(*names):
+    return PORTABLE_CASES if FULL else names
+
+
+class Cases(Emulated):
+    def test_gcc_counts_and_edges_are_exact(self):
+        self.check_cases(chosen("crash_sigkill", "dlopen_reuse", "fork_children", "longjmp_foreign",
+                                "signal_storm", "static_link", "ucontext_migration"),
+                         GCC, RECORDERS, PROTECTED)
+
+    def test_clang_counts_and_edges_are_exact(self):
+        self.check_cases(chosen("exception_destructors", "tail_calls", "threads_concurrent"),
+                         CLANG, RECORDERS, PROTECTED)
+
+    def test_branch_sites_give_the_same(self):
+        for compilers in GCC, CLANG:
+            self.check_cases(["longjmp_frames"], compilers, RECORDERS,
+                             "-O0 -fplugin-arg-ftrace-sites=branch")
+
+    def test_lua_makes_the_same_calls_as_on_x86_64(self):
+        # Lua seeds its hashes with addresses, and so differs from run to run until this stops it.
+        options = ["-O2" if FULL else "-O0", *flags(*TARGET), PROGRAMS / "fixed_hash.c",
+                   "-Wl,--wrap=luaS_hash"]
+        script = [WORKLOADS / "mixed.lua", "1"]
+        native = vms.lua(*options)
+        printed = self.record("bash", "-c", 'exec -a lua "$@"', "bash", native, *script).stdout
+        calls, edges = self.calls(), self.edges()
+        self.assertGreater(sum(calls.values()), 4_000_000)
+        for cc, *target in [GCC[0].split(), CLANG[0].split()][:2 if FULL else 1]:
+            with self.subTest(cc=cc):
+                lua = vms.lua(*target, *options, *flags("--libs", *TARGET), cc=cc)
+                self.assertEqual(self.record_to_file("-0", "lua", lua, *script).stdout, printed)
+                self.assertEqual(self.calls(), calls)
+                self.assertEqual(self.edges(), edges)
