@@ -1,0 +1,78 @@
+"""The project builds for aarch64, and its recorder and readers work there.
+
+Without FTRACE_FULL this only compiles the sources that depend on the processor. With it, it takes
+Debian's arm64 libraries into the build folder, and builds and runs the whole command."""
+
+import functools
+import json
+import shlex
+
+from aarch64.emulation import CLANG, GCC, PORTABLE_CASES, TRIPLE, Emulated
+from support import BUILD, FULL, ROOT, WORKLOADS, run
+
+FOLDER = BUILD / "aarch64"
+SYSROOT = FOLDER / "root"
+LIBRARIES = SYSROOT / "usr" / "lib" / TRIPLE
+PACKAGES = ["libelf-dev", "libelf1", "libiberty-dev", "libxxhash-dev", "libxxhash0", "libzstd-dev",
+            "libzstd1", "zlib1g", "zlib1g-dev"]
+
+
+def unpack_packages():
+    """With lists and a cache of its own, apt leaves this machine's packages as they are."""
+    apt = FOLDER / "apt"
+    (apt / "partial").mkdir(parents=True, exist_ok=True)
+    settings = ["APT::Architecture=arm64", "APT::Architectures=arm64", "Acquire::Languages=none",
+                f"Dir::State::lists={apt}", f"Dir::Cache={apt}", "Dir::State::status=/dev/null"]
+    apt_get = ["apt-get", *(f"-o{setting}" for setting in settings)]
+    run([*apt_get, "update"])
+    run([*apt_get, "download", *PACKAGES], cwd=FOLDER)
+    for package in FOLDER.glob("*.deb"):
+        run(["dpkg-deb", "-x", package, SYSROOT])
+    # Debian's link to this one is absolute.
+    (LIBRARIES / "libz.so").unlink()
+    (LIBRARIES / "libz.so").symlink_to(SYSROOT / "lib" / TRIPLE / "libz.so.1")
+
+
+@functools.cache
+def emulated_ftrace():
+    """Builds the project, and returns the words that run its command."""
+    if not (LIBRARIES / "libz.so").exists():
+        unpack_packages()
+    libraries = f"{LIBRARIES}:{SYSROOT}/lib/{TRIPLE}"
+    run(["cmake", "-S", ROOT, "-B", FOLDER / "build", "-GNinja", "-DCMAKE_SYSTEM_NAME=Linux",
+         "-DCMAKE_SYSTEM_PROCESSOR=aarch64", f"-DCMAKE_C_COMPILER={GCC[0]}",
+         f"-DCMAKE_CXX_COMPILER={GCC[1]}", f"-DCMAKE_PREFIX_PATH={SYSROOT}/usr",
+         f"-DCMAKE_EXE_LINKER_FLAGS=-Wl,-rpath,{libraries}", "-DFTRACE_CLANG_VERSIONS=",
+         "-DFTRACE_WERROR=ON", "-DFTRACE_TESTS=OFF"],
+        env={"PKG_CONFIG_LIBDIR": f"{LIBRARIES}/pkgconfig", "PKG_CONFIG_SYSROOT_DIR": str(SYSROOT)})
+    run(["cmake", "--build", FOLDER / "build", "-j2", "--target", "ftrace", "ftrace_runtime",
+         "ftrace_loader", "ftrace-gcc-12"], timeout=900)
+    return ["qemu-aarch64", str(FOLDER / "build" / "bin" / "ftrace")]
+
+
+def by_the_emulated_recorder(command, mode):
+    return f"{shlex.join(emulated_ftrace())} record --mode {mode} -o case.ftrace -- env {command}"
+
+
+class Sources(Emulated):
+    def test_the_runtime_and_the_recorders_clocks_compile_with_clang(self):
+        folders = ["tools", "runtime", "runtime/os/linux", "runtime/arch/aarch64"]
+        sources = [*(ROOT / "runtime/arch/aarch64").glob("*.[cS]"), ROOT / "runtime/thread.c",
+                   ROOT / "tools/record/clocks.c", ROOT / "tools/record/ticker.c"]
+        self.sh([*CLANG[0].split(), "-c", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
+                 f"-I{ROOT}", *(f"-I{ROOT / folder}" for folder in folders), *sources])
+
+
+if FULL:
+    class Tools(Emulated):
+        def test_its_recorder_gives_exact_counts_and_edges(self):
+            modes = "trace", "trace --clock sampled"
+            self.check_cases(PORTABLE_CASES, GCC,
+                             [(by_the_emulated_recorder, mode) for mode in modes])
+
+        def test_it_reads_an_x86_64_trace_as_x86_64_does(self):
+            self.build(WORKLOADS / "fib.c")
+            self.record("./prog", "18")
+            for command in "report", "graph", "tree":
+                result = self.sh([*emulated_ftrace(), command, "trace.ftrace", "--format", "json"])
+                self.assertEqual(json.loads(result.stdout), self.json(command))
