@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aarch64.emulation import (CLANG, GCC, PORTABLE_CASES, TARGET, Emulated, by_this_recorder,
                                to_file)
-from support import FULL, WORKLOADS, flags, vms
+from support import FULL, PLUGIN, WORKLOADS, flags, vms
 
 PROGRAMS = Path(__file__).parent / "programs"
 RECORDERS = [(to_file, "trace"), (by_this_recorder, "count")]
@@ -28,7 +28,7 @@ class Cases(Emulated):
     def test_branch_sites_give_the_same(self):
         for compilers in GCC, CLANG:
             self.check_cases(["longjmp_frames"], compilers, RECORDERS,
-                             "-O0 -fplugin-arg-ftrace-sites=branch")
+                             f"-O0 -fplugin={PLUGIN} -fplugin-arg-ftrace-sites=branch")
 
     def test_lua_makes_the_same_calls_as_on_x86_64(self):
         # Lua seeds its hashes with addresses, and so differs from run to run until this stops it.
