@@ -1,0 +1,3 @@
+from pathlib import Path
+
+PROGRAMS = Path(__file__).parent / "programs"
