@@ -222,6 +222,12 @@ class OtherTraces(PageCase):
         page.hover(1, 0.5)
         self.assertEqual(page.tooltip()["Wall"], "8.00 ms ± 5.00 µs")
 
+    def test_a_trace_without_calls_says_so(self):
+        self.record("true", status=None)
+        self.view()
+        page.press("ArrowDown", "r", "2", "3", "ArrowDown", "w", "n")
+        self.assertIn("no calls", page.text("#banner"))
+
     def test_an_incomplete_trace_says_so(self):
         self.cut_trace()
         self.view("--depth", "1")
