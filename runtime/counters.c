@@ -42,8 +42,9 @@ void counters_add_page(struct thread *thread, uint32_t page)
     uint64_t *for_program = thread->counts_for_program ? program_page(thread, page) : NULL;
     uint64_t *for_recorder = thread->counts_for_recorder ? recorder_page(thread, page) : NULL;
     thread->has_counter_page[page] = true;
-    /* A stub does one thing. */
-    if (thread->logs + thread->counts_for_program + thread->counts_for_recorder == 1)
+    /* A stub does one thing, and would never notice the recorder's toggle going off. */
+    if (thread->logs + thread->counts_for_program + thread->counts_for_recorder == 1 &&
+        runtime.toggles % 2 == 0)
         thread->fast_counters[page] = for_program ? for_program : for_recorder;
     process_unlock();
 }

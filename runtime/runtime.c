@@ -112,7 +112,7 @@ void runtime_apply(struct thread *thread, bool is_counting)
     modules_switch(&plan);
     guest_is_on = plan.entries;
 
-    if (runtime.is_recording != records || runtime.is_counting != is_counting) {
+    if (runtime.is_recording != records || runtime.is_counting != is_counting || was_toggled) {
         runtime.is_recording = records;
         runtime.is_counting = is_counting;
         disarm_threads(false);

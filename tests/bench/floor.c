@@ -1,4 +1,5 @@
-/* Prints the floor in nanoseconds: two reads of the cycle counter, the least that a timed call costs. */
+/* Prints the floor in nanoseconds: two reads of the cycle counter, the least that a timed call
+ * costs. */
 #include <stdio.h>
 #include <time.h>
 #include <x86intrin.h>

@@ -23,7 +23,8 @@ static uint64_t make_plausible(uint64_t word)
         return word;
     if (word & 3)
         return (word & ~(uint64_t)0xfffffc) | (1 + (word >> 2) % FUNCTIONS) << 2;
-    return (word & (~(uint64_t)0 << EVENT_TIME_SHIFT & -(word >> 7 & 1))) | (word & 0x7f8) | EVENT_NOTE;
+    return (word & (~(uint64_t)0 << EVENT_TIME_SHIFT & -(word >> 7 & 1))) | (word & 0x7f8) |
+           EVENT_NOTE;
 }
 
 static void ingest_words(struct writer *writer, const uint8_t *data, size_t count)
@@ -62,7 +63,8 @@ static void count_call(void *calls, struct call *call)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     FILE *file = fdopen(memfd_create("trace", 0), "wb");
-    struct writer_start start = {.command = (char *[]){NULL}, .host = "", .platform = "", .tick = 1};
+    struct writer_start start = {
+        .command = (char *[]){NULL}, .host = "", .platform = "", .tick = 1};
     struct writer *writer = writer_open(file, &start);
     ingest_words(writer, data, size / 8 / STREAMS);
     bool is_sound = !writer_problem_at(writer, 0);

@@ -9,7 +9,12 @@ from support import ROOT
 
 class Modes(LiveCase):
     def test_a_signal_toggles_recording_even_in_a_forked_child(self):
-        self.start("--paused")
+        for mode in ("trace", "count"):
+            with self.subTest(mode):
+                self.check_toggling(mode)
+
+    def check_toggling(self, mode):
+        self.start("--paused", "--mode", mode)
         self.order("fork")
         for calls in (100, 2000):
             self.order("work 7")

@@ -16,7 +16,9 @@ PRELUDE = r"""
 #define PLAIN __attribute__((no_instrument_function))
 
 struct Handler { std::jmp_buf *jump; Handler *outer; };
-struct Shadow { std::vector<int> stack; std::string log; Handler *handler; unsigned state; int fuel; };
+struct Shadow {
+    std::vector<int> stack; std::string log; Handler *handler; unsigned state; int fuel;
+};
 static thread_local Shadow *shadow;
 
 PLAIN static unsigned roll(unsigned sides)
@@ -69,8 +71,8 @@ def _statement(rng, count, nesting):
     def block():
         return " ".join(_statement(rng, count, nesting + 1) for _ in range(rng.randint(1, 2)))
 
-    kinds = ["call"] * 4 + ["pointer", "raise", "return"] + ["try", "setjmp", "loop"] * (nesting < 2)
-    kind = rng.choice(kinds)
+    nested = ["try", "setjmp", "loop"] if nesting < 2 else []
+    kind = rng.choice(["call"] * 4 + ["pointer", "raise", "return"] + nested)
     if kind == "call":
         return f"if (may_call()) f{rng.randrange(count)}();"
     if kind == "pointer":
@@ -97,7 +99,8 @@ def program(seed, count=10):
     for i, name in enumerate(names):
         body = "\n    ".join(_statement(rng, count, 0) for _ in range(rng.randint(0, 4)))
         text += (f'extern "C" {rng.choice(["", "inline", "__attribute__((noinline))"])} '
-                 f"void {name}()\n{{\n    enter({i});\n    const size_t depth = shadow->stack.size();"
-                 f"\n    Handler *const outermost = shadow->handler;\n    {body}\n"
+                 f"void {name}()\n{{\n    enter({i});\n"
+                 f"    const size_t depth = shadow->stack.size();\n"
+                 f"    Handler *const outermost = shadow->handler;\n    {body}\n"
                  f"    unwind(depth - 1);\n}}\n")
     return PRELUDE % (text, seed)

@@ -26,15 +26,21 @@ class Transparency(Case):
         self.assertEqual(self.sh(f"{start} ftrace record ./prog").stdout, plain)
 
     def test_gdb_unwinds_from_every_instruction_of_a_hook(self):
-        self.build(WORKLOADS / "fib.c", "-O1")
-        self.write("script", "set breakpoint pending on\nset startup-with-shell off\n"
-                   "break *0\ndelete\nbreak hook_cycles_enter\nrun 1\ncontinue\ndelete\n" +
-                   "backtrace\nstepi\n" * 18 + "break log_word\ncontinue\nbacktrace\n")
+        self.write("main.c", """
+            #include <unistd.h>
+            static __attribute__((noinline)) void inner(void) { usleep(1000); }
+            static __attribute__((noinline)) void outer(void) { inner(); getpgrp(); }
+            int main(void) { outer(); getppid(); outer(); return 0; }""")
+        self.build("main.c")
+        # Stepping takes so long that the hook goes on to its slow path.
+        self.write("script", "set breakpoint pending on\nbreak getppid\nrun\n"
+                   "break hook_cycles_enter\ncontinue\ndelete\n" + "backtrace\nstepi\n" * 40 +
+                   "break log_word\ncontinue\nbacktrace\n")
         output = self.record("gdb", "-batch", "-x", "script", "./prog", status=None).stdout
         traces = output.split("#0 ")[1:]
-        self.assertEqual(len(traces), 19, output)
+        self.assertEqual(len(traces), 41, output)
         for trace in traces:
-            self.assertRegex(trace, r"(?s) fib \(\).* main \(\)")
+            self.assertRegex(trace, r"(?s) outer \(\).* main \(\)")
             self.assertNotIn("??", trace)
 
     def test_a_setuid_program_ignores_the_environment(self):
@@ -53,7 +59,8 @@ class Transparency(Case):
         def segments(table, pid):
             return [row.split() for row in table.splitlines() if row.split()[4] == pid]
 
-        pid, table = self.record("sh", "-c", "echo $PPID; cat /proc/sysvipc/shm").stdout.split("\n", 1)
+        output = self.record("sh", "-c", "echo $PPID; cat /proc/sysvipc/shm").stdout
+        pid, table = output.split("\n", 1)
         self.assertEqual([row[2][-3:] for row in segments(table, pid)], ["600", "600"])
         self.assertEqual(segments(self.sh("cat /proc/sysvipc/shm").stdout, pid), [])
 

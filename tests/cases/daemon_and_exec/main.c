@@ -3,7 +3,10 @@
 
 static volatile int leaves;
 
-static void leaf(void) { leaves++; }
+static void leaf(void)
+{
+    leaves++;
+}
 
 static void detach(void)
 {

@@ -1,4 +1,5 @@
-/* Children made by the system call itself, so that no fork handler runs, work beside their parent. */
+/* Children made by the system call itself, so that no fork handler runs, work beside their parent.
+ */
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -6,7 +7,10 @@
 
 static volatile int leaves;
 
-static void leaf(void) { leaves++; }
+static void leaf(void)
+{
+    leaves++;
+}
 
 static void work(void)
 {

@@ -7,9 +7,18 @@
 static sigjmp_buf landing;
 static volatile long spins, recovered;
 
-static void leaf(void) { spins++; }
-static void escape(void) { siglongjmp(landing, 1); }
-static void recover(void) { recovered++; }
+static void leaf(void)
+{
+    spins++;
+}
+static void escape(void)
+{
+    siglongjmp(landing, 1);
+}
+static void recover(void)
+{
+    recovered++;
+}
 
 static void on_alarm(int number)
 {

@@ -5,7 +5,10 @@
 
 static volatile int recovered;
 
-static void recover(void) { recovered++; }
+static void recover(void)
+{
+    recovered++;
+}
 
 static void bail(jmp_buf landing)
 {

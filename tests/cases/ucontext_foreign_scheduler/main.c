@@ -4,9 +4,18 @@ void fiber_run(void (*task)(void), void (*between)(void));
 
 static volatile int leaves, betweens, afters;
 
-static void leaf(void) { leaves++; }
-static void between(void) { betweens++; }
-static void after(void) { afters++; }
+static void leaf(void)
+{
+    leaves++;
+}
+static void between(void)
+{
+    betweens++;
+}
+static void after(void)
+{
+    afters++;
+}
 
 static void step(void)
 {

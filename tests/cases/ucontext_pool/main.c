@@ -14,8 +14,14 @@ static struct task {
 } tasks[FIBERS];
 static atomic_int done, parks;
 
-static void leaf(struct task *task) { task->leaves++; }
-static void parked(void) { parks++; }
+static void leaf(struct task *task)
+{
+    task->leaves++;
+}
+static void parked(void)
+{
+    parks++;
+}
 
 static void step(struct task *task)
 {
@@ -54,7 +60,8 @@ int main(void)
 {
     for (volatile int i = 0; i < FIBERS; i++) {
         getcontext(&tasks[i].context);
-        tasks[i].context.uc_stack = (stack_t){.ss_sp = tasks[i].stack, .ss_size = sizeof tasks->stack};
+        tasks[i].context.uc_stack =
+            (stack_t){.ss_sp = tasks[i].stack, .ss_size = sizeof tasks->stack};
         makecontext(&tasks[i].context, (void (*)(void))fiber, 1, i);
     }
     pthread_t threads[CARRIERS];

@@ -1,6 +1,6 @@
 /* Does what each line of its input says, and answers when it has:
- *   work N   calls leaf() N times      scribble BYTE   overwrites the memory shared with the recorder
- *   fork     goes on in a child        crash           aborts, two frames deep */
+ *   work N   calls leaf() N times      scribble BYTE   overwrites the memory shared with the
+ * recorder fork     goes on in a child        crash           aborts, two frames deep */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +9,14 @@
 
 static volatile long leaves;
 
-static void leaf(void) { leaves++; }
-static void crash(void) { abort(); }
+static void leaf(void)
+{
+    leaves++;
+}
+static void crash(void)
+{
+    abort();
+}
 
 static void work(long calls)
 {

@@ -7,12 +7,24 @@ extern "C" int library_work(int times);
 
 namespace shapes
 {
-int area(int side) { return side * side; }
-double area(double radius) { return 3 * radius * radius; }
+int area(int side)
+{
+    return side * side;
+}
+double area(double radius)
+{
+    return 3 * radius * radius;
+}
 } // namespace shapes
 
-static int helper(int x) { return x + 1; }
-static inline int discarded(int x) { return x * 2; }
+static int helper(int x)
+{
+    return x + 1;
+}
+static inline int discarded(int x)
+{
+    return x * 2;
+}
 [[maybe_unused]] static void never_called() {}
 
 static void busy()

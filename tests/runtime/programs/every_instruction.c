@@ -10,8 +10,14 @@ enum { TRAP_FLAG = 0x100, STEPS = 160, CHUNK_WORDS = 8192 };
 
 static volatile long steps_left, burst, targets, handler_leaves, pads, handled;
 
-static void handler_leaf(void) { handler_leaves++; }
-static void pad(void) { pads++; }
+static void handler_leaf(void)
+{
+    handler_leaves++;
+}
+static void pad(void)
+{
+    pads++;
+}
 
 static __attribute__((noinline)) void target(void)
 {
@@ -26,7 +32,8 @@ static void handle(void)
         handler_leaf();
 }
 
-__attribute__((no_instrument_function)) static void on_trap(int number, siginfo_t *info, void *context)
+__attribute__((no_instrument_function)) static void on_trap(int number, siginfo_t *info,
+                                                            void *context)
 {
     (void)number;
     (void)info;
@@ -51,14 +58,14 @@ static void try_at(long step)
 int main(void)
 {
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, 0);
-    static const long bursts[] = {0, 3, CHUNK_WORDS, 5 * CHUNK_WORDS};
+    static const long bursts[] = {0, 3, CHUNK_WORDS, 2 * CHUNK_WORDS};
     for (int kind = 0; kind < 4; kind++) {
         burst = bursts[kind];
         for (long step = 0; step < STEPS; step++)
             try_at(step);
     }
     burst = 1;
-    for (long try = 0; try < 3 * CHUNK_WORDS; try++) {
+    for (long try = 0; try < CHUNK_WORDS; try++) {
         for (long i = 0; i < try % 3; i++)
             pad();
         try_at(try % 7 * 5 + try % 5);

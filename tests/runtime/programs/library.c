@@ -1,4 +1,7 @@
-static int helper(int x) { return x + 1; }
+static int helper(int x)
+{
+    return x + 1;
+}
 
 int library_work(int times)
 {

@@ -7,7 +7,10 @@ static jmp_buf landing;
 
 static void inside(void) {}
 static void outside(void) {}
-static void bail(void) { longjmp(landing, 1); }
+static void bail(void)
+{
+    longjmp(landing, 1);
+}
 
 static int leave_by_return(void)
 {

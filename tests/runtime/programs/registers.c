@@ -1,5 +1,6 @@
-/* Fills every register, makes calls that the compiler inlines to bare sites, and compares. There are
- * enough to pass through the slow paths: the thread's first event, chunk switches and a long gap. */
+/* Fills every register, makes calls that the compiler inlines to bare sites, and compares. There
+ * are enough to pass through the slow paths: the thread's first event, chunk switches and a long
+ * gap. */
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>

@@ -4,7 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static int leaf(int x) { return x + 1; }
+static int leaf(int x)
+{
+    return x + 1;
+}
 
 int main(void)
 {

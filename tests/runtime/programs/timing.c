@@ -30,7 +30,10 @@ static void fiber(void)
 }
 
 /* Longer than 32 bits of any cycle counter over 2 GHz. */
-static void nap(void) { usleep(2200000); }
+static void nap(void)
+{
+    usleep(2200000);
+}
 
 int main(void)
 {
