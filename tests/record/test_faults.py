@@ -87,7 +87,9 @@ class Faults(LiveCase):
         self.assertFalse((self.dir / "new.ftrace").exists())
         self.assertIn("cannot write", self.record("./prog", output="no/file", status=125).stderr)
 
-    def test_too_little_address_space_is_reported(self):
+    def test_a_limit_on_address_space_is_kept_to_or_reported(self):
+        self.sh("ulimit -v 200000; ftrace record ./prog", input="work 500000\n")
+        self.assertEqual(self.calls()["leaf"], 500000)
         result = self.record("sh", "-c", "ulimit -v 200000; ./prog", input="work 5\n", status=125)
         self.assertEqual(result.stdout, "5\n")
         self.assertIn("ulimit -v", result.stderr)

@@ -5,12 +5,14 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "arch_clock.h"
+#include "base/memory.h"
 #include "record/clocks.h"
 
 /* Linux lets a removed segment be attached for as long as anyone has it. */
@@ -48,10 +50,19 @@ static void hold_alive_mutex(struct session *session)
     pthread_mutex_lock(&session->recorder_alive);
 }
 
+/* The program inherits our limit on address space, and needs most of that for itself. */
+static uint32_t affordable_chunks(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    uint64_t share = limit.rlim_cur / 8 / CHUNK_BYTES;
+    return (uint32_t)MAX(SESSION_SPARE_CHUNKS + 128, MIN(SESSION_CHUNKS, share));
+}
+
 bool shared_create(struct shared *shared, const struct record_options *options,
                    enum event_clock clock, struct error *error)
 {
-    *shared = (struct shared){.pool_chunks = SESSION_CHUNKS};
+    *shared = (struct shared){.pool_chunks = affordable_chunks()};
     struct session *session = shared->session = create_segment(sizeof *session, &shared->id);
     /* The pool is address space, not memory, but some systems limit even that. */
     while (session && shared->pool_chunks > SESSION_SPARE_CHUNKS &&

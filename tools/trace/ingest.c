@@ -44,18 +44,22 @@ bool ingest_forget_process(struct ingest *ingest, uint32_t serial)
     return true;
 }
 
+/* What a stream lacks may lie behind another's stall. So a turn, which can be given up at no cost,
+ * is given up before a parent's stack, and a name last of all. */
+static bool yields_before(const struct stream *a, const struct stream *b)
+{
+    return a->stall != b->stall ? a->stall < b->stall : a->encoder.tick < b->encoder.tick;
+}
+
 bool ingest_end_pass(struct ingest *ingest, bool was_thorough)
 {
     struct stream *first = NULL;
-    for (struct stream *stream = ingest->streams; stream; stream = stream->next) {
-        if (!stream->is_stalled)
-            continue;
-        if (!first || stream->encoder.tick < first->encoder.tick)
+    for (struct stream *stream = ingest->streams; stream; stream = stream->next)
+        if (stream->stall && (!first || yields_before(stream, first)))
             first = stream;
-    }
     /* Within a process, the sequence numbers know the order better than the clock does. */
     for (struct stream *stream = ingest->streams; first && stream; stream = stream->next)
-        if (stream->is_stalled && stream->process == first->process && stream->stalled_order &&
+        if (stream->stall == STEP_AWAITS_TURN && stream->process == first->process &&
             stream->stalled_order < first->stalled_order)
             first = stream;
     if (first && was_thorough && first->stalled_pass < ingest->passes && !ingest->has_unstalled)
@@ -119,7 +123,8 @@ void ingest_losses(struct ingest *ingest, uint32_t losses)
         enum loss loss;
         const char *problem;
     } problems[] = {
-        {LOSS_THREADS, "More threads were alive at once than the limit of 16,384; the rest were "
+        {LOSS_THREADS, "More threads were alive at once than the limit of 16,384, or than ulimit "
+                       "-v allows; the rest were "
                        "not recorded."},
         {LOSS_FUNCTIONS, "A process passed the limit of 4,194,303 functions; the rest were not "
                          "recorded. Leave some out with -fplugin-arg-ftrace-exclude-file."},

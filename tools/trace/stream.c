@@ -3,8 +3,6 @@
 
 #include <stdatomic.h>
 
-enum step { STEP_DONE, STEP_STALL, STEP_NONSENSE };
-
 struct stream *stream_open(struct ingest *ingest, void *owner)
 {
     struct stream *stream = memory_new(1, sizeof *stream);
@@ -44,7 +42,7 @@ static enum step find_function(const struct stream *stream, uint64_t id, uint32_
 {
     const struct ingest_process *process = stream->process;
     if (id >= process->functions.count || !process->functions.items[id])
-        return stream->may_force ? STEP_NONSENSE : STEP_STALL;
+        return stream->may_force ? STEP_NONSENSE : STEP_AWAITS_NAME;
     *function = process->functions.items[id] - 1;
     return STEP_DONE;
 }
@@ -114,7 +112,7 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
             return step;
     }
     if ((note == NOTE_JUMP || note == NOTE_GUEST_SWITCH) && !take_turn(stream, value))
-        return STEP_STALL;
+        return STEP_AWAITS_TURN;
     take_time(stream, word);
     switch (note) {
     case NOTE_REENTER:
@@ -203,7 +201,7 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
         fibers_fork(stream, value);
         break;
     case NOTE_INHERIT:
-        return fibers_inherit(stream, value) || stream->may_force ? STEP_DONE : STEP_STALL;
+        return fibers_inherit(stream, value) || stream->may_force ? STEP_DONE : STEP_AWAITS_PARENT;
     case NOTE_CUT:
         take_cut(stream, value);
         break;
@@ -255,7 +253,7 @@ static enum step take_word(struct stream *stream, const volatile uint64_t *words
 static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *words, size_t count)
 {
     const struct ingest_process *process = stream->process;
-    if (!process || stream->is_stalled)
+    if (!process || stream->stall)
         return 0;
     uint64_t before = stream->encoder.tick;
     size_t taken = encoder_take_calls(&stream->encoder, words, count, stream->clock,
@@ -289,21 +287,21 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
         if (word == note_word(NOTE_END, 0))
             return STREAM_CHUNK_END;
         size_t used = 1;
-        stream->stalled_order = 0;
         enum step step = take_word(stream, words + *position, count - *position, word, &used);
-        if (step == STEP_STALL) {
-            if (!stream->is_stalled)
+        if (step != STEP_DONE && step != STEP_NONSENSE) {
+            if (!stream->stall)
                 stream->stalled_pass = ingest->passes;
-            stream->is_stalled = true;
+            stream->stall = step;
             return STREAM_STALLED;
         }
-        ingest->has_unstalled |= stream->is_stalled;
-        stream->is_stalled = stream->may_force = false;
+        ingest->has_unstalled |= stream->stall != STEP_DONE;
+        stream->stall = STEP_DONE;
+        stream->may_force = false;
         if (step == STEP_NONSENSE)
             break;
         *position += used;
     }
-    stream->is_stalled = false;
+    stream->stall = STEP_DONE;
     if (!ingest->has_failed)
         ingest_damage(ingest);
     return STREAM_BROKEN;

@@ -55,6 +55,9 @@ struct fiber {
     size_t marks_after_sweep;
 };
 
+/* What came of reading one word. */
+enum step { STEP_DONE, STEP_AWAITS_TURN, STEP_AWAITS_PARENT, STEP_AWAITS_NAME, STEP_NONSENSE };
+
 struct stream {
     struct ingest *ingest;
     struct stream *next, **link;
@@ -70,7 +73,8 @@ struct stream {
     struct bytes blob;
     ARRAY(struct trace_count) counts;
 
-    bool has_clock, is_stalled, may_force;
+    bool has_clock, may_force;
+    enum step stall; /* STEP_DONE if it is not waiting */
     uint64_t stalled_pass, stalled_order;
 };
 
