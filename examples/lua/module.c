@@ -323,6 +323,5 @@ int luaopen_ftrace(lua_State *L)
 int luaopen_ftrace_all(lua_State *L)
 {
     luaopen_ftrace(L);
-    start(L);
-    return 1;
+    return start(L);
 }

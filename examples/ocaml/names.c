@@ -93,14 +93,16 @@ static const char *wrapped_primitive(const int32_t *code)
 }
 
 /* For a function that the compiler made, or that was compiled without -g. */
-static ftrace_function define_unnamed(const int32_t *body, const char *kind, uintptr_t place)
+static ftrace_function define_unnamed(const int32_t *body, bool is_loaded)
 {
     char name[256];
     const char *primitive = wrapped_primitive(body);
     if (primitive)
         snprintf(name, sizeof name, "(external %s)", primitive);
+    else if (is_loaded)
+        strcpy(name, "(loaded code)");
     else
-        snprintf(name, sizeof name, "(%s %zu)", kind, (size_t)place);
+        snprintf(name, sizeof name, "(code %td)", body - caml_start_code);
     return ftrace_define(name, "", 0);
 }
 
@@ -114,7 +116,7 @@ static ftrace_function find_loaded(int32_t *body)
         loaded[slot].body = body;
         loaded[slot].function =
             place.loc_valid ? ftrace_define(place.loc_defname, place.loc_filename, place.loc_lnum)
-                            : define_unnamed(body, "loaded code", (uintptr_t)body);
+                            : define_unnamed(body, true);
     }
     return loaded[slot].function;
 }
@@ -126,7 +128,7 @@ ftrace_function names_find(int32_t *body)
         return find_loaded(body);
     struct name *name = &names[offset / sizeof(opcode_t)];
     if (!name->is_defined)
-        *name = (struct name){true, define_unnamed(body, "code", offset / sizeof(opcode_t))};
+        *name = (struct name){true, define_unnamed(body, false)};
     return name->function;
 }
 
