@@ -37,7 +37,7 @@ void frames_grow(struct player *player)
 static void end_piece(struct player *player, struct frame *frame, uint32_t flags)
 {
     struct call *call = &frame->call;
-    frames_total(player, call);
+    frames_total(player, call, player->now_ns, player->clocks);
     call->flags |= flags;
     if (!frame->has_pieces) {
         call->whole = (struct times){0};

@@ -21,43 +21,73 @@ static inline void frames_claim_debt(struct player *player, uint32_t function)
     }
 }
 
-/* Begins a piece, if the options let it be seen. */
-static inline void frames_show(struct player *player, struct frame *frame)
+/* Begins a piece. The clocks are passed, since the player's own may lag within a run of events. */
+static inline void frames_begin(struct player *player, struct frame *frame, struct call *caller,
+                                uint64_t now_ns, struct times clocks)
 {
-    const struct replay_options *options = player->options;
-    struct call *call = &frame->call, *caller = frame[-1].shown;
-    uint32_t depth = caller ? caller->depth + 1 : 0;
-    if (player->phase != IN_WINDOW || depth > options->max_depth - 1 ||
-        (options->functions && !options->functions[call->function])) {
-        frame->shown = caller;
-        return;
-    }
+    struct call *call = &frame->call;
     frame->shown = call;
     call->caller = caller;
-    call->depth = depth;
+    call->depth = caller ? caller->depth + 1 : 0;
     call->flags |= player->functions[call->function].open++ ? CALL_RECURSIVE : 0;
-    call->start_ns = player->now_ns;
-    call->inclusive = (struct times){player->clocks.wall, player->clocks.cpu};
+    call->start_ns = now_ns;
+    call->inclusive = (struct times){clocks.wall, clocks.cpu};
     call->exclusive = (struct times){0};
     call->user = 0;
     if (player->consumer.enter)
         player->consumer.enter(player->context, call);
 }
 
-/* Ends a piece: all but telling the consumer. */
-static inline void frames_total(struct player *player, struct call *call)
+/* Begins a piece, if the options let it be seen. */
+static inline void frames_show(struct player *player, struct frame *frame)
 {
-    struct times inclusive = {player->clocks.wall - call->inclusive.wall,
-                              player->clocks.cpu - call->inclusive.cpu};
+    const struct replay_options *options = player->options;
+    struct call *caller = frame[-1].shown;
+    if (player->phase != IN_WINDOW || (caller ? caller->depth + 1 : 0) > options->max_depth - 1 ||
+        (options->functions && !options->functions[frame->call.function]))
+        frame->shown = caller;
+    else
+        frames_begin(player, frame, caller, player->now_ns, player->clocks);
+}
+
+/* Ends a piece: all but telling the consumer. */
+static inline void frames_total(struct player *player, struct call *call, uint64_t now_ns,
+                                struct times clocks)
+{
+    struct times inclusive = {clocks.wall - call->inclusive.wall, clocks.cpu - call->inclusive.cpu};
     call->inclusive = inclusive;
     call->exclusive.wall = inclusive.wall - call->exclusive.wall;
     call->exclusive.cpu = inclusive.cpu - call->exclusive.cpu;
-    call->end_ns = player->now_ns;
+    call->end_ns = now_ns;
     if (call->caller) {
         call->caller->exclusive.wall += inclusive.wall;
         call->caller->exclusive.cpu += inclusive.cpu;
     }
     player->functions[call->function].open--;
+}
+
+/* Ends a call that was shown in one piece. */
+static inline void frames_return(struct player *player, struct call *call, uint64_t now_ns,
+                                 struct times clocks)
+{
+    frames_total(player, call, now_ns, clocks);
+    call->flags |= CALL_WHOLE;
+    call->whole = (struct times){call->inclusive.wall, call->inclusive.cpu};
+    call->whole_start_ns = call->start_ns;
+    player->consumer.leave(player->context, call);
+}
+
+static inline void frames_fill(struct player *player, struct frame *frame, uint32_t function,
+                               uint64_t id, uint32_t flags)
+{
+    frame->call.function = function;
+    frame->call.thread = player->thread;
+    frame->call.flags = flags;
+    frame->call.id = id;
+    frame->first_piece = frame->last_piece = 0;
+    frame->is_counted = true;
+    frame->has_pieces = frame->is_clipped = false;
+    frames_claim_debt(player, function);
 }
 
 /* Adds a frame for frames_show(). Returns NULL past the limit of depth. */
@@ -70,14 +100,7 @@ static inline struct frame *frames_push(struct player *player, uint32_t function
         frames_grow(player);
     }
     struct frame *frame = &player->frames[++player->depth];
-    frame->call.function = function;
-    frame->call.thread = player->thread;
-    frame->call.flags = flags;
-    frame->call.id = id;
-    frame->first_piece = frame->last_piece = 0;
-    frame->is_counted = true;
-    frame->has_pieces = frame->is_clipped = false;
-    frames_claim_debt(player, function);
+    frames_fill(player, frame, function, id, flags);
     return frame;
 }
 
@@ -90,11 +113,7 @@ static inline void frames_pop(struct player *player)
         frames_close(player, player->depth, CLOSE_RETURNED);
         return;
     }
-    frames_total(player, call);
-    call->flags |= CALL_WHOLE;
-    call->whole = (struct times){call->inclusive.wall, call->inclusive.cpu};
-    call->whole_start_ns = call->start_ns;
-    player->consumer.leave(player->context, call);
+    frames_return(player, call, player->now_ns, player->clocks);
     player->depth--;
 }
 

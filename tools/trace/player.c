@@ -110,15 +110,21 @@ static inline void advance(struct player *player, uint64_t ns, struct times char
     player->clocks.cpu += charged.cpu;
 }
 
+/* Returns what is left of the gap for the function. */
+static inline uint64_t pay_debt(uint64_t *debt, uint64_t gap, uint64_t hook, uint64_t limit)
+{
+    uint64_t owed = *debt + hook, paid = MIN(owed, gap);
+    *debt = MIN(owed - paid, limit);
+    return gap - paid;
+}
+
 /* Passes a gap of `ns` and `fraction`, in which the top frame ran and `hook` was a hook's. */
 static inline void pass_running(struct player *player, struct decoder *decoder, uint64_t ns,
                                 uint64_t fraction, uint64_t hook)
 {
     uint64_t *debt = &player->functions[player->frames[player->depth].call.function].debt;
-    uint64_t owed = *debt + hook, paid = MIN(owed, fraction);
-    *debt = MIN(owed - paid, decoder->debt_limit);
     uint64_t now = decoder->now_fraction + fraction;
-    uint64_t wall = decoder->wall_fraction + fraction - paid;
+    uint64_t wall = decoder->wall_fraction + pay_debt(debt, fraction, hook, decoder->debt_limit);
     decoder->now_fraction = (uint32_t)now;
     decoder->wall_fraction = (uint32_t)wall;
     uint64_t charged = ns + (wall >> 32);
@@ -250,10 +256,62 @@ __attribute__((noinline)) static bool play_rare_event(struct player *player,
     }
 }
 
+/* The fast path, for when nothing is hidden: plain calls and returns, with the clocks in registers.
+ * Returns the index of the first event that it leaves. */
+__attribute__((noinline)) static size_t play_run(struct player *player, struct decoder *decoder,
+                                                 size_t index, size_t to)
+{
+    enum { RUN = 256 }; /* so that its time fits in the fractions */
+    const uint64_t tick_ns = decoder->file->tick_ns, hook = decoder->hook;
+    const uint64_t start_ns = player->now_ns;
+    if (start_ns + (tick_ns * RUN * DELTA_WIDE >> 32) + 1 >= player->plain_until_ns ||
+        player->phase != IN_WINDOW)
+        return index;
+    const struct times start = player->clocks;
+    const uint32_t *functions = decoder->file->functions.items;
+    uint64_t now = decoder->now_fraction, wall = decoder->wall_fraction;
+    struct frame *top = &player->frames[player->depth],
+                 *last = &player->frames[player->capacity - 1];
+    for (to = MIN(to, index + RUN); index < to; index++) {
+        uint32_t symbol = decoder->symbols[index], number = (symbol - SYMBOL_FIRST_CALL) / 2;
+        uint64_t gap = decoder->deltas[index];
+        if (gap == DELTA_WIDE ||
+            (symbol == SYMBOL_EXIT ? (top->call.flags & CALL_CONTINUED) || !top->shown
+                                   : number >= decoder->file->functions.count || top == last))
+            break;
+        now += gap *= tick_ns;
+        wall +=
+            pay_debt(&player->functions[top->call.function].debt, gap, hook, decoder->debt_limit);
+        uint64_t now_ns = start_ns + (now >> 32);
+        struct times clocks = {start.wall + (wall >> 32), start.cpu + (wall >> 32)};
+        if (symbol == SYMBOL_EXIT) {
+            frames_return(player, &top->call, now_ns, clocks);
+            top--;
+            continue;
+        }
+        player->newest_call = decoder->first_id + index;
+        frames_fill(player, top + 1, functions[number], player->newest_call, CALL_COUNTS);
+        frames_begin(player, top + 1, top->shown, now_ns, clocks);
+        if (symbol & 1)
+            frames_return(player, &top[1].call, now_ns, clocks);
+        else
+            top++;
+    }
+    player->depth = (size_t)(top - player->frames);
+    player->now_ns = start_ns + (now >> 32);
+    player->clocks = (struct times){start.wall + (wall >> 32), start.cpu + (wall >> 32)};
+    decoder->now_fraction = (uint32_t)now;
+    decoder->wall_fraction = (uint32_t)wall;
+    return index;
+}
+
 static bool play_events(struct player *player, struct decoder *decoder, size_t from, size_t to)
 {
     const uint64_t tick_ns = decoder->file->tick_ns;
+    bool shows_all = !player->options->functions && !player->options->max_depth;
     for (size_t index = from; index < to; index++) {
+        if (shows_all && (index = play_run(player, decoder, index, to)) == to)
+            break;
         unsigned symbol = decoder->symbols[index], ticks = decoder->deltas[index];
         if (symbol == SYMBOL_EXIT && ticks != DELTA_WIDE && player->depth) {
             pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
