@@ -1,9 +1,10 @@
 """Cross compilers for aarch64, and ways to run and record what they make under QEMU."""
 
+import os
 import shlex
 
 from runtime.cases import CASES, check_case
-from support import PLUGIN, Case, flags
+from support import FTRACE, PLUGIN, Case, flags
 
 TRIPLE = "aarch64-linux-gnu"
 TARGET = ("--target", TRIPLE)
@@ -15,12 +16,15 @@ CLANG = (f"clang-19 --target={TRIPLE}", f"clang++-19 --target={TRIPLE}")
 QEMU = {"QEMU_LD_PREFIX": f"/usr/{TRIPLE}", "QEMU_CPU": "max,pauth-impdef=on"}
 
 X86_ONLY = {"abi_avx2", "naked_function", "red_zone"}
-PORTABLE_CASES = {case.name: case for case in CASES if case.name not in X86_ONLY}
+BEYOND_QEMU = {"fork_raw"}  # it ignores MADV_WIPEONFORK
+PORTABLE_CASES = {case.name: case for case in CASES if case.name not in X86_ONLY | BEYOND_QEMU}
 
 # The kernel cannot start an aarch64 file, and a case may start ./prog itself. So that becomes a
 # script, which hands the real one to QEMU.
-WRAP = ("{ test -e prog.arm || { mv prog prog.arm && "
-        "printf '#!/bin/sh\\nexec qemu-aarch64 ./prog.arm \"$@\"\\n' >prog && chmod +x prog; }; }")
+EMULATE = "qemu-aarch64 -0 ./prog ./prog.arm"
+WRAP = f"""mv prog prog.arm && printf '#!/bin/sh\\nexec {EMULATE} "$@"' >prog && chmod +x prog"""
+# With the target's `strip` before this machine's.
+PATH = f"{FTRACE.parent}:/usr/{TRIPLE}/bin:{os.environ['PATH']}"
 
 
 def to_file(command, mode):
@@ -32,7 +36,7 @@ def to_file(command, mode):
 
 def by_this_recorder(command, mode):
     """The recorder for this machine, which leaves the clock to light code."""
-    command = command.replace("./prog", "qemu-aarch64 ./prog.arm")
+    command = command.replace("./prog", EMULATE)
     return f"ftrace record --mode {mode} -o case.ftrace -- env {command}"
 
 
@@ -54,5 +58,6 @@ class Emulated(Case):
         for name in names:
             with self.subTest(case=name, cc=compilers[0], options=options):
                 check_case(self, PORTABLE_CASES[name], *compilers, options, modes=tuple(ways),
-                           target=TARGET, env=QEMU, plain=lambda command: f"{WRAP} && {command}",
+                           target=TARGET, env={**QEMU, "PATH": PATH},
+                           plain=lambda command: f"{WRAP} && {command}",
                            recording=lambda command, key: ways[key][0](command, ways[key][1]))

@@ -12,7 +12,7 @@ PROTECTED = "-O2 -mbranch-protection=standard"
 
 
 def chosen(*names):
-    return PORTABLE_CASES if FULL else names
+    return sorted(set(PORTABLE_CASES) - {"daemon_and_exec"}) if FULL else list(names)
 
 
 class Cases(Emulated):
@@ -22,8 +22,13 @@ class Cases(Emulated):
                          GCC, RECORDERS, PROTECTED)
 
     def test_clang_counts_and_edges_are_exact(self):
-        self.check_cases(chosen("exception_destructors", "tail_calls", "threads_concurrent"),
-                         CLANG, RECORDERS, PROTECTED)
+        names = chosen("exception_destructors", "tail_calls", "threads_concurrent")
+        # Debian has no cross build of Clang's OpenMP library.
+        self.check_cases([name for name in names if name != "openmp"], CLANG, RECORDERS, PROTECTED)
+
+    def test_the_recorder_follows_a_daemon_through_exec(self):
+        for compilers in GCC, CLANG:
+            self.check_cases(["daemon_and_exec"], compilers, [(by_this_recorder, "trace")])
 
     def test_branch_sites_give_the_same(self):
         for compilers in GCC, CLANG:

@@ -3,7 +3,6 @@
 Without FTRACE_FULL this only compiles the sources that depend on the processor. With it, it takes
 Debian's arm64 libraries into the build folder, and builds and runs the whole command."""
 
-import functools
 import json
 import shlex
 
@@ -13,8 +12,10 @@ from support import BUILD, FULL, ROOT, WORKLOADS, run
 FOLDER = BUILD / "aarch64"
 SYSROOT = FOLDER / "root"
 LIBRARIES = SYSROOT / "usr" / "lib" / TRIPLE
-PACKAGES = ["libelf-dev", "libelf1", "libiberty-dev", "libxxhash-dev", "libxxhash0", "libzstd-dev",
-            "libzstd1", "zlib1g", "zlib1g-dev"]
+PACKAGES = ["libbz2-1.0", "libdw-dev", "libdw1", "libelf-dev", "libelf1", "libiberty-dev",
+            "liblzma-dev", "liblzma5", "libxxhash-dev", "libxxhash0", "libzstd-dev", "libzstd1",
+            "zlib1g", "zlib1g-dev"]
+EMULATED_FTRACE = ["qemu-aarch64", str(FOLDER / "build" / "bin" / "ftrace")]
 
 
 def unpack_packages():
@@ -33,25 +34,22 @@ def unpack_packages():
     (LIBRARIES / "libz.so").symlink_to(SYSROOT / "lib" / TRIPLE / "libz.so.1")
 
 
-@functools.cache
-def emulated_ftrace():
-    """Builds the project, and returns the words that run its command."""
+def build_project():
     if not (LIBRARIES / "libz.so").exists():
         unpack_packages()
     libraries = f"{LIBRARIES}:{SYSROOT}/lib/{TRIPLE}"
     run(["cmake", "-S", ROOT, "-B", FOLDER / "build", "-GNinja", "-DCMAKE_SYSTEM_NAME=Linux",
          "-DCMAKE_SYSTEM_PROCESSOR=aarch64", f"-DCMAKE_C_COMPILER={GCC[0]}",
          f"-DCMAKE_CXX_COMPILER={GCC[1]}", f"-DCMAKE_PREFIX_PATH={SYSROOT}/usr",
-         f"-DCMAKE_EXE_LINKER_FLAGS=-Wl,-rpath,{libraries}", "-DFTRACE_CLANG_VERSIONS=",
-         "-DFTRACE_WERROR=ON", "-DFTRACE_TESTS=OFF"],
+         f"-DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags,-rpath,{libraries}",
+         "-DFTRACE_CLANG_VERSIONS=", "-DFTRACE_WERROR=ON", "-DFTRACE_TESTS=OFF"],
         env={"PKG_CONFIG_LIBDIR": f"{LIBRARIES}/pkgconfig", "PKG_CONFIG_SYSROOT_DIR": str(SYSROOT)})
     run(["cmake", "--build", FOLDER / "build", "-j2", "--target", "ftrace", "ftrace_runtime",
          "ftrace_loader", "ftrace-gcc-12"], timeout=900)
-    return ["qemu-aarch64", str(FOLDER / "build" / "bin" / "ftrace")]
 
 
 def by_the_emulated_recorder(command, mode):
-    return f"{shlex.join(emulated_ftrace())} record --mode {mode} -o case.ftrace -- env {command}"
+    return f"{shlex.join(EMULATED_FTRACE)} record --mode {mode} -o case.ftrace -- env {command}"
 
 
 class Sources(Emulated):
@@ -65,6 +63,10 @@ class Sources(Emulated):
 
 if FULL:
     class Tools(Emulated):
+        @classmethod
+        def setUpClass(cls):
+            build_project()
+
         def test_its_recorder_gives_exact_counts_and_edges(self):
             modes = "trace", "trace --clock sampled"
             self.check_cases(PORTABLE_CASES, GCC,
@@ -74,5 +76,5 @@ if FULL:
             self.build(WORKLOADS / "fib.c")
             self.record("./prog", "18")
             for command in "report", "graph", "tree":
-                result = self.sh([*emulated_ftrace(), command, "trace.ftrace", "--format", "json"])
+                result = self.sh([*EMULATED_FTRACE, command, "trace.ftrace", "--format", "json"])
                 self.assertEqual(json.loads(result.stdout), self.json(command))
