@@ -116,7 +116,7 @@ class Samples(SamplingCase):
         self.assert_near(self.sampled()["plain_apple"], 200)
         self.assert_near(self.beneath()["inner>plain_apple"], 100)
 
-    def test_other_clocks_and_the_ring_agree(self):
+    def test_the_monotonic_clock_and_the_ring_agree(self):
         program = self.mixed()
         for options, env in (([], {"FTRACE_CLOCK": "monotonic"}), (["--ring", "8M"], {})):
             with self.subTest(options=options, env=env):

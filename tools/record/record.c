@@ -331,8 +331,15 @@ static bool attach_sampler(struct recorder *recorder, struct error *error)
     const struct record_options *options = recorder->options;
     if (!options->sample)
         return true;
-    struct sampler_options wanted = {recorder->child.pid, options->runtime, options->paused,
-                                     read_sampler_clocks, recorder,         options->notify};
+    struct sampler_options wanted = {
+        .pid = recorder->child.pid,
+        .runtime = options->runtime,
+        .starts_paused = options->paused,
+        .hooks_use_vdso = recorder->clock == EVENT_CLOCK_MONOTONIC,
+        .read_clocks = read_sampler_clocks,
+        .context = recorder,
+        .notify = options->notify,
+    };
     recorder->sampler = sampler_open(&wanted, error);
     if (!recorder->sampler)
         child_abandon(&recorder->child);

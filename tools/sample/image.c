@@ -242,10 +242,16 @@ static char *source_name(const char *symbol, int options)
     return demangled;
 }
 
+uint32_t code_add(struct writer *writer, const char *name, const char *module)
+{
+    struct trace_function function = {name, name, "", module, .kind = FUNCTION_SAMPLED};
+    return writer_function(writer, &function);
+}
+
+/* Frees the name. */
 static uint32_t add_unnamed(const struct image *image, struct writer *writer, char *name)
 {
-    struct trace_function function = {name, name, "", image->path, .kind = FUNCTION_SAMPLED};
-    uint32_t number = writer_function(writer, &function);
+    uint32_t number = code_add(writer, name, image->path);
     free(name);
     return number;
 }
@@ -302,7 +308,7 @@ uint32_t image_find(struct image *image, uint64_t offset, struct writer *writer)
                                  address + 1);
     struct symbol *symbol = before ? &image->symbols.items[before - 1] : NULL;
     if (!symbol || address >= symbol->end)
-        return CODE_UNKNOWN;
+        return add_unnamed(image, writer, memory_format(CODE_UNNAMED_IN, basename(image->path)));
     if (symbol->code == CODE_UNKNOWN)
         symbol->code = identify(image, symbol, writer);
     return symbol->code;

@@ -6,6 +6,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#define VDSO "[vdso]"
+
 struct module {
     char *path;
     uint64_t identity, last_use;
@@ -61,7 +63,7 @@ static void use(struct modules *modules, struct module *module)
 
 struct module *modules_add(struct modules *modules, const char *path)
 {
-    if (strcmp(path, "[vdso]") != 0 && (path[0] != '/' || path[1] == '/'))
+    if (strcmp(path, VDSO) != 0 && (path[0] != '/' || path[1] == '/'))
         return NULL;
     struct stat status = {0}, runtime;
     bool is_file = path[0] == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode);
@@ -93,6 +95,8 @@ uint32_t modules_find(struct modules *modules, struct module *module, uint64_t o
 {
     if (module->is_runtime)
         return CODE_TRACED;
+    if (strcmp(module->path, VDSO) == 0)
+        return modules->hooks_use_vdso ? CODE_TRACED : code_add(writer, VDSO, VDSO);
     use(modules, module);
     if (module->descriptor >= 0) {
         module->image = image_open(module->path, module->descriptor);

@@ -7,9 +7,11 @@
 
 enum { MODULES_OPEN = 128 };
 
-/* Set `runtime`, the path of the library whose samples count for nothing, and zero the rest. */
+/* Set the first group, and zero the rest. */
 struct modules {
-    const char *runtime;
+    const char *runtime; /* the path of the library whose samples count for nothing */
+    bool hooks_use_vdso; /* and so do those in the kernel's clock code */
+
     struct map by_identity;
     struct module *open[MODULES_OPEN];
     uint64_t uses;

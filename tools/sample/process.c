@@ -113,19 +113,13 @@ void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64
         add_waiting(process, &sample);
 }
 
-static uint32_t add_function(struct process *process, const char *name, const char *module)
-{
-    struct trace_function function = {name, name, "", module, .kind = FUNCTION_SAMPLED};
-    return writer_function(process->world->writer, &function);
-}
-
 static uint32_t add_unnamed(struct process *process, const struct module *module)
 {
     if (!module)
-        return add_function(process, "[unnamed code]", "");
+        return code_add(process->world->writer, "[unnamed code]", "");
     const char *path = module_path(module);
-    char *name = memory_format("[unnamed code in %s]", basename(path));
-    uint32_t number = add_function(process, *path == '[' ? path : name, path);
+    char *name = memory_format(CODE_UNNAMED_IN, basename(path));
+    uint32_t number = code_add(process->world->writer, name, path);
     free(name);
     return number;
 }
@@ -137,9 +131,8 @@ static uint32_t identify(struct process *process, const struct waiting_sample *s
         ranges_find(&process->jit.code, sample->address, sample->address + 1);
     /* A library may be loaded where generated code once was. */
     if (code && (sample->code == CODE_UNKNOWN || code->tick >= sample->mapped_tick))
-        return *code->name ? add_function(process, code->name, "[generated code]") : CODE_TRACED;
-    if (sample->module && *module_path(sample->module) == '[')
-        return add_unnamed(process, sample->module);
+        return *code->name ? code_add(process->world->writer, code->name, "[generated code]")
+                           : CODE_TRACED;
     return sample->code;
 }
 

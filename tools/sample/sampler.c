@@ -45,7 +45,7 @@ struct sampler *sampler_open(const struct sampler_options *options, struct error
     sampler->world = (struct sample_world){
         .notify = options->notify,
         .timebase = {.read = options->read_clocks, .context = options->context},
-        .modules.runtime = options->runtime,
+        .modules = {.runtime = options->runtime, .hooks_use_vdso = options->hooks_use_vdso},
     };
     timebase_update(&sampler->world.timebase);
     return sampler;

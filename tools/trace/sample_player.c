@@ -201,6 +201,11 @@ void samples_pass(struct player *player, uint64_t ns, struct times charged)
 {
     struct sample_player *samples = player->samples;
     uint32_t owner = player->frames[player->depth].call.function;
+    const struct claims *owed = samples->claims[owner];
+    if (samples->next_ns >= player->now_ns + ns && !(owed && owed->count)) {
+        player_pass(player, ns, charged);
+        return;
+    }
     struct gap gap = {ns, charged, player->depth};
     while (gap.ns) {
         while (samples->next_ns <= player->now_ns)
