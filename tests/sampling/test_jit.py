@@ -45,7 +45,8 @@ class Routes(SamplingCase):
         self.assert_near(self.sampled()["first"], 100)
 
     def test_a_map_may_come_last_and_be_saved_in_any_way(self):
-        self.assertNotIn("malformed", self.jit("late-map", "\ufeff\r\n  %lX\t10  a b \r\n\r\n").stderr)
+        result = self.jit("late-map", "\ufeff\r\n  %lX\t10  a b \r\n\r\n")
+        self.assertNotIn("malformed", result.stderr)
         self.assert_near(self.sampled()["a b"], 100)
         self.jit("late-map", "%lx 10 " + "n" * 100000)
         self.assertTrue(any(name.startswith("n" * 4000) for name in self.sampled()))

@@ -72,8 +72,8 @@ class Samples(SamplingCase):
             with self.subTest(name):
                 self.sample(build(), "tiny")
                 self.assertEqual(self.calls()["tiny"], 4000000)
-                ours = [row for row in self.sampled()
-                        if row in ("main", "tiny") or row.startswith(("[unnamed", "hook_", "prog+"))]
+                ours = [row for row in self.sampled() if row in ("main", "tiny")
+                        or row.startswith(("[unnamed code]", "hook_", "prog+"))]
                 self.assertEqual(ours, [])
 
     def test_threads_forks_and_execs_keep_their_own_samples(self):
@@ -83,6 +83,12 @@ class Samples(SamplingCase):
         self.assert_near(beneath["delegate>plain_melon"], 200)
         self.assert_near(beneath["delegate>plain_apple"], 100)
         self.assert_near(self.sampled()["plain_apple"], 200)
+
+    def test_samples_after_a_killed_threads_last_event_stay_in_its_open_frames(self):
+        self.sample(self.mixed(), "killed", status=137)
+        self.assert_near(self.beneath()["main>plain_apple"], 100)
+        self.assertEqual(self.calls(), {"main": 1})
+        self.assert_times_add_up()
 
     def test_a_program_without_the_plugin_gets_a_flat_profile_that_needs_no_binary(self):
         self.sh(["gcc", "-O2", PROGRAMS / "mixed.c", PROGRAMS / "plain.c", "-o", "bare"])

@@ -360,12 +360,20 @@ static void restart(struct player *player, const struct stored_block *block)
     player->phase_end_ns = player->options->from_ns;
 }
 
-static void play_empty(struct player *player, const struct stored_block *block)
+/* Frames that never returned stay open for as long as samples show their thread to be alive. */
+static bool play_block(struct player *player, struct decoder *decoder,
+                       const struct stored_block *block, size_t from)
 {
-    uint64_t ns = block->end_ns - block->start_ns - 1;
-    restart(player, block);
-    player_pass(player, 0, (struct times){0});
-    advance_slowly(player, ns, (struct times){ns, ns});
+    size_t events = block->head.events;
+    if (!block->late_ticks)
+        return play_events(player, decoder, from, events);
+    size_t closing = events - MIN(block->head.open_at_end, events - from);
+    if (!play_events(player, decoder, from, closing))
+        return false;
+    if (player->phase == AFTER_WINDOW)
+        return true;
+    samples_pass_late(player, block);
+    return play_events(player, decoder, closing, events);
 }
 
 void player_play(struct player *player, const struct stored_block *block)
@@ -373,7 +381,8 @@ void player_play(struct player *player, const struct stored_block *block)
     const struct events_head *head = &block->head;
     samples_begin_block(player, block);
     if (block->is_empty) {
-        play_empty(player, block);
+        restart(player, block);
+        samples_pass_late(player, block);
         return;
     }
     if (!store_read_body(player->trace, &player->reader, &block->body,
@@ -400,6 +409,6 @@ void player_play(struct player *player, const struct stored_block *block)
         restart(player, block);
     advance_slowly(player, MAX(block->start_ns, player->now_ns) - player->now_ns,
                    (struct times){0});
-    if (!play_events(player, &decoder, carries_on ? head->resumed : 0, head->events))
+    if (!play_block(player, &decoder, block, carries_on ? head->resumed : 0))
         store_add_damage(player->trace, block->body.file);
 }

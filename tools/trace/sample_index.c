@@ -14,6 +14,7 @@ struct sampled_thread {
 /* What is known of each thread in the trace, by index. */
 struct traced_thread {
     struct span span;
+    size_t last_block;
     bool begins_in_calls;   /* its earlier events left the ring */
     uint32_t next_with_ids; /* index + 1 */
     uint32_t next_with_pid; /* likewise */
@@ -84,6 +85,7 @@ static void survey_traced(struct matcher *matcher, size_t first_block)
             map_put(&matcher->by_ids, key, block->thread + 1);
             map_put(&matcher->by_pid, pid, block->thread + 1);
         }
+        traced->last_block = i;
         traced->span.to = MAX(MAX(traced->span.to, 1), block->head.first_tick + block->head.ticks);
     }
 }
@@ -113,15 +115,15 @@ static uint32_t find_process(struct matcher *matcher, const struct sampled_threa
     return (uint32_t)found - 1;
 }
 
-/* A block in which no frame is open. `offset` only sorts it among the thread's blocks. */
-static void add_empty_block(struct matcher *matcher, uint32_t thread, struct span span,
-                            uint64_t offset)
+/* Its offset of 0 sorts it before the thread's other blocks. */
+static void add_empty_block(struct matcher *matcher, uint32_t thread, struct span span)
 {
     if (span.from < span.to)
         *ARRAY_ADD(matcher->trace->store->blocks) = (struct stored_block){
-            .body = {.offset = offset, .file = matcher->file},
+            .body.file = matcher->file,
             .thread = thread,
             .head = {.first_tick = span.from, .ticks = span.to - span.from},
+            .late_ticks = span.to - span.from,
             .is_empty = true,
         };
 }
@@ -142,14 +144,18 @@ static void place_thread(struct matcher *matcher, const struct sampled_thread *s
     if (at) {
         const struct traced_thread *traced = &matcher->traced[at - 1];
         if (!traced->begins_in_calls)
-            add_empty_block(matcher, at - 1, (struct span){span.from, traced->span.from}, 0);
-        add_empty_block(matcher, at - 1, (struct span){traced->span.to, span.to}, UINT64_MAX);
+            add_empty_block(matcher, at - 1, (struct span){span.from, traced->span.from});
+        if (last->last_tick > traced->span.to) {
+            struct stored_block *block = &trace->store->blocks.items[traced->last_block];
+            block->late_ticks = span.to - traced->span.to;
+            block->head.ticks += block->late_ticks;
+        }
     } else {
         uint32_t process = find_process(matcher, sampled);
         *ARRAY_ADD(trace->threads) = (struct trace_thread){
             .name = identity->name, .tid = (uint32_t)identity->tid, .process = process};
         at = trace->threads.count;
-        add_empty_block(matcher, at - 1, span, 0);
+        add_empty_block(matcher, at - 1, span);
     }
     matcher->traced[at - 1].list = list;
 }

@@ -15,8 +15,8 @@ struct sample_index {
 /* Takes a BLOCK_SAMPLES. Returns false if its head makes no sense. */
 bool sample_index_add(struct sample_index *index, struct trace *trace, struct scanner *head,
                       const struct stored_body *body);
-/* Gives the samples to the file's blocks of events, which begin at `first_block`, and adds threads
- * and empty blocks for the times that those do not cover. Frees the index. */
+/* Gives the samples to the file's blocks of events, which begin at `first_block`, and adds threads,
+ * blocks and ticks for the times that those do not cover. Frees the index. */
 void sample_index_finish(struct sample_index *index, struct trace *trace, uint32_t file,
                          size_t first_block);
 

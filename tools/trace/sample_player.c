@@ -149,6 +149,7 @@ struct gap {
     uint64_t ns;
     struct times charged;
     size_t depth; /* of the traced frame that it belongs to */
+    bool is_late;
 };
 
 static void pass_part(struct player *player, struct gap *gap, uint64_t ns, struct times charged)
@@ -172,6 +173,8 @@ static void keep(struct player *player, struct gap *gap, uint64_t ns)
     close_sampled(player, gap);
     uint64_t wall_left = MIN(gap->charged.wall, gap->ns - ns);
     uint64_t cpu_left = MIN(gap->charged.cpu, wall_left);
+    if (gap->is_late)
+        gap->charged.cpu = cpu_left;
     pass_part(player, gap, ns,
               (struct times){gap->charged.wall - wall_left, gap->charged.cpu - cpu_left});
 }
@@ -197,16 +200,10 @@ static void pay(struct player *player, struct gap *gap, struct claims *claims, u
     }
 }
 
-void samples_pass(struct player *player, uint64_t ns, struct times charged)
+static void pass_gap(struct player *player, struct gap gap)
 {
     struct sample_player *samples = player->samples;
     uint32_t owner = player->frames[player->depth].call.function;
-    const struct claims *owed = samples->claims[owner];
-    if (samples->next_ns >= player->now_ns + ns && !(owed && owed->count)) {
-        player_pass(player, ns, charged);
-        return;
-    }
-    struct gap gap = {ns, charged, player->depth};
     while (gap.ns) {
         while (samples->next_ns <= player->now_ns)
             take_next(player, owner);
@@ -225,4 +222,22 @@ void samples_pass(struct player *player, uint64_t ns, struct times charged)
     close_sampled(player, &gap);
     if (gap.charged.wall)
         player_pass(player, 0, gap.charged);
+}
+
+void samples_pass(struct player *player, uint64_t ns, struct times charged)
+{
+    const struct sample_player *samples = player->samples;
+    const struct claims *claims = samples->claims[player->frames[player->depth].call.function];
+    if (samples->next_ns >= player->now_ns + ns && !(claims && claims->count))
+        player_pass(player, ns, charged);
+    else
+        pass_gap(player, (struct gap){ns, charged, player->depth, false});
+}
+
+void samples_pass_late(struct player *player, const struct stored_block *block)
+{
+    const struct stored_file *file = &player->trace->store->files.items[block->body.file];
+    uint64_t ns = store_ticks_to_ns(file, block->late_ticks);
+    player_pass(player, 0, (struct times){0}); /* the window may begin here */
+    pass_gap(player, (struct gap){ns, {ns, ns}, player->depth, true});
 }

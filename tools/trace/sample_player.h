@@ -10,6 +10,9 @@
 void samples_begin_block(struct player *player, const struct stored_block *block);
 /* player_pass(), with part of the time given to sampled frames. */
 void samples_pass(struct player *player, uint64_t ns, struct times charged);
+/* Passes the block's late ticks. Only samples show that the thread ran in them, so the rest is
+ * charged to the open frames as wall time alone. */
+void samples_pass_late(struct player *player, const struct stored_block *block);
 /* Drops the samples before `end_ns`: that time was the runtime's own. */
 void samples_skip(struct player *player, uint64_t end_ns);
 void samples_free(struct player *player);

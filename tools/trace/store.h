@@ -39,7 +39,8 @@ struct stored_block {
     struct events_head head;
     uint64_t start_ns, end_ns;
     const struct sample_list *samples; /* its thread's, or NULL */
-    bool is_empty; /* not in the file: a time in which the thread has only samples */
+    uint64_t late_ticks; /* the end of `head.ticks`, added for samples after the last event */
+    bool is_empty;       /* not in the file: it holds samples before the first event, all late */
 };
 
 struct trace_store {

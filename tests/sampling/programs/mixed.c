@@ -1,5 +1,6 @@
 /* Traced functions that spend known times in their own code and in the plain library's. */
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,6 +55,9 @@ int main(int count, char **arguments)
             execl(arguments[0], arguments[0], NULL);
         }
         wait(NULL);
+    } else if (strcmp(mode, "killed") == 0) {
+        plain_apple(100);
+        raise(SIGKILL);
     } else {
         own();
         delegate();
