@@ -3,11 +3,12 @@
 import json
 from collections import Counter
 
+from runtime import PROGRAMS
 from support import COMPILERS, PLUGIN, WORKLOADS, Case, vms
 
 TRACED = f"-fplugin={PLUGIN}"
-# Both VMs hash by addresses and the time. Fixed seeds and addresses make two builds do the same.
-FIXED = {"lua": ["-Dluai_makeseed()=0"], "duktape": []}
+FIXED = [PROGRAMS / "fixed_seeds.c",
+         "-Wl,--wrap=luaS_hash,--wrap=gettimeofday,--wrap=malloc,--wrap=free"]
 
 
 class Vms(Case):
@@ -48,14 +49,15 @@ class Vms(Case):
 
     def compare_with_gcov(self, name):
         build = getattr(vms, name)
-        covered = self.use(build("-O0", "--coverage", *FIXED[name]))
+        # gcov has no count for a function that is inlined even at -O0.
+        covered = self.use(build("-O0", "--coverage", "-Dalways_inline=unused", *FIXED))
         self.gcov_counts(covered)
         output = self.run_vm(covered, scale="1")
         expected = self.gcov_counts(covered)
-        traced = self.use(build("-O2", TRACED, *FIXED[name]))
+        traced = self.use(build("-O2", TRACED, *FIXED))
         self.assertEqual(self.run_vm(traced, "ftrace", "record", scale="1"), output)
         self.assertGreater(len(expected), 300)
-        found = self.calls()
+        found, self.maxDiff = self.calls(), None
         self.assertEqual({name: (expected[name], found[name]) for name in expected | found
                           if expected[name] != found[name]}, {})
 
