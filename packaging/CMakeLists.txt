@@ -32,6 +32,10 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/ftrace)
 file(CREATE_LINK ftrace/ftrace.so ${PROJECT_BINARY_DIR}/lib/ftrace.so SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/lib/ftrace.so DESTINATION lib)
 
+# Meson takes any flag that ends in .so for a library, and adds linker flags that Clang warns of.
+file(CREATE_LINK ftrace.so ${FTRACE_LIB_DIR}/ftrace.plugin SYMBOLIC)
+install(FILES ${FTRACE_LIB_DIR}/ftrace.plugin DESTINATION ${FTRACE_LIB_SUBDIR})
+
 if(NOT CMAKE_CROSSCOMPILING)
     add_custom_command(OUTPUT ftrace.1
         COMMAND ${CMAKE_COMMAND} -DFTRACE=$<TARGET_FILE:ftrace> -DVERSION=${PROJECT_VERSION}

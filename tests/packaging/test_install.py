@@ -49,10 +49,19 @@ class Install(Case):
         self.write("app.c", PROGRAM)
         for kind, options in (("", "--libs"), ("-static", "--libs --static")):
             with self.subTest(options=options):
-                self.sh(f"gcc {kind} app.c -o app $(pkg-config --cflags {options} ftrace)",
+                self.sh(f"gcc {kind} app.c -o app $(pkg-config --cflags {options} ftrace) "
+                        "-fplugin-arg-ftrace-exclude=main",
                         env={"PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig"})
                 self.sh(["./app"], env={"FTRACE_OUTPUT": f"out{kind}.ftrace"})
-                self.assertEqual(self.calls(trace=f"out{kind}.ftrace"), {"main": 1, "parse": 3})
+                self.assertEqual(self.calls(trace=f"out{kind}.ftrace"), {"parse": 3})
+
+    def test_a_meson_dependency_gives_the_plugin_and_the_runtime(self):
+        self.write("app.c", PROGRAM)
+        self.write("meson.build", "project('app', 'c')\n"
+                   "executable('app', 'app.c', dependencies: dependency('ftrace'))\n")
+        self.sh("meson setup out && meson compile -C out && FTRACE_OUTPUT=trace.ftrace out/app",
+                env={"PKG_CONFIG_PATH": f"{self.prefix}/lib/pkgconfig"})
+        self.assertEqual(self.calls(), {"main": 1, "parse": 3})
 
     def test_the_manual_page_has_every_command_and_option(self):
         page = self.sh(["man", "--warnings", "-M", self.prefix / "share" / "man", "ftrace"],

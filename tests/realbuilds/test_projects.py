@@ -102,8 +102,11 @@ test('demo', executable('demo', 'demo.cpp', link_with: sums))
         self.write("demo.cpp", 'extern "C" int sum(int); int main() { return sum(10) != 55; }')
 
         def check(env):
+            if "clang" in env["CC"]:  # docs/install.md says why
+                env = {key: value.replace("/ftrace.so", "/ftrace.plugin")
+                       for key, value in env.items()}
             self.sh("meson setup out && meson compile -C out", env=env)
             self.record("meson", "test", "-C", "out")
             self.assert_calls({"main": 1, "sum": 11})
 
-        self.each_compiler(GCC, check)
+        self.each_compiler(CLANG, check)
