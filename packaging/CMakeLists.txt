@@ -33,8 +33,8 @@ file(CREATE_LINK ftrace/ftrace.so ${PROJECT_BINARY_DIR}/lib/ftrace.so SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/lib/ftrace.so DESTINATION lib)
 
 # Meson takes any flag that ends in .so for a library, and adds linker flags that Clang warns of.
-file(CREATE_LINK ftrace.so ${FTRACE_LIB_DIR}/ftrace.plugin SYMBOLIC)
-install(FILES ${FTRACE_LIB_DIR}/ftrace.plugin DESTINATION ${FTRACE_LIB_SUBDIR})
+file(CREATE_LINK ftrace.so ${FTRACE_LIB_DIR}/ftrace.dso SYMBOLIC)
+install(FILES ${FTRACE_LIB_DIR}/ftrace.dso DESTINATION ${FTRACE_LIB_SUBDIR})
 
 if(NOT CMAKE_CROSSCOMPILING)
     add_custom_command(OUTPUT ftrace.1
@@ -53,6 +53,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
         "Records every call of a program built with -fplugin=ftrace.so by GCC or Clang.")
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | clang")
-    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_FTRACE_BUILD ${PROJECT_BINARY_DIR})
+    set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/depends.cmake)
     include(CPack)
 endif()

@@ -103,7 +103,7 @@ test('demo', executable('demo', 'demo.cpp', link_with: sums))
 
         def check(env):
             if "clang" in env["CC"]:  # docs/install.md says why
-                env = {key: value.replace("/ftrace.so", "/ftrace.plugin")
+                env = {key: value.replace("/ftrace.so", "/ftrace.dso")
                        for key, value in env.items()}
             self.sh("meson setup out && meson compile -C out", env=env)
             self.record("meson", "test", "-C", "out")
