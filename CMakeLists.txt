@@ -19,7 +19,12 @@ set(FTRACE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(FTRACE_LIB_DIR ${PROJECT_BINARY_DIR}/${FTRACE_LIB_SUBDIR})
 set(FTRACE_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
-foreach(part runtime plugin-common plugin-gcc plugin-clang tools examples packaging)
+set(parts runtime plugin-common plugin-gcc plugin-clang tools examples packaging)
+if(WIN32) # ftrace.exe alone: the rest comes from the build for Linux
+    set(parts tools)
+    set(FTRACE_TESTS OFF)
+endif()
+foreach(part ${parts})
     if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
         add_subdirectory(${part})
     endif()

@@ -1,13 +1,13 @@
 #include "analysis/glob.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
+#include "analysis/wildcard.h"
 #include "base/memory.h"
 
 bool glob_matches(const char *pattern, const char *text)
 {
-    return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;
+    return strcmp(pattern, text) == 0 || wildcard_matches(pattern, text);
 }
 
 bool glob_matches_path(const char *pattern, const char *path)

@@ -6,18 +6,26 @@
 #include "cli/output.h"
 #include "cli/system.h"
 
+#ifdef _WIN32
+#define TRACING_COMMANDS
+#define TRACING_EXAMPLE "  set FTRACE_OUTPUT=trace.ftrace\n  app.exe\n"
+#else
+#define TRACING_COMMANDS &flags_command, &record_command,
+#define TRACING_EXAMPLE "  cc -O2 $(ftrace flags) app.c -o app\n  ftrace record -- ./app\n"
+#endif
+
+/* clang-format off */
 static const struct command *const commands[] = {
-    &flags_command, &record_command, &report_command,  &graph_command,
-    &tree_command,  &replay_command, &slowest_command, &check_command,
-    &diff_command,  &export_command, &view_command,    &info_command,
+    TRACING_COMMANDS
+    &report_command, &graph_command, &tree_command, &replay_command, &slowest_command,
+    &check_command, &diff_command, &export_command, &view_command, &info_command,
 };
+/* clang-format on */
 
 static void print_help(FILE *out)
 {
     fputs("Usage: ftrace COMMAND [OPTION...]\n\n"
-          "An exact function tracer for programs built with GCC or Clang.\n\n"
-          "  cc -O2 $(ftrace flags) app.c -o app\n"
-          "  ftrace record -- ./app\n"
+          "An exact function tracer for programs built with GCC or Clang.\n\n" TRACING_EXAMPLE
           "  ftrace report\n\n"
           "Commands:\n",
           out);

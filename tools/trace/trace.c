@@ -4,13 +4,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/scratch.h"
 #include "runtime/event_layout.h"
 #include "trace/store.h"
 
 static bool add_raw_file(struct trace *trace, uint32_t index, FILE *raw, struct error *error)
 {
     struct trace_file *file = &trace->files.items[index];
-    FILE *converted = trace->store->files.items[index].converted = tmpfile();
+    FILE *converted = trace->store->files.items[index].converted = scratch_open();
     if (!converted)
         return fail(error, "cannot make a temporary file to read %s: %s.", file->path,
                     strerror(errno));

@@ -1,0 +1,6 @@
+#include "base/scratch.h"
+
+FILE *scratch_open(void)
+{
+    return tmpfile();
+}
