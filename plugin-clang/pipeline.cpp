@@ -69,13 +69,13 @@ void add_passes(PassBuilder &builder, const Pipeline &pipeline)
                 [](Function &function, auto &) { return drop_inlined_sites(function); }));
         });
     builder.registerVectorizerStartEPCallback(
-        [](FunctionPassManager &passes, OptimizationLevel level) {
-            if (level.getSpeedupLevel() > 1)
+        [pipeline](FunctionPassManager &passes, OptimizationLevel level) {
+            if (pipeline.copies_loops && level.getSpeedupLevel() > 1)
                 passes.addPass(Step<Function>(copy_loops_without_sites));
         });
     builder.registerOptimizerLastEPCallback(
         [pipeline](ModulePassManager &passes, OptimizationLevel level, auto...) {
-            if (pipeline.thin_lto && level.getSpeedupLevel() > 1)
+            if (pipeline.copies_loops && pipeline.thin_lto && level.getSpeedupLevel() > 1)
                 passes.addPass(
                     createModuleToFunctionPassAdaptor(Step<Function>(copy_loops_without_sites)));
             passes.addPass(Step<Module>(

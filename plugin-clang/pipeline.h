@@ -17,6 +17,7 @@ struct Pipeline {
     bool passes_disabled;   // as in the step of -save-temps that makes the IR
     bool makes_code;        // machine code comes next, with no further inlining
     bool thin_lto;          // vectorising waits for the link
+    bool copies_loops;      // the code may name the module's state
     bool function_sections; // -ffunction-sections
 };
 

@@ -83,6 +83,9 @@ Pipeline pipeline_for(clang::CompilerInstance &compiler)
     pipeline.passes_disabled = code.DisableLLVMPasses;
     pipeline.makes_code = !code.PrepareForLTO && emits_machine_code(compiler);
     pipeline.thin_lto = code.PrepareForThinLTO;
+    // COFF bitcode hides that symbol from the linker, which would then call it undefined.
+    pipeline.copies_loops =
+        !code.PrepareForLTO || !compiler.getTarget().getTriple().isOSBinFormatCOFF();
     pipeline.function_sections = code.FunctionSections;
     return pipeline;
 }

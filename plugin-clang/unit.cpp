@@ -128,6 +128,13 @@ static std::string for_link_time(llvm::StringRef text)
     return ".lto_discard\n" + llvm::join(pieces, ".lto,comdat\n");
 }
 
+// The linker would take the symbols of two units' bitcode for duplicates, since it cannot see their
+// sections yet. So the text waits for a symbol that only the code generator defines.
+static std::string for_coff_link_time(const std::string &text)
+{
+    return ".ifdef \"@feat.00\"\n" + text + ".endif\n";
+}
+
 void Unit::instrument(clang::CodeGenerator &generator)
 {
     llvm::Module &module = *generator.GetModule();
@@ -156,8 +163,10 @@ void Unit::instrument(clang::CodeGenerator &generator)
         return;
     std::string text = owned(ftrace_module_text(&target)) + descriptors;
     const clang::CodeGenOptions &code = compiler.getCodeGenOpts();
-    bool lto = code.PrepareForLTO && compiler.getTarget().getTriple().isOSBinFormatELF();
-    module.appendModuleInlineAsm(lto ? for_link_time(text) : text);
+    if (code.PrepareForLTO)
+        text = compiler.getTarget().getTriple().isOSBinFormatCOFF() ? for_coff_link_time(text)
+                                                                    : for_link_time(text);
+    module.appendModuleInlineAsm(text);
 }
 
 } // namespace ftrace

@@ -1,6 +1,8 @@
 # The libraries of ftrace.exe, under the names that pkg-config gives them elsewhere. It needs no DLL
 # but zstd's, which is copied beside it.
 add_compile_definitions(_FILE_OFFSET_BITS=64 __USE_MINGW_ANSI_STDIO=1 WIN32_LEAN_AND_MEAN NOGDI)
+# Formats go to MinGW's printf, and GCC would check them against Microsoft's.
+add_compile_options("-Dformat(style,...)=format(gnu_printf,__VA_ARGS__)")
 add_link_options(-static)
 find_library(ZLIB_LIBRARY libz.a REQUIRED)
 

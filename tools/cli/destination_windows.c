@@ -11,19 +11,20 @@
 static struct destination unfinished;
 
 /* An open file cannot be removed. */
-static void remove_unfinished(void)
+void destination_abandon(void)
 {
-    if (!unfinished.temporary)
+    const char *temporary = InterlockedExchangePointer((void **)&unfinished.temporary, NULL);
+    if (!temporary)
         return;
     if (unfinished.stream)
         fclose(unfinished.stream);
-    remove(unfinished.temporary);
+    remove(temporary);
 }
 
 static BOOL WINAPI remove_and_end(DWORD event)
 {
     (void)event;
-    remove_unfinished();
+    destination_abandon();
     return FALSE;
 }
 
@@ -58,7 +59,7 @@ struct destination destination_open(const char *path, const struct trace *trace)
     if (!destination.stream)
         die("cannot write %s: %s", path, strerror(errno));
     unfinished = destination;
-    atexit(remove_unfinished);
+    atexit(destination_abandon);
     SetConsoleCtrlHandler(remove_and_end, TRUE);
     return destination;
 }

@@ -12,8 +12,10 @@ file(GLOB sources CONFIGURE_DEPENDS ${root}/*.c *.c ${arch}/windows/*.c ${arch}/
 list(REMOVE_ITEM sources ${root}/sites.c ${root}/switches.c)
 list(APPEND sources ${arch}/state.c)
 set(light ${root}/event.c ${arch}/windows/sites.c)
-set(options -std=gnu11 -O2 -g -Wall -Wextra -fno-strict-aliasing -mcmodel=small -D_GNU_SOURCE
-    -DWIN32_LEAN_AND_MEAN -I${root} -I${root}/include -I${CMAKE_CURRENT_SOURCE_DIR} -I${arch})
+# Wine cannot unwind from an epilogue that ends in a jump.
+set(options -std=gnu11 -O2 -g -Wall -Wextra -fno-strict-aliasing -fno-optimize-sibling-calls
+    -mcmodel=small -D_GNU_SOURCE -DWIN32_LEAN_AND_MEAN
+    -I${root} -I${root}/include -I${CMAKE_CURRENT_SOURCE_DIR} -I${arch})
 if(FTRACE_WERROR)
     list(APPEND options -Werror)
 endif()

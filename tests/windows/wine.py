@@ -1,0 +1,56 @@
+"""MinGW's compilers, and one Wine server for the tests of a file."""
+
+import fcntl
+import os
+import shlex
+import subprocess
+import unittest
+
+from support import BUILD, PLUGIN, Case, flags, run
+
+TRIPLE = "x86_64-w64-mingw32"
+TARGET = ("--target", TRIPLE)
+GCC = (f"{TRIPLE}-gcc", f"{TRIPLE}-g++")
+CLANG = (f"clang-19 --target={TRIPLE}", f"clang++-19 --target={TRIPLE}")
+COMPILERS = (GCC, CLANG)
+FOLDER = BUILD / "windows"
+RUNTIME = PLUGIN.parent / TRIPLE
+
+
+def _folder_of(library):
+    return os.path.dirname(run([GCC[1], f"-print-file-name={library}"]).stdout.strip())
+
+
+LIBRARIES = f"{_folder_of('libstdc++-6.dll')};{_folder_of('libwinpthread-1.dll')}"
+# No prompts to install Mono or Gecko, no menu entries, and no debugger after a crash.
+ENV = {"WINEPREFIX": str(FOLDER / "wine"), "WINEDEBUG": "-all", "DISPLAY": "", "LC_ALL": "C.UTF-8",
+       "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
+       "WINEPATH": f"{RUNTIME};{LIBRARIES}"}
+
+
+def _quietly(*command, check=True):
+    """What it starts lives on, and so must not hold a pipe of ours."""
+    subprocess.run(command, env={**os.environ, **ENV}, check=check, timeout=600,
+                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def start():
+    """For setUpModule(). The server belongs to the build folder, so files take turns."""
+    (FOLDER / "wine").mkdir(parents=True, exist_ok=True)
+    lock = open(FOLDER / "lock", "w")
+    unittest.addModuleCleanup(lock.close)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    unittest.addModuleCleanup(_quietly, "wineserver", "--kill", check=False)
+    _quietly("wineserver", "--persistent=600", check=False)
+    _quietly("wine", "cmd", "/c", "exit")
+
+
+class WineCase(Case):
+    def compile(self, *arguments, cc=GCC[0], output="prog.exe", api=False, traced=True):
+        extra = flags("--cflags", *TARGET) + flags("--libs", *TARGET) if api else []
+        self.sh([*shlex.split(cc), "-O2", *(flags(*TARGET) if traced else []), *arguments,
+                 "-o", output, *extra])
+
+    def wine(self, *command, output="trace.ftrace", env=None, **options):
+        recording = {"FTRACE_OUTPUT": output} if output else {}
+        return self.sh(["wine", *command], env={**ENV, **recording, **(env or {})}, **options)
