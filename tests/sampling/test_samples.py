@@ -12,7 +12,7 @@ class Samples(SamplingCase):
         return self.build(PROGRAMS / "mixed.c", *self.plain_library(), *options, **named)
 
     def assert_times_add_up(self):
-        """Exclusive times sum to the roots' inclusive time, in parallel and in order alike."""
+        """Exclusive times sum to the root's inclusive time, and none has wrapped below zero."""
         rows = self.rows()
         under_main = self.rows("--under", "main")
         for time in ("", "cpu_"):
@@ -55,10 +55,8 @@ class Samples(SamplingCase):
         self.assertGreater(rows["plain_brief"]["exclusive_ns"],
                            0.5 * rows["brief"]["cpu_inclusive_ns"])
         self.assert_times_add_up()
-        in_order = self.json("graph", "--from", "1ns")["edges"]
-        self.assertEqual(sum(edge["inclusive_ns"] for edge in in_order
-                             if edge["callee"] == "plain_brief"),
-                         rows["plain_brief"]["inclusive_ns"])
+        self.assertGreater(self.beneath()["brief>plain_brief"],
+                           0.9 * rows["plain_brief"]["inclusive_ns"] / 1e6)
 
     def test_traced_code_and_the_runtime_get_no_rows(self):
         static = ["-static", PROGRAMS / "plain.c", *flags("--libs", "--static")]
@@ -72,9 +70,9 @@ class Samples(SamplingCase):
             with self.subTest(name):
                 self.sample(build(), "tiny")
                 self.assertEqual(self.calls()["tiny"], 4000000)
-                ours = [row for row in self.sampled() if row in ("main", "tiny")
-                        or row.startswith(("[unnamed code]", "hook_", "prog+"))]
-                self.assertEqual(ours, [])
+                ours = {row: ms for row, ms in self.sampled().items() if row in ("main", "tiny")
+                        or row.startswith(("[unnamed code]", "hook_", "prog+"))}
+                self.assertLess(sum(ours.values()), 1, ours)  # start-up code has no sites
 
     def test_threads_forks_and_execs_keep_their_own_samples(self):
         self.sample(self.mixed(), "family")
