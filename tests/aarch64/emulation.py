@@ -17,7 +17,10 @@ QEMU = {"QEMU_LD_PREFIX": f"/usr/{TRIPLE}", "QEMU_CPU": "max,pauth-impdef=on"}
 
 X86_ONLY = {"abi_avx2", "naked_function", "red_zone"}
 BEYOND_QEMU = {"fork_raw"}  # it ignores MADV_WIPEONFORK
+# Only this machine's recorder can wait for a daemon: QEMU refuses PR_SET_CHILD_SUBREAPER.
+DAEMON = "daemon_and_exec"
 PORTABLE_CASES = {case.name: case for case in CASES if case.name not in X86_ONLY | BEYOND_QEMU}
+FOREGROUND_CASES = sorted(set(PORTABLE_CASES) - {DAEMON})
 
 # The kernel cannot start an aarch64 file, and a case may start ./prog itself. So that becomes a
 # script, which hands the real one to QEMU.

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from aarch64.emulation import (CLANG, GCC, PORTABLE_CASES, TARGET, Emulated, by_this_recorder,
-                               to_file)
+from aarch64.emulation import (CLANG, DAEMON, FOREGROUND_CASES, GCC, TARGET, Emulated,
+                               by_this_recorder, to_file)
 from support import FULL, PLUGIN, WORKLOADS, flags, vms
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -12,7 +12,7 @@ PROTECTED = "-O2 -mbranch-protection=standard"
 
 
 def chosen(*names):
-    return sorted(set(PORTABLE_CASES) - {"daemon_and_exec"}) if FULL else list(names)
+    return FOREGROUND_CASES if FULL else list(names)
 
 
 class Cases(Emulated):
@@ -28,7 +28,7 @@ class Cases(Emulated):
 
     def test_the_recorder_follows_a_daemon_through_exec(self):
         for compilers in GCC, CLANG:
-            self.check_cases(["daemon_and_exec"], compilers, [(by_this_recorder, "trace")])
+            self.check_cases([DAEMON], compilers, [(by_this_recorder, "trace")])
 
     def test_branch_sites_give_the_same(self):
         for compilers in GCC, CLANG:

@@ -6,15 +6,18 @@ Debian's arm64 libraries into the build folder, and builds and runs the whole co
 import json
 import shlex
 
-from aarch64.emulation import CLANG, GCC, PORTABLE_CASES, TRIPLE, Emulated
+from aarch64.emulation import CLANG, FOREGROUND_CASES, GCC, TRIPLE, Emulated
 from support import BUILD, FULL, ROOT, WORKLOADS, run
 
 FOLDER = BUILD / "aarch64"
 SYSROOT = FOLDER / "root"
 LIBRARIES = SYSROOT / "usr" / "lib" / TRIPLE
+LIBRARY_PATH = f"{LIBRARIES}:{SYSROOT}/lib/{TRIPLE}"
 PACKAGES = ["libbz2-1.0", "libdw-dev", "libdw1", "libelf-dev", "libelf1", "libiberty-dev",
             "liblzma-dev", "liblzma5", "libxxhash-dev", "libxxhash0", "libzstd-dev", "libzstd1",
-            "zlib1g", "zlib1g-dev"]
+            "zlib1g", "zlib1g-dev",
+            # GCC's C compiler as it is on an aarch64 machine, and what it and its headers need.
+            "cpp-12", "libgmp-dev", "libgmp10", "libisl23", "libmpc3", "libmpfr6"]
 EMULATED_FTRACE = ["qemu-aarch64", str(FOLDER / "build" / "bin" / "ftrace")]
 
 
@@ -37,11 +40,11 @@ def unpack_packages():
 def build_project():
     if not (LIBRARIES / "libz.so").exists():
         unpack_packages()
-    libraries = f"{LIBRARIES}:{SYSROOT}/lib/{TRIPLE}"
     run(["cmake", "-S", ROOT, "-B", FOLDER / "build", "-GNinja", "-DCMAKE_SYSTEM_NAME=Linux",
          "-DCMAKE_SYSTEM_PROCESSOR=aarch64", f"-DCMAKE_C_COMPILER={GCC[0]}",
          f"-DCMAKE_CXX_COMPILER={GCC[1]}", f"-DCMAKE_PREFIX_PATH={SYSROOT}/usr",
-         f"-DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags,-rpath,{libraries}",
+         f"-DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags,-rpath,{LIBRARY_PATH}",
+         f"-DCMAKE_CXX_FLAGS=-isystem {SYSROOT}/usr/include/{TRIPLE}",
          "-DFTRACE_CLANG_VERSIONS=", "-DFTRACE_WERROR=ON", "-DFTRACE_TESTS=OFF"],
         env={"PKG_CONFIG_LIBDIR": f"{LIBRARIES}/pkgconfig", "PKG_CONFIG_SYSROOT_DIR": str(SYSROOT)})
     run(["cmake", "--build", FOLDER / "build", "-j2", "--target", "ftrace", "ftrace_runtime",
@@ -69,8 +72,17 @@ if FULL:
 
         def test_its_recorder_gives_exact_counts_and_edges(self):
             modes = "trace", "trace --clock sampled"
-            self.check_cases(PORTABLE_CASES, GCC,
+            self.check_cases(FOREGROUND_CASES, GCC,
                              [(by_the_emulated_recorder, mode) for mode in modes])
+
+        def test_its_plugin_loads_into_a_native_gcc(self):
+            self.sh(["qemu-aarch64", "-E", f"LD_LIBRARY_PATH={LIBRARY_PATH}",
+                     SYSROOT / "usr/lib/gcc" / TRIPLE / "12/cc1", "-quiet", "-O2", "-nostdinc",
+                     f"-fplugin={FOLDER}/build/lib/ftrace/ftrace.so",
+                     ROOT / "tests/aarch64/programs/twins.c", "-o", "twins.s"])
+            self.sh([GCC[0], "-no-pie", "twins.s", "-o", "prog"])
+            self.record("qemu-aarch64", "./prog")
+            self.assertEqual(self.calls(), {"main": 1, "first": 1, "second": 2})
 
         def test_it_reads_an_x86_64_trace_as_x86_64_does(self):
             self.build(WORKLOADS / "fib.c")

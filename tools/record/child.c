@@ -103,7 +103,8 @@ bool child_prepare(struct child *child, const struct record_options *options, co
                    struct error *error)
 {
     const char *target = emulator_target(options);
-    char *runtime = target ? emulator_runtime(options) : memory_format("%s", options->runtime);
+    char *runtime =
+        target ? emulator_runtime(options, target) : memory_format("%s", options->runtime);
     char *preload = loader_path(runtime);
     if (!preload)
         fail(error, "cannot open the runtime, %s: %s. %s", runtime, strerror(errno),

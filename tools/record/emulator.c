@@ -23,11 +23,11 @@ const char *emulator_target(const struct record_options *options)
     return NULL;
 }
 
-char *emulator_runtime(const struct record_options *options)
+char *emulator_runtime(const struct record_options *options, const char *target)
 {
     const char *name = file_name(options->runtime);
-    return memory_format("%.*s%s/%s", (int)(name - options->runtime), options->runtime,
-                         emulator_target(options), name);
+    return memory_format("%.*s%s/%s", (int)(name - options->runtime), options->runtime, target,
+                         name);
 }
 
 void emulator_preload(const char *runtime)

@@ -9,7 +9,7 @@
 const char *emulator_target(const struct record_options *options);
 
 /* The path of that target's runtime, which the caller frees. */
-char *emulator_runtime(const struct record_options *options);
+char *emulator_runtime(const struct record_options *options, const char *target);
 
 /* Has the emulator, once it is started from this process, preload `runtime` into its program. */
 void emulator_preload(const char *runtime);
