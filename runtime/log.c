@@ -103,10 +103,11 @@ void log_blob(struct thread *thread, enum blob type, const struct blob_part *par
     size_t left = 0, used = 0;
     for (size_t i = 0; i < count; i++)
         left += parts[i].size;
+    const struct blob_part *end = parts + count;
     while (left && make_room(thread, 2)) {
         size_t size = (room(thread) - 1) * 8 < left ? (room(thread) - 1) * 8 : left;
         char *to = (char *)(next_slot(thread) + 1);
-        for (size_t copied = 0; copied < size;) {
+        for (size_t copied = 0; copied < size && parts < end;) {
             size_t step = parts->size - used < size - copied ? parts->size - used : size - copied;
             memcpy(to + copied, (const char *)parts->data + used, step);
             copied += step;

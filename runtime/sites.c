@@ -30,15 +30,23 @@ static uintptr_t target_of(const struct module *module, const ftrace_offset *ent
     return 0;
 }
 
+/* An anchor is one zero word, and no word of an entry is zero. */
+static int words_of(const ftrace_offset *word)
+{
+    if (!*word)
+        return 1;
+    return ARCH_ENTRY_WORDS;
+}
+
 /* The table's start or end, found by reading that way from the anchor. Link-time optimisation can
  * leave an anchor from every object, so zero words are stepped over. */
 static const ftrace_offset *table_edge(const struct module *module, bool is_end)
 {
     const ftrace_offset *edge = follow(&module->abi->site_anchor);
     for (const ftrace_offset *at = edge; is_readable(&module->place, at - !is_end);) {
-        int words = *(at - !is_end) ? ARCH_ENTRY_WORDS : 1;
-        const ftrace_offset *entry = is_end ? at : at - words;
         bool is_anchor = !*(at - !is_end);
+        int words = words_of(at - !is_end);
+        const ftrace_offset *entry = is_end ? at : at - words;
         if (!is_readable(&module->place, entry) ||
             !is_readable(&module->place, entry + words - 1) ||
             (!is_anchor && !target_of(module, entry)))
@@ -60,7 +68,7 @@ void sites_read(struct module *module)
         runtime_lose(LOSS_MEMORY);
         return;
     }
-    for (const ftrace_offset *entry = first; entry < end; entry += *entry ? ARCH_ENTRY_WORDS : 1) {
+    for (const ftrace_offset *entry = first; entry < end; entry += words_of(entry)) {
         if (!*entry)
             continue;
         uintptr_t offset = target_of(module, entry) - (uintptr_t)module->functions;

@@ -39,7 +39,8 @@ bool ingest_forget_process(struct ingest *ingest, uint32_t serial)
     struct ingest_process *process = (void *)(uintptr_t)map_get(&ingest->processes, serial);
     if (process && process->streams)
         return false;
-    if (map_remove(&ingest->processes, serial))
+    map_remove(&ingest->processes, serial);
+    if (process)
         free_process(process);
     return true;
 }

@@ -42,7 +42,7 @@ static size_t granule(void)
 
 static struct raw_header *join(long file)
 {
-    struct raw_header seen;
+    struct raw_header seen = {0};
     if (LINUX_CALL(flock, file, LOCK_SH) != 0 ||
         LINUX_CALL(pread64, file, &seen, sizeof seen, 0) != sizeof seen ||
         memcmp(seen.magic, RAW_MAGIC, sizeof seen.magic) != 0 || seen.version != RAW_VERSION)

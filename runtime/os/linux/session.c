@@ -77,7 +77,7 @@ static bool is_seen;
 
 static uint32_t new_process(void)
 {
-    struct stat status;
+    struct stat status = {0};
     is_seen = LINUX_CALL(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) == 0 &&
               status.st_ino == session->pid_namespace;
     return ++session->processes;
