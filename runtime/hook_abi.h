@@ -69,8 +69,8 @@ struct ftrace_module {
     uint32_t abi_version;
     ftrace_offset functions_begin, functions_end;
     /* A zero word somewhere in the site table. The runtime reads outwards from it for as long as
-     * entries are zero or lead to sites: __start_ and __stop_ symbols would make GNU ld keep every traced
-     * function under --gc-sections. */
+     * entries are zero or lead to sites: __start_ and __stop_ symbols would make GNU ld keep every
+     * traced function under --gc-sections. */
     ftrace_offset site_anchor;
     ftrace_offset state;
 };

@@ -10,7 +10,7 @@ unsigned plain_brief(unsigned seed);
     for (volatile int step = 0; step < (steps); step++) { \
     }
 
-#define SPIN_FOR(milliseconds)                                                 \
+#define SPIN_FOR(milliseconds)                                                \
     for (double end = plain_cpu_ms() + (milliseconds); plain_cpu_ms() < end;) \
     SPIN(100000)
 

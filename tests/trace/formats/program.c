@@ -5,9 +5,7 @@
 
 static jmp_buf landing;
 
-static void leaf(void)
-{
-}
+static void leaf(void) {}
 
 static void quit(void)
 {
