@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -33,6 +34,13 @@ def run(command, cwd=None, status=0, env=None, timeout=300, **options):
         raise AssertionError(f"{command} exited {result.returncode}, expected {status}\n"
                              f"{result.stdout[-2000:]}{result.stderr[-4000:]}")
     return result
+
+
+def micromamba():
+    """The client for conda-forge. Debian 12 has none, so outside CI its tests are skipped."""
+    if not shutil.which("micromamba") and not os.environ.get("CI"):
+        raise unittest.SkipTest("install micromamba to run this test")
+    return "micromamba"
 
 
 def flags(*options):

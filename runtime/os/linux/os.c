@@ -163,6 +163,8 @@ void os_init(void)
     __register_atfork(runtime_before_fork, after_fork_in_parent, after_fork_in_child, NULL);
 }
 
+__attribute__((weak, visibility("default"))) void __sanitizer_print_stack_trace(void);
+
 /* The shared runtime is linked with -z initfirst, so this precedes every other constructor, even
  * libc's: one library's constructor may call into a module whose own have yet to run. */
 __attribute__((constructor(101))) static void start(int count, char **arguments, char **environment)
@@ -172,7 +174,9 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
     int saved_errno = errno;
     first_environment = environment;
     jumps_init();
-    elf_register_modules();
+    /* A sanitizer's stand-ins for libc are not ready yet. Modules will register themselves. */
+    if (!__sanitizer_print_stack_trace)
+        elf_register_modules();
     errno = saved_errno;
 }
 
