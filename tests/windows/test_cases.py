@@ -9,6 +9,7 @@ from runtime.cases import CASES, check_case
 from support import FULL, WORKLOADS, vms
 from windows import wine
 
+HERE = Path(__file__).parent
 # These need POSIX, ELF or the System V calling convention, with or without ftrace.
 NOT_PORTABLE = {
     "close_fds_chdir", "constructor_calls_host", "daemon_and_exec", "fork_children", "fork_raw",
@@ -25,6 +26,17 @@ QUICK = {
 # By signal: abort(), the low byte of an access violation, and posix/signal.h.
 STATUSES = {-6: 3, -11: 5, -9: 9}
 ELF_ONLY = re.compile(r" (-ldl|-fPIC|-Wl,-rpath\S*|-Wl,-z,defs)")
+# Lua's own main and its package library keep paths in the heap, which sways the collector.
+LUA_MAIN = """#include <lauxlib.h>
+#include <lualib.h>
+int main(void) {
+    lua_State *state = luaL_newstate();
+    luaL_requiref(state, "_G", luaopen_base, 1);
+    luaL_requiref(state, "string", luaopen_string, 1);
+    luaL_requiref(state, "table", luaopen_table, 1);
+    return luaL_dostring(state, "arg = {1} dofile('mixed.lua')");
+}
+"""
 
 
 def setUpModule():
@@ -50,7 +62,7 @@ class Cases(wine.WineCase):
         case["build"] = [for_windows(command, compilers) for command in case["build"]]
         case["exit"] = STATUSES.get(case["exit"], case["exit"])
         (port / "case.json").write_text(json.dumps(case))
-        extra = f" -I{Path(__file__).parent / 'posix'}"
+        extra = f" -I{HERE / 'posix'}"
         check_case(self, port, *(compiler + extra for compiler in compilers), options,
                    target=wine.TARGET, plain=in_wine, env=wine.ENV,
                    recording=lambda command, _: f"FTRACE_OUTPUT=case.ftrace {in_wine(command)}")
@@ -74,15 +86,18 @@ class Cases(wine.WineCase):
 
         def test_lua_makes_the_calls_that_it_makes_on_linux(self):
             sources = [path for path in sorted(vms.lua_source().glob("*.c"))
-                       if path.name != "luac.c"]
-            # Hashes are seeded from the time and from addresses, and would sway the counts.
-            options = ["-w", "-DLUA_ANSI", "-Dluai_makeseed()=0", f"-I{vms.lua_source()}"]
+                       if path.name not in ("lua.c", "luac.c", "lstate.c")]
+            # The seed of its hashes would come from the time and from addresses.
+            state = (vms.lua_source() / "lstate.c").read_text().replace("= makeseed(L)", "= 0")
+            sources += [self.write("lstate.c", state), self.write("main.c", LUA_MAIN)]
+            options = ["-include", HERE / "programs" / "same_lua.h", f"-I{vms.lua_source()}"]
             shutil.copy(WORKLOADS / "mixed.lua", self.dir)
-            self.build(*options, *sources, "-lm", output="lua")
-            printed = self.record("./lua", "mixed.lua", "1").stdout
-            expected = self.calls()
+            printed = self.record(self.build("-O0", *options, *sources, "-lm")).stdout
+            expected, edges = self.calls(), self.edges()
+            self.assertGreater(sum(expected.values()), 1000000)
             for cc, _ in wine.COMPILERS:
                 with self.subTest(cc=cc):
-                    self.compile(*options, *sources, cc=cc, output="lua.exe")
-                    self.assertEqual(self.wine("lua.exe", "mixed.lua", "1").stdout, printed)
-                    self.assertEqual(self.calls(), expected)
+                    self.compile(*options, *sources, cc=cc)
+                    self.assertEqual(self.wine("prog.exe").stdout, printed)
+                    self.assertEqual(set(self.calls().items()), set(expected.items()))
+                    self.assertEqual(set(self.edges().items()), set(edges.items()))
