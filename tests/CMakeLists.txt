@@ -1,4 +1,9 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.9 COMPONENTS Interpreter)
+find_library(FTRACE_CMOCKA cmocka)
+if(NOT Python3_FOUND OR NOT FTRACE_CMOCKA)
+    message(STATUS "Leaving out the tests, which need Python and cmocka. tests/run installs them.")
+    return()
+endif()
 
 # Each tests/AREA/test_NAME.py is the test AREA.NAME. A folder's CMakeLists.txt adds tests in C.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)

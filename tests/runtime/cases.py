@@ -40,7 +40,7 @@ def check_case(test, folder, cc="gcc", cxx="g++", options="-O2", modes=("trace",
     case = json.loads((folder / "case.json").read_text())
     status = case["exit"]
     statuses = (status,) if status >= 0 else (status, 128 - status)
-    env = {"CC": cc, "CXX": cxx, "FLAGS": f"{options} {shlex.join(flags(*target))}",
+    env = {"CC": cc, "CXX": cxx, "FLAGS": f"{shlex.join(flags(*target))} {options}",
            "STATIC_LIBS": shlex.join(flags("--libs", "--static", *target)), **(env or {})}
     with tempfile.TemporaryDirectory(prefix="ftrace-case-") as work:
         shutil.copytree(folder, work, dirs_exist_ok=True)

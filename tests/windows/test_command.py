@@ -2,7 +2,7 @@
 
 import gzip
 
-from support import FTRACE, ROOT, WORKLOADS, run
+from support import FTRACE, ROOT, WORKLOADS, micromamba, run
 from windows import wine
 
 ZSTD = wine.FOLDER / "zstd"
@@ -13,7 +13,7 @@ EXE = TOOLS / "bin" / "ftrace.exe"
 def setUpModule():
     wine.start()
     if not (ZSTD / "Library" / "bin" / "zstd.dll").exists():
-        run(["micromamba", "create", "-qy", "-p", ZSTD, "--platform", "win-64", "--no-deps",
+        run([micromamba(), "create", "-qy", "-p", ZSTD, "--platform", "win-64", "--no-deps",
              "-c", "conda-forge", "zstd"])
     run(["cmake", "-S", ROOT, "-B", TOOLS, "-G", "Ninja", "-DFTRACE_WERROR=ON",
          "--toolchain", ROOT / "cmake" / f"{wine.TRIPLE}.cmake",
