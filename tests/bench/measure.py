@@ -4,6 +4,7 @@ import os
 import subprocess
 import time
 from dataclasses import dataclass, field
+from typing import Callable
 
 
 @dataclass
@@ -11,11 +12,10 @@ class Job:
     command: list
     stdin: str = os.devnull
     env: dict = field(default_factory=dict)
-    may_fail: bool = False
     seconds: float = float("inf")  # the best of its runs
     megabytes: float = 0  # the most of any one process, in any run
     outputs: list = field(default_factory=list)
-    has_failed: bool = False
+    after_best: Callable = lambda: None  # called after each run that is the best so far
 
     def run(self, cwd):
         peak = os.path.join(cwd, "peak")
@@ -25,10 +25,11 @@ class Job:
             result = subprocess.run(command, stdin=stdin, capture_output=True, text=True, cwd=cwd,
                                     env={**os.environ, **self.env})
             seconds = time.perf_counter() - start
-        if result.returncode != 0 and not self.may_fail:
+        if result.returncode != 0:
             raise SystemExit(f"{self.command} failed:\n{result.stderr}")
-        self.has_failed |= result.returncode != 0
-        self.seconds = min(self.seconds, seconds)
+        if seconds < self.seconds:
+            self.seconds = seconds
+            self.after_best()
         self.outputs.append(result.stdout)
         with open(peak) as text:
             self.megabytes = max(self.megabytes, int(text.read().split()[-1]) / 1000)

@@ -213,9 +213,7 @@ static bool is_over(struct recorder *recorder, bool wants_end)
 static void rest(struct recorder *recorder, uint32_t doorbell)
 {
     if (recorder->spins) {
-        /* Long enough to keep off the lines that threads write, with the clock moving. */
-        for (uint64_t tick = recorder->ticker.last; recorder->ticker.last == tick;)
-            ticker_pulse(&recorder->ticker);
+        ticker_idle(&recorder->ticker);
         return;
     }
     bool is_idle = recorder->now - recorder->last_work > IDLE_AFTER_NS;

@@ -38,6 +38,16 @@ void ticker_pulse(void *context)
     }
 }
 
+void ticker_idle(struct ticker *ticker)
+{
+    enum { IDLE_TICKS = 8, RELAXES = 8 };
+    for (uint64_t start = ticker->last; ticker->last - start < IDLE_TICKS * ticker->period;) {
+        for (int i = 0; i < RELAXES; i++)
+            arch_relax();
+        ticker_pulse(ticker);
+    }
+}
+
 uint64_t ticker_usual_error(const struct ticker *ticker)
 {
     uint64_t total = 0, below = 0;

@@ -21,6 +21,8 @@ struct ticker {
 void ticker_start(struct ticker *ticker, _Atomic uint64_t *clock);
 /* Call it every microsecond or so. */
 void ticker_pulse(void *ticker);
+/* Keeps the clock moving for a few ticks, and off the cache lines that threads write. */
+void ticker_idle(struct ticker *ticker);
 /* The longest interval between ticks, leaving out the worst 1% of the time. */
 uint64_t ticker_usual_error(const struct ticker *ticker);
 

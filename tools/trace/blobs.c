@@ -68,7 +68,7 @@ static bool take_function(struct stream *stream, struct scanner *scanner)
     ARRAY_RESERVE(process->functions, blob.id + 1);
     process->functions.count = MAX(process->functions.count, blob.id + 1);
     process->functions.items[blob.id] = number + 1;
-    if (function.kind == FUNCTION_NATIVE && number < SYMBOL_FUNCTION_LIMIT) {
+    if (number < SYMBOL_FUNCTION_LIMIT) {
         size_t first = (size_t)blob.id << EVENT_FUNCTION_SHIFT;
         uint16_t symbol = (uint16_t)(SYMBOL_FIRST_CALL + 2 * number);
         ARRAY_RESERVE(process->symbols, first + 4);

@@ -85,8 +85,24 @@ static uint64_t add_call(struct encoder *encoder, uint32_t function, bool is_lea
     return call;
 }
 
-struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, bool is_guest,
-                                 bool is_counted)
+bool encoder_is_guest(const struct encoder *encoder, uint32_t function)
+{
+    return writer_functions(encoder->group->writer)->functions.items[function].kind ==
+           FUNCTION_GUEST;
+}
+
+static struct open_frame *push_frame(struct encoder *encoder, uint32_t function, uint64_t call)
+{
+    struct open_frame *frame = frame_stack_push(&encoder->stack);
+    *frame = (struct open_frame){.function = function,
+                                 .call = call,
+                                 .is_guest = encoder_is_guest(encoder, function),
+                                 .saves = encoder->guest_saves};
+    encoder->stack.guests += frame->is_guest;
+    return frame;
+}
+
+struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, bool is_counted)
 {
     if (encoder->stack.depth >= FORMAT_DEPTH_LIMIT)
         return NULL;
@@ -97,10 +113,8 @@ struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, boo
         call = add_event(encoder, SYMBOL_REENTER);
         bytes_add_number(&encoder->extra, function);
     }
-    struct open_frame *frame = frame_stack_push(&encoder->stack);
-    *frame = (struct open_frame){
-        .function = function, .call = call, .is_guest = is_guest, .is_uncounted = !is_counted};
-    encoder->stack.guests += is_guest;
+    struct open_frame *frame = push_frame(encoder, function, call);
+    frame->is_uncounted = !is_counted;
     return frame;
 }
 
@@ -212,15 +226,15 @@ static void end_run(struct encoder *encoder, const uint32_t *run, size_t first_t
     size_t kept = top;
     while (run[kept] >> 16)
         kept--;
-    encoder->stack.depth -= first_top - kept;
+    struct frame_stack *stack = &encoder->stack;
+    for (size_t i = kept; i < first_top; i++)
+        stack->guests -= stack->frames[stack->depth--].is_guest;
     uint64_t first_call = encoder->head.serial << FORMAT_INDEX_BITS | encoder->head.events;
     for (size_t i = kept + 1; i <= top; i++) {
         uint32_t position = (run[i] >> 16) - 1;
-        *frame_stack_push(&encoder->stack) = (struct open_frame){
-            .function = ((uint16_t)run[i] - SYMBOL_FIRST_CALL) / 2,
-            .stack = (uint32_t)(words[position] >> EVENT_STACK_SHIFT),
-            .call = first_call + position,
-        };
+        uint32_t function = ((uint16_t)run[i] - SYMBOL_FIRST_CALL) / 2;
+        push_frame(encoder, function, first_call + position)->stack =
+            (uint32_t)(words[position] >> EVENT_STACK_SHIFT);
     }
 }
 
@@ -296,9 +310,9 @@ static void write_block(struct encoder *encoder, const struct bytes *open_at_end
     format_add_numbers(&head, numbers, sizeof *numbers);
     bytes_add(&head, open_at_end->items, open_at_end->count);
     struct writer_part parts[] = {
-        {encoder->symbols, numbers->events * sizeof(uint16_t)},
-        {encoder->deltas, numbers->events},
-        {encoder->extra.items, encoder->extra.count},
+        {encoder->symbols, numbers->events * sizeof(uint16_t), false},
+        {encoder->deltas, numbers->events, true},
+        {encoder->extra.items, encoder->extra.count, false},
     };
     writer_block(encoder->group->writer, BLOCK_EVENTS, &head, parts, COUNT_OF(parts),
                  numbers->calls);

@@ -37,6 +37,7 @@ struct encoder {
     struct thread_identity identity;
     struct frame_stack stack;
     uint64_t tick;         /* now: set it before each event, and never lower it */
+    uint64_t guest_saves;  /* the newest token from ftrace_save() */
     uint64_t written_tick; /* of the last event */
 
     /* The open block, if `head.serial` is not zero. */
@@ -49,9 +50,9 @@ struct encoder {
 
 void encoder_init(struct encoder *encoder, struct encoder_group *group);
 
+bool encoder_is_guest(const struct encoder *encoder, uint32_t function);
 /* Opens a frame, or returns NULL past FORMAT_DEPTH_LIMIT. */
-struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, bool is_guest,
-                                 bool is_counted);
+struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, bool is_counted);
 void encoder_leaf(struct encoder *encoder, uint32_t function);
 /* Closes frames[index]; those above it stay open. */
 void encoder_close(struct encoder *encoder, size_t index, enum close how);

@@ -194,7 +194,7 @@ void fibers_switch_guest(struct stream *stream, uint64_t fiber)
         ingest_refuse_depth(stream->ingest);
     free_guest_fiber(resumed);
     /* Every mark saved so far, on whichever thread, is older than the frames to come. */
-    stream->guest_saves = MAX(stream->guest_saves, stream->process->guest_saves);
+    stream->encoder.guest_saves = MAX(stream->encoder.guest_saves, stream->process->guest_saves);
 }
 
 void fibers_forget(struct ingest_process *process)
@@ -249,8 +249,7 @@ bool fibers_inherit(struct stream *stream, uint64_t key)
     unwind_all(stream, CLOSE_UNWOUND);
     for (size_t i = 1; i <= fork->stack.depth; i++) {
         const struct open_frame *from = &fork->stack.frames[i];
-        struct open_frame *frame =
-            encoder_enter(&stream->encoder, from->function, from->is_guest, false);
+        struct open_frame *frame = encoder_enter(&stream->encoder, from->function, false);
         frame->stack = from->stack;
         frame->saves = from->saves;
     }

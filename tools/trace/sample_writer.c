@@ -18,7 +18,7 @@ static void write_block(struct sample_track *track, struct writer *writer, uint6
     struct bytes head = {0};
     format_add_identity(&head, &identity);
     format_add_numbers(&head, &numbers, sizeof numbers);
-    struct writer_part part = {track->body.items, track->body.count};
+    struct writer_part part = {track->body.items, track->body.count, false};
     writer_block(writer, BLOCK_SAMPLES, &head, &part, 1, 0);
     free(head.items);
     free(track->body.items);

@@ -47,22 +47,14 @@ static enum step find_function(const struct stream *stream, uint64_t id, uint32_
     return STEP_DONE;
 }
 
-static bool is_guest(const struct stream *stream, uint32_t function)
-{
-    return writer_functions(stream->ingest->group.writer)->functions.items[function].kind ==
-           FUNCTION_GUEST;
-}
-
 static void enter(struct stream *stream, uint32_t function, uint32_t stack_bits, bool is_counted)
 {
-    struct open_frame *frame =
-        encoder_enter(&stream->encoder, function, is_guest(stream, function), is_counted);
+    struct open_frame *frame = encoder_enter(&stream->encoder, function, is_counted);
     if (!frame) {
         ingest_refuse_depth(stream->ingest);
         return;
     }
     frame->stack = stack_bits;
-    frame->saves = stream->guest_saves;
 }
 
 static enum step take_call(struct stream *stream, uint64_t word)
@@ -78,7 +70,7 @@ static enum step take_call(struct stream *stream, uint64_t word)
     else if ((word & 3) == EVENT_LEAF)
         encoder_leaf(&stream->encoder, function);
     else
-        unwind_exit(stream, function, is_guest(stream, function));
+        unwind_exit(stream, function, encoder_is_guest(&stream->encoder, function));
     return STEP_DONE;
 }
 
@@ -191,7 +183,7 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
         stream->arguments[stream->argument_count++ % ARGUMENTS_KEPT] = value;
         break;
     case NOTE_GUEST_SAVE:
-        stream->guest_saves = value;
+        stream->encoder.guest_saves = value;
         stream->process->guest_saves = MAX(stream->process->guest_saves, value);
         break;
     case NOTE_GUEST_FIBER:
@@ -335,7 +327,7 @@ static void write_counts(struct stream *stream)
     }
     format_add_identity(&head, &stream->encoder.identity);
     bytes_add_number(&head, body.count);
-    struct writer_part part = {body.items, body.count};
+    struct writer_part part = {body.items, body.count, false};
     writer_block(stream->ingest->group.writer, BLOCK_COUNTS, &head, &part, 1, calls);
     free(head.items);
     free(body.items);

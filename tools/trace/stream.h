@@ -66,7 +66,7 @@ struct stream {
     struct encoder encoder;
     char *name, *process_name;
     struct fiber *fiber;
-    uint64_t guest_fiber, guest_saves;
+    uint64_t guest_fiber;
     uint64_t arguments[ARGUMENTS_KEPT]; /* a stack, since signal handlers nest */
     unsigned argument_count;
     uint64_t clock; /* as the thread read it, which may have stepped back */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#define ZSTD_STATIC_LINKING_ONLY /* for the name of one parameter */
 #include <zstd.h>
 
 #include "trace/format.h"
@@ -10,6 +11,8 @@ enum {
     BLOCK_EVENTS_MOST = 1 << 18,
     BLOCK_EVENTS_LEAST = 1 << 9,
     FUNCTIONS_BODY_BYTES = 1 << 22,
+    /* Hardly looks for matches, and so leaves nearly all to the Huffman coder. */
+    NOISE_LEVEL = -1000,
     PULSE_BYTES = 16 << 10,
 };
 
@@ -84,6 +87,9 @@ static void compress_part(struct writer *writer, struct writer_part part)
     ARRAY_RESERVE(*bytes, bytes->count + ZSTD_compressBound(part.size) + part.size / 64 + 64);
     ZSTD_outBuffer out = {bytes->items, bytes->capacity, bytes->count};
     ZSTD_inBuffer in = {part.data, 0, 0};
+    /* With a pulse the clock is sampled, and its deltas are runs of zero. */
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
+                           part.is_noise && !writer->pulse ? NOISE_LEVEL : 1);
     ZSTD_CCtx_setPledgedSrcSize(writer->compressor, part.size);
     do {
         in.size = MIN(part.size, in.size + step);
@@ -167,7 +173,7 @@ static void emit_new_functions(struct writer *writer)
         }
         bytes_add_number(&head, writer->functions_written - first);
         bytes_add_number(&head, body.count);
-        struct writer_part part = {body.items, body.count};
+        struct writer_part part = {body.items, body.count, false};
         emit(writer, make_block(writer, BLOCK_FUNCTIONS, &head, &part, 1));
         free(head.items);
         free(body.items);
@@ -188,7 +194,7 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
     writer->output.file = file;
     writer->ring_bytes = start->ring_bytes;
     writer->compressor = ZSTD_createCCtx();
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
     writer_set_clocks(writer, start->tick, start->ns);
     if (!writer->ring_bytes)
         put_file_header(&writer->output);

@@ -61,6 +61,7 @@ struct writer_totals writer_close(struct writer *writer, const struct writer_end
 struct writer_part {
     const void *data;
     size_t size;
+    bool is_noise; /* a few values in no order, where a search for repeats wastes time */
 };
 struct bytes;
 void writer_block(struct writer *writer, uint32_t type, const struct bytes *head,

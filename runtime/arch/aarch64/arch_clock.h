@@ -7,6 +7,12 @@
 
 #define ARCH_NAME "aarch64"
 
+/* Leaves a core to its other hardware thread for a moment. */
+static inline void arch_relax(void)
+{
+    __asm__ volatile("yield");
+}
+
 /* Without the barrier, the processor may read the count ahead of the code before it. */
 static inline uint64_t arch_ticks(void)
 {

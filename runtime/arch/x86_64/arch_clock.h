@@ -8,6 +8,12 @@
 
 #define ARCH_NAME "x86_64"
 
+/* Leaves a core to its other hardware thread for a moment. */
+static inline void arch_relax(void)
+{
+    __asm__ volatile("pause");
+}
+
 static inline uint64_t arch_ticks(void)
 {
     uint32_t low, high;
