@@ -25,9 +25,7 @@ if(WIN32) # ftrace.exe alone: the rest comes from the build for Linux
     set(FTRACE_TESTS OFF)
 endif()
 foreach(part ${parts})
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-        add_subdirectory(${part})
-    endif()
+    add_subdirectory(${part})
 endforeach()
 
 if(FTRACE_TESTS)
