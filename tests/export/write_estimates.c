@@ -7,7 +7,7 @@ static void open_frame(struct encoder *encoder, uint64_t ms, const char *name,
 {
     struct trace_function function = {name, name, "app.c", "app", .line = 1, .kind = kind};
     encoder->tick = ms * 1000000;
-    encoder_enter(encoder, writer_function(encoder->group->writer, &function), false,
+    encoder_enter(encoder, writer_function(encoder->group->writer, &function),
                   kind != FUNCTION_SAMPLED);
 }
 
