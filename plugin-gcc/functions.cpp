@@ -52,7 +52,8 @@ const char *mangled_or_plain_name(tree declaration)
 
 void emit(char *text)
 {
-    asm_node *node = symtab->finalize_toplevel_asm(build_string(strlen(text) + 1, text));
+    [[maybe_unused]] asm_node *node =
+        symtab->finalize_toplevel_asm(build_string(strlen(text) + 1, text));
     /* Ahead of all else, while GCC's section is .text: COFF text can go back to no other. ELF has
      * no such need, and -fchecking rejects the order. */
     if (TARGET_PECOFF)
