@@ -20,6 +20,7 @@ class Faults(LiveCase):
     def test_the_program_outlives_a_killed_recorder(self):
         self.start()
         self.order("work 1000")
+        self.await_condition(lambda: (self.dir / "trace.ftrace").stat().st_size > 0)
         self.await_condition(lambda: self.calls()["leaf"] == 1000)
         self.recorder.kill()
         self.assertEqual(self.order("work 5000000"), 5001000)

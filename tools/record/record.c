@@ -174,11 +174,13 @@ static void answer_signals(struct recorder *recorder, struct requests requests)
             advice_say(options, "wrote the snapshot %s.", path);
         free(path);
     }
-    for (; requests.toggles; requests.toggles--) {
+    for (unsigned i = 0; i < requests.toggles; i++) {
         toggle_flip(&recorder->toggle, recorder->shared.session);
-        advice_say(options, "recording is %s.", recorder->toggle.count % 2 ? "on" : "paused");
     }
     int failure = toggle_wake(&recorder->toggle, recorder->shared.session, recorder->drain);
+    /* Only now, so that whoever reads it can rely on it. */
+    if (requests.toggles)
+        advice_say(options, "recording is %s.", recorder->toggle.count % 2 ? "on" : "paused");
     if (failure) {
         char *problem = memory_format("A paused process could not be woken through /proc/PID/mem "
                                       "(%s). Use FTRACE_PROFILE in it instead.",
