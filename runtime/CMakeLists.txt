@@ -3,7 +3,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR
     message(FATAL_ERROR "ftrace has no runtime for ${CMAKE_SYSTEM_NAME} on ${arch}.")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c os/linux/*.c arch/${arch}/*.c arch/${arch}/*.S)
+file(GLOB sources CONFIGURE_DEPENDS *.c os/linux/*.c arch/*.c arch/${arch}/*.c arch/${arch}/*.S)
 list(FILTER sources EXCLUDE REGEX "/(real_(shared|static)\\.c|interpose\\.S)$")
 set_source_files_properties(event.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 

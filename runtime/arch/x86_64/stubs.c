@@ -2,35 +2,11 @@
 #include <string.h>
 
 #include "arch.h"
+#include "arch/hook_table.h"
 #include "os.h"
 #include "thread.h"
 
-typedef void hook(void);
-hook hook_cycles_enter, hook_cycles_exit, hook_sampled_enter, hook_sampled_exit, hook_slow;
-void rehearse_hooks(hook *enter, hook *exit);
-
 enum { BREAKPOINT = 0xcc, STUB_ALIGNMENT = 16 };
-
-/* By stub, and then entry or not. This table is the prologue: hooks are too far for a direct jump.
- */
-static hook *const hooks[][2] = {
-    [STUB_CYCLES] = {hook_cycles_exit, hook_cycles_enter},
-    [STUB_SAMPLED] = {hook_sampled_exit, hook_sampled_enter},
-    [STUB_COUNT] = {hook_slow, hook_slow},
-    [STUB_SLOW] = {hook_slow, hook_slow},
-};
-
-hook *guest_hook = hook_slow;
-
-void arch_set_guest_hooks(enum stub stub)
-{
-    guest_hook = hooks[stub][false];
-}
-
-void arch_rehearse(enum stub stub)
-{
-    rehearse_hooks(hooks[stub][true], hooks[stub][false]);
-}
 
 struct assembler {
     uint8_t *code;
@@ -50,8 +26,8 @@ static void emit_bytes(struct assembler *assembler, const void *bytes, size_t si
 size_t arch_write_stub_prologue(uint8_t *code, uintptr_t address)
 {
     (void)address;
-    memcpy(code, hooks, sizeof hooks);
-    return sizeof hooks;
+    memcpy(code, hook_table, sizeof hook_table);
+    return sizeof hook_table;
 }
 
 /* Returns to the site if the thread has its page of counters, and falls through if not. */
