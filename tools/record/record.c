@@ -298,7 +298,6 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
     struct writer_totals totals = writer_totals(writer);
     if (!totals.calls && !has_failed && !totals.failure && !options->sample)
         advice_on_no_calls(options, table);
-    result->functions = table->functions.count;
 
     struct writer_end end = ending(recorder);
     totals = writer_close(writer, &end);

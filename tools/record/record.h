@@ -25,7 +25,6 @@ struct record_options {
 struct record_result {
     int exit_status; /* for `ftrace record` itself: the program's, 128+N, 125, 126 or 127 */
     uint64_t calls, samples, duration_ns, file_size;
-    uint64_t functions; /* instrumented functions seen, called or not */
     bool complete;
 };
 
