@@ -1,7 +1,3 @@
-if(NOT TARGET ftrace OR NOT TARGET ftrace_runtime)
-    return()
-endif()
-
 # For add_subdirectory and FetchContent: what find_package gives, once the parts are built.
 include(${PROJECT_SOURCE_DIR}/cmake/ftraceTargets.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/ftraceFunctions.cmake)

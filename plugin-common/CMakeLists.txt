@@ -19,3 +19,13 @@ set_target_properties(ftrace_loader PROPERTIES
     OUTPUT_NAME ftrace PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR})
 target_link_libraries(ftrace_loader PRIVATE ${CMAKE_DL_LIBS})
 install(TARGETS ftrace_loader LIBRARY DESTINATION ${FTRACE_LIB_SUBDIR})
+
+# Each back end's folder adds its targets to this property.
+function(ftrace_require_a_back_end)
+    get_property(back_ends GLOBAL PROPERTY FTRACE_BACK_ENDS)
+    if(NOT back_ends)
+        message(FATAL_ERROR "No compiler has the headers that a back end needs. "
+            "On Debian, install gcc-12-plugin-dev, or libclang-19-dev and llvm-19-dev.")
+    endif()
+endfunction()
+cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL ftrace_require_a_back_end)
