@@ -1,6 +1,5 @@
 #include "sites.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -13,24 +12,13 @@ namespace ftrace
 
 static const char owner_attribute[] = "ftrace-descriptor";
 
-// LLVM knows these by other names than GCC, and ignores a clobber that it does not know.
-static StringRef register_name(const ftrace_target &target, StringRef name)
-{
-    if (name == "cc" && StringRef(target.architecture) == "x86_64")
-        return "flags";
-    return name == "x30" ? "lr" : name;
-}
-
 // A site may become a call, so the code around it must stay out of the red zone. Asking for an
 // aligned stack ensures that wherever the site is inlined, even by a linker without this plugin.
 static InlineAsm *site_assembly(const ftrace_target &target, LLVMContext &context,
                                 const ftrace_site &site, bool align_stack)
 {
-    SmallVector<std::string> clobbers;
-    for (const char *const *name = target.clobbers; *name; name++)
-        clobbers.push_back("~{" + register_name(target, *name).str() + "}");
     return InlineAsm::get(FunctionType::get(Type::getVoidTy(context), false),
-                          owned(ftrace_site_text(&target, &site)), join(clobbers, ","),
+                          owned(ftrace_site_text(&target, &site)), target.llvm_clobbers,
                           /*hasSideEffects=*/true, align_stack);
 }
 

@@ -54,7 +54,24 @@ bool ftrace_site_parse(const char *text, struct ftrace_site *site)
 char *ftrace_descriptor_text(const struct ftrace_target *target,
                              const struct ftrace_source_function *function, bool shared)
 {
-    return target->descriptor(function, shared);
+    const char *symbol = function->symbol;
+    char *name = ftrace_quoted(function->name);
+    char *short_name = ftrace_quoted(function->short_name);
+    char *file = ftrace_quoted(function->file);
+    char *strings = ftrace_format(".L%1$s_name: .asciz %2$s\n"
+                                  ".L%1$s_short: .asciz %3$s\n"
+                                  ".L%1$s_file: .asciz %4$s\n",
+                                  symbol, name, short_name, file);
+    char *fields = ftrace_format(".long .L%1$s_name-., .L%1$s_short-., .L%1$s_file-., %2$u\n",
+                                 symbol, function->line);
+    char *text =
+        target->descriptor(&(struct ftrace_descriptor_parts){symbol, strings, fields}, shared);
+    free(name);
+    free(short_name);
+    free(file);
+    free(strings);
+    free(fields);
+    return text;
 }
 
 char *ftrace_module_text(const struct ftrace_target *target)

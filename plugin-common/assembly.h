@@ -23,12 +23,20 @@ struct ftrace_site {
     unsigned table;
 };
 
+/* The parts of a descriptor that are the same in every object format. */
+struct ftrace_descriptor_parts {
+    const char *symbol;
+    const char *strings; /* lines that define the strings */
+    const char *fields;  /* one line: the struct ftrace_descriptor, which refers to them */
+};
+
 /* One architecture and object format: a file in targets/ and a row in assembly.c. */
 struct ftrace_target {
     const char *architecture, *system; /* a triple's start, and a part of the rest */
-    const char *const *clobbers;       /* what a site changes, by GCC's names; ends with NULL */
+    const char *const *gcc_clobbers;   /* what a site changes; ends with NULL */
+    const char *llvm_clobbers;         /* the same; LLVM ignores a name that it does not know */
     char *(*site)(const struct ftrace_site *site);
-    char *(*descriptor)(const struct ftrace_source_function *function, bool shared);
+    char *(*descriptor)(const struct ftrace_descriptor_parts *parts, bool shared);
     char *(*module)(void);
 };
 

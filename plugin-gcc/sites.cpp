@@ -45,7 +45,7 @@ gasm *build_site(function *body, ftrace_site_kind kind, tree hidden)
     site.unless_inlined = options.skip_inlined;
 
     vec<tree, va_gc> *clobbers = nullptr;
-    for (const char *const *name = target->clobbers; *name; name++)
+    for (const char *const *name = target->gcc_clobbers; *name; name++)
         vec_safe_push(clobbers, build_tree_list(NULL_TREE, asm_string(*name)));
     gasm *statement = gimple_build_asm_vec(text_of(site).c_str(), asm_operand("0", hidden),
                                            asm_operand("=r", hidden), clobbers, nullptr);

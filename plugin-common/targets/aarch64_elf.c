@@ -51,7 +51,8 @@ static char *module_text(void)
 const struct ftrace_target ftrace_target_aarch64_elf = {
     .architecture = "aarch64-",
     .system = "linux",
-    .clobbers = (const char *const[]){"x16", "x17", "x30", "cc", NULL},
+    .gcc_clobbers = (const char *const[]){"x16", "x17", "x30", "cc", NULL},
+    .llvm_clobbers = "~{x16},~{x17},~{lr},~{cc}",
     .site = site_text,
     .descriptor = ftrace_elf_descriptor,
     .module = module_text,

@@ -13,34 +13,26 @@
  * unit, descriptors go in the plain section, where a duplicate costs 16 bytes. */
 enum { DESCRIPTOR_GROUP_LIMIT = 2000 };
 
-char *ftrace_elf_descriptor(const struct ftrace_source_function *function, bool shared)
+char *ftrace_elf_descriptor(const struct ftrace_descriptor_parts *parts, bool shared)
 {
     static _Atomic unsigned groups;
-    const char *symbol = function->symbol;
+    const char *symbol = parts->symbol;
     char *section = shared && groups++ < DESCRIPTOR_GROUP_LIMIT
                         ? ftrace_format("\"aGR\",@progbits,%s,comdat", symbol)
                         : xstrdup("\"aR\",@progbits");
-    char *name = ftrace_quoted(function->name);
-    char *short_name = ftrace_quoted(function->short_name);
-    char *file = ftrace_quoted(function->file);
     char *text = ftrace_format(".ifndef %1$s\n"
                                ".pushsection .rodata.str1.1,\"aMS\",@progbits,1\n"
-                               ".L%1$s_name: .asciz %3$s\n"
-                               ".L%1$s_short: .asciz %4$s\n"
-                               ".L%1$s_file: .asciz %5$s\n"
+                               "%3$s"
                                ".popsection\n"
                                ".pushsection ftrace_functions,%2$s\n"
                                ".balign 16\n"
                                ".weak %1$s\n"
                                ".hidden %1$s\n"
-                               "%1$s: .long .L%1$s_name-., .L%1$s_short-., .L%1$s_file-., %6$u\n"
+                               "%1$s: %4$s"
                                ".popsection\n"
                                ".endif\n",
-                               symbol, section, name, short_name, file, function->line);
+                               symbol, section, parts->strings, parts->fields);
     free(section);
-    free(name);
-    free(short_name);
-    free(file);
     return text;
 }
 

@@ -7,7 +7,7 @@
 /* The label of the module's struct ftrace_module. */
 #define FTRACE_ELF_MODULE ".Lftrace_module"
 
-char *ftrace_elf_descriptor(const struct ftrace_source_function *function, bool shared);
+char *ftrace_elf_descriptor(const struct ftrace_descriptor_parts *parts, bool shared);
 
 /* Lists the patched site at the label `site`, such as "7301b", in the unit's table `table`.
  * `more` is any further words of the entry, each after a comma. `no_relocation` names the

@@ -34,32 +34,24 @@ static char *site_text(const struct ftrace_site *site)
 }
 
 /* Even one that is not `shared` may be in two units, when a file is compiled twice. */
-static char *descriptor_text(const struct ftrace_source_function *function, bool shared)
+static char *descriptor_text(const struct ftrace_descriptor_parts *parts, bool shared)
 {
     (void)shared;
     static _Atomic unsigned sections;
     char *section = sections++ < DESCRIPTOR_SECTION_LIMIT
                         ? ftrace_format(ONCE(FTRACE_COFF_SECTION "$b%1$s", "dr") ".globl .%1$s\n",
-                                        function->symbol)
+                                        parts->symbol)
                         : xstrdup(".section " FTRACE_COFF_SECTION "$b,\"dr\"\n");
-    char *name = ftrace_quoted(function->name);
-    char *short_name = ftrace_quoted(function->short_name);
-    char *file = ftrace_quoted(function->file);
     char *text = ftrace_format(".ifndef .%1$s\n"
                                ".section .rdata,\"dr\"\n"
-                               ".L%1$s_name: .asciz %3$s\n"
-                               ".L%1$s_short: .asciz %4$s\n"
-                               ".L%1$s_file: .asciz %5$s\n"
+                               "%3$s"
                                "%2$s"
                                ".balign 16\n"
-                               ".%1$s: .long .L%1$s_name-., .L%1$s_short-., .L%1$s_file-., %6$u\n"
+                               ".%1$s: %4$s"
                                ".text\n"
                                ".endif\n",
-                               function->symbol, section, name, short_name, file, function->line);
+                               parts->symbol, section, parts->strings, parts->fields);
     free(section);
-    free(name);
-    free(short_name);
-    free(file);
     return text;
 }
 
@@ -174,7 +166,8 @@ static char *module_text(void)
 const struct ftrace_target ftrace_target_x86_64_coff = {
     .architecture = "x86_64",
     .system = "-w64-", /* GCC's x86_64-w64-mingw32, and Clang's x86_64-w64-windows-gnu */
-    .clobbers = (const char *const[]){"cc", NULL},
+    .gcc_clobbers = (const char *const[]){"cc", NULL},
+    .llvm_clobbers = "~{flags}",
     .site = site_text,
     .descriptor = descriptor_text,
     .module = module_text,

@@ -39,7 +39,8 @@ static char *module_text(void)
 const struct ftrace_target ftrace_target_x86_64_elf = {
     .architecture = "x86_64",
     .system = "linux",
-    .clobbers = (const char *const[]){"cc", NULL},
+    .gcc_clobbers = (const char *const[]){"cc", NULL},
+    .llvm_clobbers = "~{flags}",
     .site = site_text,
     .descriptor = ftrace_elf_descriptor,
     .module = module_text,
