@@ -42,9 +42,8 @@ static Instruction *exit_close_after(Instruction &enter, StringRef descriptor)
     return nullptr;
 }
 
-bool fuse_leaves(const ftrace_target &target, Function &function)
+void fuse_leaves(const ftrace_target &target, Function &function)
 {
-    bool changed = false;
     for (BasicBlock &block : function) {
         for (Instruction &instruction : block) {
             auto site = as_site(instruction);
@@ -54,11 +53,9 @@ bool fuse_leaves(const ftrace_target &target, Function &function)
                 exit->eraseFromParent();
                 site->kind = FTRACE_SITE_LEAF;
                 rewrite_site(target, instruction, *site);
-                changed = true;
             }
         }
     }
-    return changed;
 }
 
 } // namespace ftrace

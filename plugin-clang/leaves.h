@@ -7,8 +7,8 @@
 namespace ftrace
 {
 
-// Makes one LEAF of each ENTER and EXIT that have next to nothing between them. True if any did.
-bool fuse_leaves(const ftrace_target &target, llvm::Function &function);
+// Makes one LEAF of each ENTER and EXIT that have next to nothing between them.
+void fuse_leaves(const ftrace_target &target, llvm::Function &function);
 
 } // namespace ftrace
 

@@ -1,8 +1,10 @@
 #include "origins.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/GlobalDecl.h>
 #include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 
@@ -63,6 +65,12 @@ const clang::Decl *body_run_by(clang::CodeGenerator &generator, const llvm::Func
         !variant_has_body(generator, *declaration, symbol))
         return nullptr;
     return declaration;
+}
+
+bool in_system_header(const clang::Decl &declaration)
+{
+    const clang::SourceManager &sources = declaration.getASTContext().getSourceManager();
+    return sources.isInSystemHeader(sources.getExpansionLoc(declaration.getLocation()));
 }
 
 } // namespace ftrace

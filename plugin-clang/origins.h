@@ -16,6 +16,9 @@ clang::CodeGenerator *find_generator(clang::ASTConsumer &consumer);
 // that the compiler made up, and for a variant that only calls another variant.
 const clang::Decl *body_run_by(clang::CodeGenerator &generator, const llvm::Function &function);
 
+// For a declaration that a macro made, it is the macro's use that counts.
+bool in_system_header(const clang::Decl &declaration);
+
 } // namespace ftrace
 
 #endif

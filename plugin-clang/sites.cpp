@@ -75,20 +75,16 @@ bool drop_inlined_sites(Function &function)
     return changed;
 }
 
-bool settle_sites(const ftrace_target &target, Function &function, unsigned table)
+void settle_sites(const ftrace_target &target, Function &function, unsigned table)
 {
-    bool changed = false;
     for (Instruction &instruction : instructions(function)) {
         if (auto site = as_site(instruction)) {
             site->table = table;
             cast<CallInst>(instruction)
                 .setCalledOperand(site_assembly(target, function.getContext(), *site, false));
-            changed = true;
+            function.addFnAttr(Attribute::NoRedZone);
         }
     }
-    if (changed)
-        function.addFnAttr(Attribute::NoRedZone);
-    return changed;
 }
 
 } // namespace ftrace

@@ -47,12 +47,12 @@ std::optional<ftrace_site> as_site(const llvm::Instruction &instruction);
 // Makes the site `call` into `site`.
 void rewrite_site(const ftrace_target &target, llvm::Instruction &call, const ftrace_site &site);
 
-// Removes the sites that inlining brought into `function`. These passes say if they changed it.
+// Removes the sites that inlining brought into `function`. True if there were any.
 bool drop_inlined_sites(llvm::Function &function);
 
 // For a function that will be inlined no further: lists its sites in `table`, and spares it the
 // aligned stack that they ask for.
-bool settle_sites(const ftrace_target &target, llvm::Function &function, unsigned table);
+void settle_sites(const ftrace_target &target, llvm::Function &function, unsigned table);
 
 } // namespace ftrace
 

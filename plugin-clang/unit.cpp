@@ -4,21 +4,15 @@
 #include <clang/AST/DeclCXX.h>
 #include <clang/Basic/TargetInfo.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 #include "instrument.h"
+#include "names.h"
 #include "origins.h"
+#include "purity.h"
 #include "versions.h"
 
 namespace ftrace
 {
-
-bool Unit::in_system_header(const clang::Decl &declaration) const
-{
-    const clang::SourceManager &sources = compiler.getSourceManager();
-    return sources.isInSystemHeader(sources.getExpansionLoc(declaration.getLocation()));
-}
 
 bool Unit::is_traceable(const clang::Decl &declaration) const
 {
@@ -63,36 +57,6 @@ bool Unit::describe(const clang::Decl &declaration, const std::string &name, ftr
     return selected;
 }
 
-bool Unit::may_hold_sites(clang::CodeGenerator &generator, const llvm::Function &callee) const
-{
-    if (!callee.isDeclaration())
-        return true;
-    const clang::Decl *declaration = generator.GetDeclForMangledName(callee.getName());
-    const clang::FunctionDecl *function = declaration ? declaration->getAsFunction() : nullptr;
-    return function && !function->getBuiltinID() && !in_system_header(*function);
-}
-
-// A const or pure attribute would let the optimiser drop, merge and hoist calls that are counted.
-void Unit::keep_pure_calls(clang::CodeGenerator &generator) const
-{
-    llvm::Module &module = *generator.GetModule();
-    llvm::SmallPtrSet<const llvm::Value *, 32> untraced;
-    for (llvm::Function &function : module) {
-        if (may_hold_sites(generator, function))
-            function.setAttributes(
-                with_hidden_memory(module.getContext(), function.getAttributes()));
-        else
-            untraced.insert(&function);
-    }
-    for (llvm::Function &function : module) {
-        for (llvm::Instruction &instruction : llvm::instructions(function)) {
-            auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-            if (call && !call->isInlineAsm() && !untraced.contains(call->getCalledOperand()))
-                call->setAttributes(with_hidden_memory(module.getContext(), call->getAttributes()));
-        }
-    }
-}
-
 // Functions with different routines cannot be inlined into each other, so the module's own comes
 // first. Otherwise C's will do, and needs no C++ library that the program may not link.
 llvm::StringRef Unit::personality(const llvm::Module &module) const
@@ -105,17 +69,6 @@ llvm::StringRef Unit::personality(const llvm::Module &module) const
             return function.getPersonalityFn()->stripPointerCasts()->getName();
     return compiler.getTarget().getTriple().isOSWindows() ? "__gcc_personality_seh0"
                                                           : "__gcc_personality_v0";
-}
-
-// The optimiser removes calls of malloc, operator new and the like, even if the program has its
-// own.
-static void keep_library_calls(llvm::Function &function, const clang::Decl &body)
-{
-    if (body.getAsFunction() && body.getAsFunction()->getBuiltinID())
-        function.addFnAttr(llvm::Attribute::NoBuiltin);
-    for (llvm::User *user : function.users())
-        if (auto *call = llvm::dyn_cast<llvm::CallBase>(user))
-            call->removeFnAttr(llvm::Attribute::Builtin);
 }
 
 // Before LTO a linker sees the weak symbols in this text but not their groups. Having chosen one of

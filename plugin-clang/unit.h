@@ -7,7 +7,6 @@
 #include <llvm/ADT/StringSet.h>
 
 #include "assembly.h"
-#include "names.h"
 #include "options.h"
 
 namespace ftrace
@@ -33,10 +32,7 @@ class Unit
     void instrument(clang::CodeGenerator &generator);
 
   private:
-    bool in_system_header(const clang::Decl &declaration) const;
     bool describe(const clang::Decl &declaration, const std::string &name, ftrace_site &site);
-    bool may_hold_sites(clang::CodeGenerator &generator, const llvm::Function &callee) const;
-    void keep_pure_calls(clang::CodeGenerator &generator) const;
     llvm::StringRef personality(const llvm::Module &module) const;
 
     clang::CompilerInstance &compiler;
