@@ -114,6 +114,8 @@ class Action : public clang::PluginASTAction
         const ftrace_target *target = ftrace_target_for(triple.c_str());
         if (!target)
             refuse(compiler, "the target " + triple + " is not supported; drop -fplugin for it");
+        else if (compiler.getTarget().getTypeWidth(compiler.getTarget().getIntPtrType()) != 64)
+            refuse(compiler, FTRACE_UNFIT_ABI);
         else if (compiler.getLangOpts().ObjC)
             refuse(compiler, "Objective-C is not supported; drop -fplugin for this file");
         else if (compiler.getCodeGenOpts().DisableLLVMPasses && emits_machine_code(compiler))

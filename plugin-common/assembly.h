@@ -43,6 +43,11 @@ struct ftrace_target {
 /* NULL if there is no support for `triple`. */
 const struct ftrace_target *ftrace_target_for(const char *triple);
 
+/* For flags such as -mx32, which change the ABI of a supported triple. */
+#define FTRACE_UNFIT_ABI                                                                       \
+    "only little-endian 64-bit code can be traced: compile for such a target, or without the " \
+    "plugin"
+
 /* The text of a volatile asm statement with no operands. It holds none of % $ { | }, so it is also
  * its own template in GCC and LLVM. */
 char *ftrace_site_text(const struct ftrace_target *target, const struct ftrace_site *site);

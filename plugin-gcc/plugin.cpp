@@ -66,9 +66,8 @@ void (*front_end_parse_file)();
 
 void parse_and_describe()
 {
-    if (TYPE_PRECISION(ptr_type_node) != 64)
-        fatal_error(UNKNOWN_LOCATION, "ftrace: only 64-bit code can be traced: compile for a "
-                                      "64-bit target, or without the plugin");
+    if (TYPE_PRECISION(ptr_type_node) != 64 || BYTES_BIG_ENDIAN)
+        fatal_error(UNKNOWN_LOCATION, "ftrace: " FTRACE_UNFIT_ABI);
     front_end_parse_file();
     if (!seen_error() && !flag_syntax_only && !in_lto_p)
         describe_functions();

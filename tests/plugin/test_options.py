@@ -122,9 +122,13 @@ class Refusals(PluginCase):
                                ("filter=rules", "rules:3: unknown rule 'exculde'")]:
             self.assertIn(expected, self.refusal(option(text)))
 
-    @for_each(GCCS)
-    def test_32_bit_code_is_refused(self):
-        self.assertIn("only 64-bit code", self.refusal("-m32"))
+    def test_32_bit_and_big_endian_code_is_refused(self):
+        cases = [(cc, flag) for cc, _ in GCCS for flag in ["-m32", "-mx32"]] + [
+            ("clang-19", "-mx32"), ("clang-19", "--target=aarch64-linux-gnu_ilp32"),
+            ("aarch64-linux-gnu-gcc-12", "-mbig-endian")]
+        for self.cc, flag in cases:
+            with self.subTest(cc=self.cc, flag=flag):
+                self.assertIn("only little-endian 64-bit code", self.refusal(flag))
 
     @for_each(COMPILERS)
     def test_compiler_without_a_back_end_is_refused(self):
