@@ -57,6 +57,15 @@ class BackEnd(Case):
                     self.assertEqual(self.trace("a.c", *flags, cc=f"clang-{version}"),
                                      {"main": 1, "f": 2})
 
+    def test_llvm_ir_has_sites_only_if_the_plugin_made_it(self):
+        self.write("with.c", "int plain(void); int main(void) { return plain(); }")
+        self.write("without.c", "int plain(void) { return 0; }")
+        for stage, suffix in (("-S", "ll"), ("-c", "bc")):
+            with self.subTest(suffix=suffix):
+                self.build(stage, "-emit-llvm", "with.c", cc="clang-19", output=f"with.{suffix}")
+                self.sh(["clang-19", stage, "-emit-llvm", "without.c"])
+                self.assertEqual(self.trace(f"with.{suffix}", f"without.{suffix}"), {"main": 1})
+
     def test_what_cannot_be_traced_stops_the_compile(self):
         self.write("a.c", "int main(void) { return 0; }")
         for cc, flags, cause in (
