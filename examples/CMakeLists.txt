@@ -2,7 +2,8 @@
 find_path(FTRACE_LUA_INCLUDE_DIR lua.h PATHS /usr/include/lua5.4 /usr/local/include/lua5.4
     NO_DEFAULT_PATH DOC "The folder with Lua 5.4's lua.h")
 if(FTRACE_LUA_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)
-    add_library(ftrace_lua MODULE lua/module.c lua/functions.c lua/source.c lua/table.c)
+    add_library(ftrace_lua MODULE
+        lua/functions.c lua/module.c lua/profiler.c lua/shadow.c lua/source.c lua/table.c)
     target_include_directories(ftrace_lua PRIVATE ${FTRACE_INCLUDE_DIR})
     target_include_directories(ftrace_lua SYSTEM PRIVATE ${FTRACE_LUA_INCLUDE_DIR})
     target_link_libraries(ftrace_lua PRIVATE ftrace_runtime)
