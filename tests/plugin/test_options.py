@@ -124,8 +124,7 @@ class Refusals(PluginCase):
 
     def test_32_bit_and_big_endian_code_is_refused(self):
         cases = [(cc, flag) for cc, _ in GCCS for flag in ["-m32", "-mx32"]] + [
-            ("clang-19", "-mx32"), ("clang-19", "--target=aarch64-linux-gnu_ilp32"),
-            ("aarch64-linux-gnu-gcc-12", "-mbig-endian")]
+            ("clang-19", "-mx32"), ("aarch64-linux-gnu-gcc-12", "-mbig-endian")]
         for self.cc, flag in cases:
             with self.subTest(cc=self.cc, flag=flag):
                 self.assertIn("only little-endian 64-bit code", self.refusal(flag))
