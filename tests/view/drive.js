@@ -32,8 +32,7 @@ const actions = {
   },
   // A place in the chart is a row and a share of the width.
   hover: async (row, share) => page.mouse.move(...(await point(row, share))),
-  clickAt: async (row, share, clickCount = 1) =>
-    page.mouse.click(...(await point(row, share)), { clickCount }),
+  clickAt: async (row, share) => page.mouse.click(...(await point(row, share))),
   async drag(row, from, to) {
     await actions.hover(row, from);
     await page.mouse.down();
@@ -65,7 +64,6 @@ const actions = {
     const { metrics } = await session.send('Performance.getMetrics');
     return metrics.find(({ name }) => name === 'ProcessTime').value;
   },
-  screenshot: async (path) => void (await page.screenshot({ path })),
 };
 
 try {

@@ -36,8 +36,6 @@ static void graph_leave(void *context, struct call *call)
 {
     struct open_edge *item = &((struct graph *)context)->edges.items[call->user];
     item->edge.calls += call->flags & CALL_COUNTS;
-    times_add(&item->edge.summed, call->inclusive);
-    times_add(&item->edge.exclusive, call->exclusive);
     if (!(call->flags & CALL_RECURSIVE))
         times_add(&item->edge.outermost, call->inclusive);
     if (!--item->open)
@@ -79,9 +77,7 @@ struct edges edges_build(const struct selection *selection)
         struct edge *sum = &edges.items[distinct - 1];
         sum->calls += edge.calls;
         times_add(&sum->inclusive, edge.inclusive);
-        times_add(&sum->summed, edge.summed);
         times_add(&sum->outermost, edge.outermost);
-        times_add(&sum->exclusive, edge.exclusive);
     }
     edges.count = distinct;
     return edges;

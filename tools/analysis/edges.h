@@ -9,9 +9,7 @@ struct edge {
     uint32_t callee;
     uint64_t calls;
     struct times inclusive; /* while a call along this edge was open: recursion counts once */
-    struct times summed;    /* every call's inclusive time added up, nested or not */
     struct times outermost; /* its part of the callee's inclusive time in the flat profile */
-    struct times exclusive; /* the callee's own time in these calls */
 };
 
 /* By caller, then callee. free(edges.items) releases it. */

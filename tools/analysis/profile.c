@@ -52,11 +52,6 @@ static inline void add_call(struct profile_row *row, const struct call *call, bo
     if (!(call->flags & CALL_WHOLE))
         return;
     uint64_t duration = times_get(call->whole, time);
-    if (duration > row->durations.max || !row->durations.count) {
-        row->slowest_start_ns = call->whole_start_ns;
-        row->slowest_end_ns = call_whole_end_ns(call);
-        row->slowest_thread = call->thread;
-    }
     row->durations_sum += duration;
     histogram_add(&row->durations, duration);
 }
@@ -92,11 +87,6 @@ static void merge_row(struct profile_row *into, struct profile_row *from)
     into->calls += from->calls;
     times_add(&into->inclusive, from->inclusive);
     times_add(&into->exclusive, from->exclusive);
-    if (from->durations.max > into->durations.max || !into->durations.count) {
-        into->slowest_start_ns = from->slowest_start_ns;
-        into->slowest_end_ns = from->slowest_end_ns;
-        into->slowest_thread = from->slowest_thread;
-    }
     into->durations_sum += from->durations_sum;
     histogram_merge(&into->durations, &from->durations);
 }

@@ -15,9 +15,6 @@ struct profile_row {
     struct times inclusive, exclusive; /* inclusive counts a recursive function's time once */
     struct histogram durations;        /* of whole calls, in the selected time */
     uint64_t durations_sum;
-    /* Where the call of `durations.max` lies on the timeline. */
-    uint64_t slowest_start_ns, slowest_end_ns;
-    uint32_t slowest_thread;
 };
 
 struct profile {

@@ -39,7 +39,6 @@ struct selection {
     const bool *shown;   /* by function */
     /* Its `threads` is never NULL. The caller may set its `progress`. */
     struct replay_options options;
-    /* A copy of a selection may change these three, and the window in `options`. */
     uint64_t min_duration_ns;
     const bool *under; /* by function, or NULL */
     uint32_t depth_under;
@@ -73,13 +72,6 @@ static inline void times_add(struct times *sum, struct times more)
 {
     sum->wall += more.wall;
     sum->cpu += more.cpu;
-}
-
-/* When a whole call ended. In a parallel replay its last piece to arrive need not be its last in
- * time, and the result may then be early. */
-static inline uint64_t call_whole_end_ns(const struct call *call)
-{
-    return MAX(call->end_ns, call->whole_start_ns + call->whole.wall);
 }
 
 /* For qsort: the larger number first. */

@@ -9,7 +9,7 @@ struct ranked_call {
 };
 
 struct search {
-    const struct selection *selection;
+    enum time_kind time;
     uint32_t function;
     size_t limit;
     ARRAY(struct ranked_call) best; /* cut back to `limit` whenever it has doubled */
@@ -35,14 +35,19 @@ static void keep_best(struct search *search)
         search->floor = search->best.items[search->limit - 1].time;
 }
 
+/* When a whole call ended. In a parallel replay its last piece to arrive need not be its last in
+ * time, and the result may then be early. */
+static uint64_t whole_end_ns(const struct call *call)
+{
+    return MAX(call->end_ns, call->whole_start_ns + call->whole.wall);
+}
+
 static void search_leave(void *context, struct call *call)
 {
     struct search *search = context;
-    bool wanted = search->function == NO_FUNCTION ? search->selection->shown[call->function]
-                                                  : call->function == search->function;
-    if (!wanted || !(call->flags & CALL_WHOLE))
+    if (call->function != search->function || !(call->flags & CALL_WHOLE))
         return;
-    uint64_t time = times_get(call->whole, search->selection->time);
+    uint64_t time = times_get(call->whole, search->time);
     histogram_add(&search->durations, time);
     if (time < search->floor)
         return;
@@ -51,7 +56,7 @@ static void search_leave(void *context, struct call *call)
                                                      .function = call->function,
                                                      .thread = call->thread,
                                                      .start_ns = call->whole_start_ns,
-                                                     .end_ns = call_whole_end_ns(call),
+                                                     .end_ns = whole_end_ns(call),
                                                      .duration = call->whole,
                                                      .unfinished = call->flags & CALL_UNFINISHED}};
     if (search->best.count / 2 > search->limit)
@@ -64,7 +69,8 @@ struct slowest slowest_find(const struct selection *selection, uint32_t function
     size_t workers = selection_workers(selection);
     struct search *searches = memory_new(workers, sizeof *searches);
     for (size_t i = 0; i < workers; i++)
-        searches[i] = (struct search){.selection = selection, .function = function, .limit = limit};
+        searches[i] =
+            (struct search){.time = selection->time, .function = function, .limit = limit};
     selection_replay_parallel(selection, &consumer, searches, sizeof *searches, workers);
     for (size_t i = 1; i < workers; i++) {
         for (size_t c = 0; c < searches[i].best.count; c++)

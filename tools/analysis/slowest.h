@@ -33,10 +33,10 @@ struct slowest {
     uint64_t median_ns;
 };
 
-/* The `limit` slowest calls of `function`, or of all shown functions for NO_FUNCTION. */
+/* The `limit` slowest calls of `function`. */
 struct slowest slowest_find(const struct selection *selection, uint32_t function, size_t limit);
 
-/* For the calls of one function. A typical call is the mean of all its calls but the listed ones
+/* A typical call is the mean of all its calls but the listed ones
  * that are slower than the median. */
 void slowest_explain(struct slowest *slowest, const struct selection *selection);
 void slowest_free(struct slowest *slowest);

@@ -117,7 +117,7 @@ struct tree tree_build(const struct selection *selection, bool fold_recursion)
     return tree;
 }
 
-/* The calls and own time of some top-down nodes, on their way up towards the root. */
+/* The calls and own time of a top-down node, on their way up towards the root. */
 struct climber {
     uint32_t at;       /* the top-down node that they have reached */
     uint32_t inverted; /* the bottom-up node of the path so far */
@@ -125,71 +125,43 @@ struct climber {
     struct times time;
 };
 
-/* Makes the next level of the bottom-up tree, and returns how many climbers go on. */
-static size_t climb(struct tree *inverted, const struct tree *tree, struct climber *climbers,
-                    size_t count, enum time_kind time, uint64_t min_ns)
+/* Makes the next level of the bottom-up tree, and returns how many climbers go on. Going level by
+ * level keeps the map of steps small. */
+static size_t climb(struct builder *builder, const struct tree *tree, struct climber *climbers,
+                    size_t count)
 {
-    struct builder level = {.tree = *inverted};
-    size_t first = inverted->count;
-    for (struct climber *climber = climbers; climber < climbers + count; climber++) {
-        climber->inverted =
-            step(&level, climber->inverted, tree->items[climber->at].function, false);
-        level.tree.items[climber->inverted].calls += climber->calls;
-        times_add(&level.tree.items[climber->inverted].inclusive, climber->time);
-    }
-    map_free(&level.steps);
-    *inverted = level.tree;
-
-    uint32_t *moved = memory_new(inverted->count - first, sizeof *moved); /* 0 if pruned */
-    inverted->count = first;
-    for (size_t i = first; i < level.tree.count; i++) {
-        struct tree_node node = inverted->items[i];
-        if (times_get(node.inclusive, time) < min_ns)
-            continue;
-        node.exclusive = node.inclusive;
-        inverted->items[node.parent].exclusive.wall -= node.inclusive.wall;
-        inverted->items[node.parent].exclusive.cpu -= node.inclusive.cpu;
-        moved[i - first] = (uint32_t)inverted->count;
-        inverted->items[inverted->count++] = node;
-    }
     size_t going_on = 0;
     for (size_t i = 0; i < count; i++) {
         struct climber climber = climbers[i];
-        climber.inverted = moved[climber.inverted - first];
+        climber.inverted = step(builder, climber.inverted, tree->items[climber.at].function, false);
+        builder->tree.items[climber.inverted].calls += climber.calls;
+        times_add(&builder->tree.items[climber.inverted].inclusive, climber.time);
         climber.at = tree->items[climber.at].parent;
-        if (climber.inverted && climber.at)
+        if (climber.at)
             climbers[going_on++] = climber;
     }
-    free(moved);
+    map_free(&builder->steps);
     return going_on;
 }
 
-struct tree tree_invert_shown(const struct tree *tree, const struct selection *selection,
-                              uint64_t min_ns, uint32_t max_depth)
+struct tree tree_invert(const struct tree *tree, const struct selection *selection,
+                        uint32_t max_depth)
 {
-    struct tree inverted = new_tree();
-    struct tree_node *root = inverted.items;
+    struct builder builder = {.tree = new_tree()};
     size_t count = 0;
     struct climber *climbers = memory_new(tree->count, sizeof *climbers);
     for (uint32_t i = 1; i < tree->count; i++) {
         const struct tree_node *node = &tree->items[i];
-        if (selection->shown && !selection->shown[node->function])
+        if (!selection->shown[node->function])
             continue;
         climbers[count++] = (struct climber){i, 0, node->calls, node->exclusive};
-        times_add(&root->inclusive, node->exclusive);
+        times_add(&builder.tree.items->inclusive, node->exclusive);
     }
-    root->exclusive = root->inclusive;
     for (uint32_t depth = 0; depth < max_depth && count; depth++)
-        count = climb(&inverted, tree, climbers, count, selection->time, min_ns);
+        count = climb(&builder, tree, climbers, count);
     free(climbers);
-    link_children(&inverted, selection->time);
-    return inverted;
-}
-
-struct tree tree_invert(const struct tree *tree, enum time_kind time, uint64_t min_ns,
-                        uint32_t max_depth)
-{
-    return tree_invert_shown(tree, &(struct selection){.time = time}, min_ns, max_depth);
+    link_children(&builder.tree, selection->time);
+    return builder.tree;
 }
 
 uint32_t tree_next(const struct tree *tree, uint32_t node, bool descend)

@@ -23,16 +23,12 @@ struct tree {
 /* With `fold_recursion`, a call to a function that is already on the path joins that node. */
 struct tree tree_build(const struct selection *selection, bool fold_recursion);
 
-/* The bottom-up tree: functions under the root, and under each node its callers. A node has the
- * calls and, as `inclusive`, the exclusive time of its top function when reached by that path.
- * Nodes under `min_ns` or below `max_depth` are left out, and their time stays in the parent's
- * `exclusive`. It takes time in proportion to the nodes of `tree` times `max_depth`. */
-struct tree tree_invert(const struct tree *tree, enum time_kind time, uint64_t min_ns,
+/* The bottom-up tree: the shown functions under the root, and under each node its callers, to
+ * `max_depth` levels. A node has the calls and, as `inclusive`, the exclusive time of its top
+ * function when reached by that path; its `exclusive` is zero. It takes time in proportion to the
+ * nodes of `tree` times `max_depth`. */
+struct tree tree_invert(const struct tree *tree, const struct selection *selection,
                         uint32_t max_depth);
-
-/* The same in the selected time, with only the shown functions at the top. */
-struct tree tree_invert_shown(const struct tree *tree, const struct selection *selection,
-                              uint64_t min_ns, uint32_t max_depth);
 
 /* The node after `node` in a walk that visits parents before children; 0 at the end. Start at 0.
  * Without `descend` it passes over the node's children. */

@@ -10,7 +10,7 @@
 
 char *layout_find(const char *folder, const char *name)
 {
-    char *prefix = system_executable();
+    char *prefix = realpath("/proc/self/exe", NULL);
     if (!prefix)
         die("cannot find where ftrace is installed: %s.", strerror(errno));
     for (int level = 0; level < 2; level++) {

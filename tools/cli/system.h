@@ -18,8 +18,6 @@ bool system_exists(const char *path);
 /* Gives `path` this content in one step, or leaves it as it was and sets errno. */
 bool system_replace_file(const char *path, const void *content, size_t size);
 
-/* The real path of this program, which the caller frees, or NULL with errno set. */
-char *system_executable(void);
 uint64_t system_milliseconds(void);
 
 #endif

@@ -65,11 +65,6 @@ bool system_replace_file(const char *path, const void *content, size_t size)
     return done;
 }
 
-char *system_executable(void)
-{
-    return realpath("/proc/self/exe", NULL);
-}
-
 uint64_t system_milliseconds(void)
 {
     struct timespec now;

@@ -76,11 +76,6 @@ bool system_replace_file(const char *path, const void *content, size_t size)
     return done;
 }
 
-char *system_executable(void)
-{
-    return _fullpath(NULL, _pgmptr, 0);
-}
-
 uint64_t system_milliseconds(void)
 {
     return GetTickCount64();

@@ -108,7 +108,7 @@ static int run(text_list operands)
     input_need_events(&selection, "a call tree");
     struct tree tree = tree_build(&selection, fold_recursion);
     if (bottom_up) {
-        struct tree inverted = tree_invert_shown(&tree, &selection, 0, levels);
+        struct tree inverted = tree_invert(&tree, &selection, levels);
         free(tree.items);
         tree = inverted;
     }

@@ -61,7 +61,7 @@ uint64_t *addresses_find(const struct trace *trace, const struct symbols *symbol
                          const char *program)
 {
     struct search search = {trace, program,
-                            .addresses = memory_new(trace->functions.count + 1, sizeof(uint64_t))};
+                            .addresses = memory_new(trace->functions.count, sizeof(uint64_t))};
     ARRAY_RESERVE(search.by_name, 1);
     for (size_t i = 0; i < trace->functions.count; i++)
         if (trace->functions.items[i].kind == FUNCTION_NATIVE)

@@ -93,7 +93,7 @@ static bool write_callgrind(const struct export_job *job, struct error *error)
     const struct trace *trace = job->selection->trace;
     struct profile profile = profile_build(job->selection, GROUP_NONE);
     struct writer writer = {trace, job->out, describe_functions(trace, KEY_NAME_AND_FILE),
-                            memory_new(trace->functions.count + 1, sizeof(bool))};
+                            memory_new(trace->functions.count, sizeof(bool))};
     write_header(job->selection, &profile, job->out);
     for (size_t i = 0; i < profile.rows.count; i++) {
         const struct profile_row *row = &profile.rows.items[i];

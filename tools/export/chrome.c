@@ -96,7 +96,7 @@ static bool write_chrome(const struct export_job *job, struct error *error)
     static const struct replay_consumer consumer = {chrome_enter, chrome_leave};
     const struct trace *trace = job->selection->trace;
     struct writer writer = {trace, job->out, describe_ids(trace),
-                            .has_slices = memory_new(trace->threads.count + 1, sizeof(bool))};
+                            .has_slices = memory_new(trace->threads.count, sizeof(bool))};
     fputs("{\"traceEvents\":[", job->out);
     selection_replay(job->selection, &consumer, &writer);
     write_names(&writer);

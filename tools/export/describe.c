@@ -79,12 +79,12 @@ static bool same_key(const struct trace_function *a, const struct trace_function
 owned_texts describe_functions(const struct trace *trace, enum label_key key)
 {
     size_t count = trace->functions.count;
-    const struct trace_function **sorted = memory_new(count + 1, sizeof *sorted);
+    const struct trace_function **sorted = memory_new(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = &trace->functions.items[i];
     qsort(sorted, count, sizeof *sorted, compare_names_and_files);
 
-    owned_texts labels = {memory_new(count + 1, sizeof(char *)), count, count + 1};
+    owned_texts labels = {memory_new(count, sizeof(char *)), count, count};
     for (size_t i = 0; i < count; i++) {
         const struct trace_function *function = sorted[i];
         const char *name = *function->name ? function->name : "(unnamed)";
@@ -119,8 +119,8 @@ static uint32_t claim_id(struct map *taken, uint32_t id, uint32_t *spare)
 
 struct viewer_ids describe_ids(const struct trace *trace)
 {
-    struct viewer_ids ids = {memory_new(trace->processes.count + 1, sizeof(uint32_t)),
-                             memory_new(trace->threads.count + 1, sizeof(uint32_t))};
+    struct viewer_ids ids = {memory_new(trace->processes.count, sizeof(uint32_t)),
+                             memory_new(trace->threads.count, sizeof(uint32_t))};
     struct map taken = {0}, has_main_thread = {0};
     uint32_t spare = 100000000;
     for (size_t i = 0; i < trace->processes.count; i++)

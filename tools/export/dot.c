@@ -112,7 +112,7 @@ static bool write_dot(const struct export_job *job, struct error *error)
     if (kept < count)
         job->warn("drawing the %s of %s functions that have the most time. --nodes 0 draws all.",
                   text_count(kept).text, text_count(count).text);
-    struct ranked *ranks = memory_new(count + 1, sizeof *ranks);
+    struct ranked *ranks = memory_new(count, sizeof *ranks);
     for (size_t i = 0; i < count; i++) {
         const struct profile_row *row = &profile.rows.items[i];
         ranks[i] = (struct ranked){times_get(row->inclusive, selection->time), row};
@@ -125,7 +125,7 @@ static bool write_dot(const struct export_job *job, struct error *error)
           job->out);
     write_caption(job, kept, count);
     uint64_t total = times_get(profile.total, selection->time);
-    bool *drawn = memory_new(selection->trace->functions.count + 1, sizeof *drawn);
+    bool *drawn = memory_new(selection->trace->functions.count, sizeof *drawn);
     for (size_t i = 0; i < kept; i++) {
         write_node(job, ranks[i].row, total);
         drawn[ranks[i].row->function] = true;

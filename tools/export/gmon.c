@@ -126,7 +126,7 @@ static bool write_gmon(const struct export_job *job, struct error *error)
     if (!symbols_read(program, &writer.symbols, error))
         return false;
     writer.addresses = addresses_find(trace, &writer.symbols, program);
-    bool *placed = memory_new(trace->functions.count + 1, sizeof *placed);
+    bool *placed = memory_new(trace->functions.count, sizeof *placed);
     bool found = choose_functions(job, writer.addresses, program, placed, error);
     if (found) {
         struct selection visible = *job->selection;

@@ -161,9 +161,9 @@ static bool write_perfetto(const struct export_job *job, struct error *error)
     struct writer writer = {trace,
                             job->out,
                             describe_ids(trace),
-                            .interned = memory_new(trace->functions.count + 1, sizeof(bool)),
-                            .has_track = memory_new(trace->threads.count + 1, sizeof(bool)),
-                            .has_slices = memory_new(trace->processes.count + 1, sizeof(bool))};
+                            .interned = memory_new(trace->functions.count, sizeof(bool)),
+                            .has_track = memory_new(trace->threads.count, sizeof(bool)),
+                            .has_slices = memory_new(trace->processes.count, sizeof(bool))};
     start_sequence(&writer);
     selection_replay(job->selection, &consumer, &writer);
 

@@ -167,7 +167,7 @@ static bool write_pprof(const struct export_job *job, struct error *error)
     write_header(&writer, job->selection);
 
     owned_texts labels = describe_functions(trace, KEY_NAME);
-    bool *written = memory_new(trace->functions.count + 1, sizeof *written);
+    bool *written = memory_new(trace->functions.count, sizeof *written);
     for (uint32_t at = 1; at < tree.count; at++) {
         uint32_t function = tree.items[at].function;
         if (!written[function])

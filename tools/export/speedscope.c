@@ -97,7 +97,7 @@ static bool write_speedscope(const struct export_job *job, struct error *error)
     static const struct replay_consumer consumer = {speedscope_enter, speedscope_leave};
     const struct trace *trace = job->selection->trace;
     struct writer writer = {trace, job->out,
-                            .frame_of = memory_new(trace->functions.count + 1, sizeof(uint32_t))};
+                            .frame_of = memory_new(trace->functions.count, sizeof(uint32_t))};
     fputs("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
           "\"exporter\":\"ftrace " FTRACE_VERSION "\",\"profiles\":[",
           job->out);

@@ -68,7 +68,7 @@ struct highlights highlights_find(const struct selection *selection)
 {
     static const struct replay_consumer consumer = {.leave = highlights_leave};
     size_t count = selection->trace->functions.count;
-    struct contender *contenders = memory_new(count + 1, sizeof *contenders);
+    struct contender *contenders = memory_new(count, sizeof *contenders);
     selection_replay(selection, &consumer, contenders);
 
     struct highlights highlights = {0};

@@ -130,13 +130,13 @@ struct timeline timeline_build(const struct selection *selection,
     static const struct replay_consumer consumer = {timeline_enter, timeline_leave};
     const struct trace *trace = selection->trace;
     struct builder builder = {
-        .timeline = {.threads = memory_new(trace->threads.count + 1, sizeof(thread_lanes)),
+        .timeline = {.threads = memory_new(trace->threads.count, sizeof(thread_lanes)),
                      .thread_count = trace->threads.count,
                      .cell_ns = 1,
                      .depth_limit = MAX_DEPTH},
         .max_spans = max_spans,
         .shrink_at = max_spans,
-        .least_ns = memory_new(trace->functions.count + 1, sizeof(uint64_t))};
+        .least_ns = memory_new(trace->functions.count, sizeof(uint64_t))};
     for (size_t i = 0; i < trace->functions.count; i++)
         builder.least_ns[i] = UINT64_MAX;
     for (size_t i = 0; i < highlights->count; i++) {

@@ -111,7 +111,7 @@ uint64_t view_write(const struct selection *selection, const char *arguments, FI
     struct profile own = profile_build(selection, GROUP_NONE), other = {0};
     if (!selection->min_duration_ns)
         other = profile_in(*selection, selection->time == TIME_CPU ? TIME_WALL : TIME_CPU);
-    uint32_t *row_of = memory_new(selection->trace->functions.count + 1, sizeof *row_of);
+    uint32_t *row_of = memory_new(selection->trace->functions.count, sizeof *row_of);
     for (size_t i = 0; i < own.rows.count; i++)
         row_of[own.rows.items[i].function] = i;
 
