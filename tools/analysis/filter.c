@@ -145,3 +145,31 @@ void selection_replay_parallel(const struct selection *selection,
 {
     replay(selection, consumer, contexts, size, count, selection->min_duration_ns != 0);
 }
+
+static void note_call(void *found, struct call *call)
+{
+    (void)call;
+    *(bool *)found = true;
+}
+
+static bool keep_looking(void *found, double done)
+{
+    (void)done;
+    return !*(bool *)found;
+}
+
+bool selection_has_calls(const struct selection *selection)
+{
+    bool found = false;
+    for (size_t t = 0; t < selection->trace->threads.count; t++) {
+        const struct trace_thread *thread = &selection->trace->threads.items[t];
+        for (size_t i = 0; i < thread->counts.count && selection->options.threads[t]; i++)
+            found |=
+                thread->counts.items[i].calls && selection->shown[thread->counts.items[i].function];
+    }
+    struct selection probe = *selection;
+    probe.options.progress = keep_looking;
+    probe.options.progress_context = &found;
+    selection_replay(&probe, &(struct replay_consumer){note_call, note_call}, &found);
+    return found;
+}

@@ -201,6 +201,12 @@ void selection_free(struct selection *selection)
     *selection = (struct selection){0};
 }
 
+uint64_t selection_end_ns(const struct selection *selection)
+{
+    uint64_t to_ns = selection->options.to_ns;
+    return MIN(to_ns ? to_ns : UINT64_MAX, selection->trace->duration_ns);
+}
+
 double selection_resolution_ns(const struct selection *selection)
 {
     double resolution = 0;

@@ -60,6 +60,12 @@ void selection_replay_parallel(const struct selection *selection,
                                const struct replay_consumer *consumer, void *contexts, size_t size,
                                size_t count);
 
+/* Whether a selection of frames holds any call or count. It stops at the first. */
+bool selection_has_calls(const struct selection *selection);
+
+/* Where the window ends: no earlier than it starts, and no later than the trace does. */
+uint64_t selection_end_ns(const struct selection *selection);
+
 /* The shortest time that the trace's clocks can tell from zero. */
 double selection_resolution_ns(const struct selection *selection);
 

@@ -43,7 +43,7 @@ static int run(text_list operands)
     struct selection selection = input_open(operands.items, operands.count, SELECT_FRAMES);
     if (!format->takes_counts)
         input_need_events(&selection, format->name);
-    input_need_match(export_has_calls(&selection));
+    input_need_match(selection_has_calls(&selection));
 
     struct destination destination = destination_open(output_path, selection.trace);
     if (system_is_terminal(destination.stream))

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "analysis/describe.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -57,10 +58,7 @@ static void print_file(const struct trace_file *file)
     print_field("Recorded", memory_format("%s on %s (%s)", started, file->host, file->platform));
     print_field("Duration",
                 memory_format("%s", text_duration((double)(file->end_ns - file->start_ns)).text));
-    print_field("Ended", !file->has_exit_status ? memory_format("not known")
-                         : file->exit_status < 0
-                             ? memory_format("killed by signal %u", -(unsigned)file->exit_status)
-                             : memory_format("exit status %d", file->exit_status));
+    print_field("Ended", describe_ending(file));
     print_field("Mode", memory_format("%s%s%s", file->counts_only ? "count" : "trace",
                                       file->regions_only ? ", regions only" : "",
                                       file->ring ? ", latest events only" : ""));

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "analysis/names.h"
+#include "analysis/describe.h"
 #include "analysis/overhead.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -247,7 +247,7 @@ static void add_row(const struct report *report, struct table *table, const stru
         cells[FILE_PATH] = cell_text(function->file);
         cells[LINE] = cell_id(function->line);
         cells[MODULE] = cell_text(function->module);
-        cells[KIND] = cell_kind(function);
+        cells[KIND] = cell_text(describe_kind(function->kind));
         cells[CALLS] = cell_calls(function, row->calls);
         cells[LABEL] = cell_text(output_function(function, 0, "", ""));
         cells[PLACE] = cell_text(output_place(function));

@@ -23,12 +23,6 @@ struct cell cell_calls(const struct trace_function *function, uint64_t calls)
     return cell_if(function_is_counted(function), cell_count(calls));
 }
 
-struct cell cell_kind(const struct trace_function *function)
-{
-    static const char *const kinds[FUNCTION_KINDS] = {"native", "guest", "sampled"};
-    return cell_text(kinds[function->kind]);
-}
-
 struct cell table_time(const struct table *table, uint64_t ns, uint64_t calls)
 {
     return (struct cell){CELL_DURATION, .number = ns,

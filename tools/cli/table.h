@@ -82,7 +82,6 @@ static inline struct cell cell_if(bool known, struct cell cell)
 struct cell cell_share(uint64_t part, uint64_t whole);
 /* Unknown for a function that was not counted. */
 struct cell cell_calls(const struct trace_function *function, uint64_t calls);
-struct cell cell_kind(const struct trace_function *function);
 
 enum { TABLE_MAX_COLUMNS = 32 };
 

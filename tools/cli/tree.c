@@ -1,5 +1,6 @@
 #include "analysis/tree.h"
 
+#include "analysis/describe.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -76,7 +77,7 @@ static bool print_tree(const struct selection *selection, const struct tree *tre
             cell_text(function->name),
             cell_text(function->file),
             cell_id(function->line),
-            cell_kind(function),
+            cell_text(describe_kind(function->kind)),
             cell_share(time, total),
             table_time(&table, node->inclusive.wall, node->calls),
             table_time(&table, node->exclusive.wall, node->calls),

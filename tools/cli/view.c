@@ -9,7 +9,6 @@
 #include "cli/destination.h"
 #include "cli/input.h"
 #include "cli/message.h"
-#include "export/export.h"
 
 static const char *output_path;
 static bool no_open;
@@ -92,7 +91,7 @@ static char *default_page(const char *trace_path)
 static int run(text_list operands)
 {
     struct selection selection = input_open(operands.items, operands.count, SELECT_FRAMES);
-    input_need_match(export_has_calls(&selection));
+    input_need_match(selection_has_calls(&selection));
     char *fallback = default_page(selection.trace->files.items[0].path);
     const char *path = output_path ? output_path : fallback;
     struct destination destination = destination_open(path, selection.trace);

@@ -1,10 +1,10 @@
 /* The Callgrind format, for callgrind_annotate and KCachegrind. */
 #include <inttypes.h>
 
+#include "analysis/describe.h"
 #include "analysis/edges.h"
 #include "analysis/profile.h"
 #include "base/text.h"
-#include "export/describe.h"
 #include "export/export.h"
 
 struct writer {

@@ -2,10 +2,11 @@
  * events would leave a reader to guess at calls that share a timestamp. */
 #include <inttypes.h>
 
+#include "analysis/describe.h"
 #include "base/text.h"
-#include "export/describe.h"
 #include "export/export.h"
 #include "export/marks.h"
+#include "export/viewer_ids.h"
 
 struct writer {
     const struct trace *trace;
@@ -29,7 +30,7 @@ static void begin_slice_event(struct writer *writer, char phase, const struct ca
 {
     const struct trace_function *function = &writer->trace->functions.items[call->function];
     begin_event(writer, phase, call->thread, ns);
-    fprintf(writer->out, ",\"cat\":\"%s\",\"name\":", describe_kind(function));
+    fprintf(writer->out, ",\"cat\":\"%s\",\"name\":", describe_kind(function->kind));
     text_write_json(writer->out, function->name);
 }
 
@@ -95,7 +96,7 @@ static bool write_chrome(const struct export_job *job, struct error *error)
     (void)error;
     static const struct replay_consumer consumer = {chrome_enter, chrome_leave};
     const struct trace *trace = job->selection->trace;
-    struct writer writer = {trace, job->out, describe_ids(trace),
+    struct writer writer = {trace, job->out, viewer_ids_assign(trace),
                             .has_slices = memory_new(trace->threads.count, sizeof(bool))};
     fputs("{\"traceEvents\":[", job->out);
     selection_replay(job->selection, &consumer, &writer);

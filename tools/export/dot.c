@@ -1,9 +1,9 @@
 /* The call graph for Graphviz: the functions with the most inclusive time, and their edges. */
+#include "analysis/describe.h"
 #include "analysis/edges.h"
 #include "analysis/names.h"
 #include "analysis/profile.h"
 #include "base/text.h"
-#include "export/describe.h"
 #include "export/export.h"
 
 /* Graphviz refuses a string of more than 16 kB. */

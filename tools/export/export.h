@@ -33,9 +33,6 @@ struct export_format {
 /* Ends with NULL. */
 extern const struct export_format *const export_formats[];
 
-/* Whether anything is selected. It stops at the first call. */
-bool export_has_calls(const struct selection *selection);
-
 bool export_write(const struct export_format *format, const struct export_job *job,
                   struct error *error);
 

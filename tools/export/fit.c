@@ -74,13 +74,10 @@ void fit_check(const struct export_format *format, const struct export_job *job)
 {
     static const struct replay_consumer consumer = {.leave = census_leave};
     const struct selection *selection = job->selection;
-    const struct replay_options *options = &selection->options;
-    uint64_t end_ns = MIN(options->to_ns ? options->to_ns : UINT64_MAX, //
-                          selection->trace->duration_ns);
     struct census *census = memory_new(1, sizeof *census);
     census->time = selection->time;
-    census->from_ns = options->from_ns;
-    census->slice_ns = (end_ns - MIN(end_ns, options->from_ns)) / SLICES + 1;
+    census->from_ns = selection->options.from_ns;
+    census->slice_ns = (selection_end_ns(selection) - census->from_ns) / SLICES + 1;
     for (size_t i = 0; i < STEPS; i++)
         census->steps[i] = i < 3 ? i * i + 1 : census->steps[i - 3] * 10;
     selection_replay(selection, &consumer, census);

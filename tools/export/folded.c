@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/describe.h"
 #include "base/bytes.h"
-#include "export/describe.h"
 #include "export/stacks.h"
 
 /* The format has no escapes. A semicolon would start a frame, and a number after a last space would

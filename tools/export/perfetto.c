@@ -1,9 +1,10 @@
 /* Perfetto's protobuf trace: one track for each thread, and a packet for each begin and end. */
+#include "analysis/describe.h"
 #include "base/text.h"
-#include "export/describe.h"
 #include "export/export.h"
 #include "export/marks.h"
 #include "export/protobuf.h"
+#include "export/viewer_ids.h"
 
 /* Field numbers and values from perfetto_trace.proto. */
 enum { TRACE_PACKET = 1 };
@@ -74,7 +75,7 @@ static void begin_entry(struct writer *writer, uint32_t index, const char *text)
 static void start_sequence(struct writer *writer)
 {
     for (uint32_t kind = 0; kind < FUNCTION_KINDS; kind++) {
-        begin_entry(writer, kind, describe_kind(&(struct trace_function){.kind = kind}));
+        begin_entry(writer, kind, describe_kind(kind));
         proto_nest(&writer->outer, INTERNED_CATEGORY, &writer->inner);
     }
     proto_number(&writer->packet, PACKET_FLAGS, STATE_CLEARED);
@@ -160,7 +161,7 @@ static bool write_perfetto(const struct export_job *job, struct error *error)
     const struct trace *trace = job->selection->trace;
     struct writer writer = {trace,
                             job->out,
-                            describe_ids(trace),
+                            viewer_ids_assign(trace),
                             .interned = memory_new(trace->functions.count, sizeof(bool)),
                             .has_track = memory_new(trace->threads.count, sizeof(bool)),
                             .has_slices = memory_new(trace->processes.count, sizeof(bool))};

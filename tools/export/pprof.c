@@ -1,8 +1,8 @@
 /* pprof's gzipped profile.proto: a sample for each stack, with its calls and its own time. */
 #include <zlib.h>
 
+#include "analysis/describe.h"
 #include "base/text.h"
-#include "export/describe.h"
 #include "export/protobuf.h"
 #include "export/stacks.h"
 
@@ -101,10 +101,9 @@ static void write_header(struct writer *writer, const struct selection *selectio
     proto_number(&writer->profile, PROFILE_DEFAULT_TYPE, chosen);
 
     const struct trace_file *file = &trace->files.items[0];
-    uint64_t from = selection->options.from_ns, to = selection->options.to_ns;
-    to = MAX(from, MIN(to ? to : UINT64_MAX, trace->duration_ns));
+    uint64_t from = selection->options.from_ns;
     proto_number(&writer->profile, PROFILE_TIME, file->started_unix_ns - file->start_ns + from);
-    proto_number(&writer->profile, PROFILE_DURATION, to - from);
+    proto_number(&writer->profile, PROFILE_DURATION, selection_end_ns(selection) - from);
 
     char *command = describe_command(file);
     proto_number(&writer->profile, PROFILE_COMMENT, add_string(writer, command));

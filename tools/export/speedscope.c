@@ -1,8 +1,8 @@
 /* speedscope's JSON: an "evented" profile for each thread. */
 #include <inttypes.h>
 
+#include "analysis/describe.h"
 #include "base/text.h"
-#include "export/describe.h"
 #include "export/export.h"
 
 struct writer {

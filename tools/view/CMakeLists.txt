@@ -1,5 +1,5 @@
 find_package(ZLIB REQUIRED)
-ftrace_tool_library(view ftrace_export ZLIB::ZLIB)
+ftrace_tool_library(view ftrace_analysis ZLIB::ZLIB)
 
 file(GLOB page_files CONFIGURE_DEPENDS page/*)
 add_custom_command(OUTPUT page.c

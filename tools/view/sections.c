@@ -1,7 +1,7 @@
 #include "view/sections.h"
 
+#include "analysis/describe.h"
 #include "analysis/edges.h"
-#include "export/describe.h"
 
 /* Browsers limit how tall an element can be. */
 enum { MAX_TREE_DEPTH = 100000 };

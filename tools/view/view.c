@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/describe.h"
 #include "base/text.h"
-#include "export/describe.h"
 #include "view/sections.h"
 
 extern const char view_page[];
@@ -71,9 +71,7 @@ static void write_summary(const struct selection *selection, const char *argumen
         const struct trace_file *file = &trace->files.items[i];
         *ARRAY_ADD(commands) = describe_command(file);
         if (file->has_exit_status && file->exit_status)
-            *ARRAY_ADD(endings) =
-                memory_format(file->exit_status < 0 ? "killed by signal %d" : "exit status %d",
-                              abs(file->exit_status));
+            *ARRAY_ADD(endings) = describe_ending(file);
         if (file->clock == TRACE_CLOCK_SAMPLED)
             error_ns = MAX(error_ns, MAX(file->error_ns, 1));
     }

@@ -1,8 +1,7 @@
-#include "export/describe.h"
+#include "analysis/describe.h"
 
 #include <string.h>
 
-#include "base/map.h"
 #include "base/text.h"
 
 void owned_texts_free(owned_texts texts)
@@ -19,10 +18,10 @@ static char *made_printable(char *text)
     return printable;
 }
 
-const char *describe_kind(const struct trace_function *function)
+const char *describe_kind(enum function_kind kind)
 {
     static const char *const kinds[FUNCTION_KINDS] = {"native", "guest", "sampled"};
-    return kinds[function->kind];
+    return kinds[kind];
 }
 
 char *describe_command(const struct trace_file *file)
@@ -30,6 +29,15 @@ char *describe_command(const struct trace_file *file)
     if (!file->command.count)
         return text_printable(file->path);
     return made_printable(text_shell_line(file->command.items, file->command.count));
+}
+
+char *describe_ending(const struct trace_file *file)
+{
+    if (!file->has_exit_status)
+        return memory_format("not known");
+    return file->exit_status < 0
+               ? memory_format("killed by signal %u", -(unsigned)file->exit_status)
+               : memory_format("exit status %d", file->exit_status);
 }
 
 static void add_remark(owned_texts *remarks, const struct trace *trace,
@@ -107,33 +115,4 @@ char *describe_thread(const struct trace *trace, uint32_t index)
                               ? memory_format("%s (%u)", process->name, process->pid)
                               : memory_format("%s (%u) / %s (%u)", process->name, process->pid,
                                               thread->name, thread->tid));
-}
-
-static uint32_t claim_id(struct map *taken, uint32_t id, uint32_t *spare)
-{
-    while (!id || map_get(taken, id))
-        id = (*spare)++;
-    map_put(taken, id, 1);
-    return id;
-}
-
-struct viewer_ids describe_ids(const struct trace *trace)
-{
-    struct viewer_ids ids = {memory_new(trace->processes.count, sizeof(uint32_t)),
-                             memory_new(trace->threads.count, sizeof(uint32_t))};
-    struct map taken = {0}, has_main_thread = {0};
-    uint32_t spare = 100000000;
-    for (size_t i = 0; i < trace->processes.count; i++)
-        ids.pids[i] = claim_id(&taken, trace->processes.items[i].pid, &spare);
-    for (size_t i = 0; i < trace->threads.count; i++) {
-        const struct trace_thread *thread = &trace->threads.items[i];
-        bool is_main = thread->tid == trace->processes.items[thread->process].pid &&
-                       !map_get(&has_main_thread, thread->process);
-        if (is_main)
-            map_put(&has_main_thread, thread->process, 1);
-        ids.tids[i] = is_main ? ids.pids[thread->process] : claim_id(&taken, thread->tid, &spare);
-    }
-    map_free(&taken);
-    map_free(&has_main_thread);
-    return ids;
 }
