@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/names.h"
 #include "analysis/profile.h"
 #include "base/text.h"
 
@@ -72,12 +73,30 @@ static void pair_up(struct diff *diff, candidate_list *list, bool only_unique)
         }
         for (struct candidate *old = &items[first]; old < &items[first + olds]; old++)
             if (old->ran || old[olds].ran)
-                *ARRAY_ADD(diff->rows) = (struct diff_row){old->side, old[olds].side};
+                *ARRAY_ADD(diff->rows) = (struct diff_row){.old = old->side, .new = old[olds].side};
     }
     list->count = kept;
 }
 
-struct diff diff_build(const struct selection *old, const struct selection *new)
+static bool exceeds(uint64_t before, uint64_t after, double percent, uint64_t slack)
+{
+    return percent >= 0 && after > before && after - before > slack &&
+           (double)(after - before) * 100 > (double)before * percent;
+}
+
+static void judge(struct diff_row *row, const struct diff_limits *limits, enum time_kind time)
+{
+    if ((row->old.function && !function_is_counted(row->old.function)) ||
+        (row->new.function && !function_is_counted(row->new.function)))
+        return;
+    row->calls_fail = exceeds(row->old.calls, row->new.calls, limits->calls_percent, 0);
+    row->time_fails =
+        exceeds(times_get(row->old.inclusive, time), times_get(row->new.inclusive, time),
+                limits->time_percent, limits->noise_ns);
+}
+
+struct diff diff_build(const struct selection *old, const struct selection *new,
+                       const struct diff_limits *limits)
 {
     /* The file comes before the line: a file's namesakes, such as lambdas, that all moved down
      * pair in their order, and not with whichever one now has their line. */
@@ -102,5 +121,7 @@ struct diff diff_build(const struct selection *old, const struct selection *new)
             *ARRAY_ADD(diff.rows) = item->is_new ? (struct diff_row){.new = item->side}
                                                  : (struct diff_row){.old = item->side};
     free(list.items);
+    for (size_t i = 0; i < diff.rows.count; i++)
+        judge(&diff.rows.items[i], limits, new->time);
     return diff;
 }

@@ -1,4 +1,4 @@
-/* Pairs up the functions of two runs. */
+/* Pairs up the functions of two runs, and holds their growth to limits. */
 #ifndef FTRACE_ANALYSIS_DIFF_H
 #define FTRACE_ANALYSIS_DIFF_H
 
@@ -12,6 +12,13 @@ struct diff_side {
 
 struct diff_row {
     struct diff_side old, new;
+    bool calls_fail, time_fails; /* never, if either side's count is not known */
+};
+
+/* The growth that is allowed: any, for a negative percentage. Time is the selected, inclusive. */
+struct diff_limits {
+    double calls_percent, time_percent;
+    uint64_t noise_ns; /* growth of up to this much time never fails */
 };
 
 struct diff {
@@ -21,6 +28,7 @@ struct diff {
 
 /* Edits move functions, and builds happen in different folders. So functions pair by name and
  * path; those that remain pair by name and file name, and at last by a name that is unique. */
-struct diff diff_build(const struct selection *old, const struct selection *new);
+struct diff diff_build(const struct selection *old, const struct selection *new,
+                       const struct diff_limits *limits);
 
 #endif

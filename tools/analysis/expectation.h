@@ -2,8 +2,9 @@
 #ifndef FTRACE_ANALYSIS_EXPECTATION_H
 #define FTRACE_ANALYSIS_EXPECTATION_H
 
-#include "analysis/edges.h"
-#include "analysis/names.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum relation { EQUAL, NOT_EQUAL, AT_MOST, AT_LEAST, BELOW, ABOVE, RELATIONS };
 
@@ -18,20 +19,5 @@ struct expectation {
 bool expectation_parse(const char *text, struct expectation *expectation);
 bool expectation_holds(const struct expectation *expectation, uint64_t calls);
 const char *relation_symbol(enum relation relation);
-
-/* The counts that expectations are held against. */
-struct counts {
-    const struct selection *selection;
-    struct names names;
-    uint64_t *calls;    /* by function */
-    struct edges edges; /* built when first needed */
-};
-
-struct counts counts_build(const struct selection *selection);
-/* Empty for a count-mode trace. */
-const struct edges *counts_edges(struct counts *counts);
-/* The calls of a subject, "function" or "caller -> callee". Fails rather than guess. */
-bool counts_find(struct counts *counts, const char *subject, uint64_t *calls, struct error *error);
-void counts_free(struct counts *counts);
 
 #endif

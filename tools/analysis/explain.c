@@ -1,6 +1,6 @@
-/* Gives each slow call its stack, its ordinal and its differences from a typical call. Stacks are
- * copied here, once the calls are known: doing so during the search would be quadratic in a deep
- * recursion, where each call that returns is the slowest yet. */
+/* Gives each slow call its stack and its differences from a typical call. Stacks are copied here,
+ * once the calls are known: doing so during the search would be quadratic in a deep recursion,
+ * where each call that returns is the slowest yet. */
 #include <math.h>
 
 #include "analysis/slowest.h"
@@ -142,7 +142,14 @@ static int compare_differences(const void *left, const void *right)
                             : larger_first(b->function, a->function);
 }
 
-static void set_differences(struct slow_call *call, struct contents *own,
+/* Its calls differ by a tenth, or it explains 2% of the slow call's time over the median. */
+static bool is_notable(const struct callee_difference *callee, double excess_ns)
+{
+    return fabs(callee->here.calls - callee->typical.calls) > 0.5 + callee->typical.calls / 10 ||
+           fabs(callee->here.inclusive_ns - callee->typical.inclusive_ns) > fabs(excess_ns) * 0.02;
+}
+
+static void set_differences(struct slow_call *call, double excess_ns, struct contents *own,
                             const struct contents *typical, uint64_t typical_calls)
 {
     for (size_t i = 0; i < typical->items.count; i++) {
@@ -152,15 +159,18 @@ static void set_differences(struct slow_call *call, struct contents *own,
                   1.0 / (double)MAX(typical_calls, 1));
     }
     for (size_t i = 0; i < own->items.count; i++)
-        *ARRAY_ADD(call->differences) = own->items.items[i];
+        if (is_notable(&own->items.items[i], excess_ns))
+            *ARRAY_ADD(call->differences) = own->items.items[i];
     if (call->differences.count)
         qsort(call->differences.items, call->differences.count, sizeof *call->differences.items,
               compare_differences);
     free_contents(own);
 }
 
-static void inspect(struct slowest *slowest, const struct selection *selection)
+void slowest_explain(struct slowest *slowest, const struct selection *selection)
 {
+    if (!slowest->calls.count)
+        return;
     static const struct replay_consumer consumer = {inspect_enter, inspect_leave};
     size_t count = slowest->calls.count, workers = selection_workers(selection);
     uint64_t typical_calls = slowest->candidates;
@@ -184,7 +194,9 @@ static void inspect(struct slowest *slowest, const struct selection *selection)
     struct contents *typical = gather(inspections, workers, count);
     for (size_t i = 0; i < count; i++) {
         struct slow_call *call = &slowest->calls.items[i];
-        set_differences(call, gather(inspections, workers, i), typical, typical_calls);
+        double excess_ns =
+            (double)times_get(call->duration, selection->time) - (double)slowest->median_ns;
+        set_differences(call, excess_ns, gather(inspections, workers, i), typical, typical_calls);
         for (size_t w = 0; w < workers; w++) {
             struct origin *origin = &inspections[w].origins[i];
             call->end_ns = MAX(call->end_ns, origin->end_ns);
@@ -205,83 +217,4 @@ static void inspect(struct slowest *slowest, const struct selection *selection)
     }
     free(inspections);
     map_free(&listed);
-}
-
-struct numbering {
-    struct slow_call **calls; /* by thread, then id */
-    size_t count;
-    uint64_t *between; /* for each: the calls after the one before it, up to and with itself */
-    char padding[CACHE_LINE];
-};
-
-static int compare_starts(const void *left, const void *right)
-{
-    const struct slow_call *a = *(struct slow_call *const *)left;
-    const struct slow_call *b = *(struct slow_call *const *)right;
-    return a->thread != b->thread ? larger_first(b->thread, a->thread) : larger_first(b->id, a->id);
-}
-
-static void number_leave(void *context, struct call *call)
-{
-    struct numbering *numbering = context;
-    size_t low = 0, high = numbering->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct slow_call *other = numbering->calls[middle];
-        if (other->thread != call->thread ? other->thread < call->thread : other->id < call->id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low < numbering->count && numbering->calls[low]->thread == call->thread)
-        numbering->between[low] += call->flags & CALL_COUNTS;
-}
-
-/* Counts from the start of the trace, whatever is selected, so that an ordinal has one meaning. */
-static void number(struct slowest *slowest, const struct selection *selection)
-{
-    static const struct replay_consumer consumer = {NULL, number_leave};
-    struct trace *trace = selection->trace;
-    size_t count = slowest->calls.count;
-    bool *threads = memory_new(trace->threads.count, sizeof *threads);
-    bool *functions = memory_new(trace->functions.count, sizeof *functions);
-    struct selection all = {.trace = trace,
-                            .options = {.threads = threads,
-                                        .functions = functions,
-                                        .progress = selection->options.progress,
-                                        .progress_context = selection->options.progress_context}};
-    struct slow_call **calls = memory_new(count, sizeof *calls);
-    for (size_t i = 0; i < count; i++) {
-        calls[i] = &slowest->calls.items[i];
-        threads[calls[i]->thread] = functions[calls[i]->function] = true;
-        all.options.to_ns = MAX(all.options.to_ns, calls[i]->start_ns + 1);
-    }
-    qsort(calls, count, sizeof *calls, compare_starts);
-
-    size_t workers = selection_workers(&all);
-    struct numbering *numberings = memory_new(workers, sizeof *numberings);
-    for (size_t w = 0; w < workers; w++)
-        numberings[w] = (struct numbering){
-            calls, count, .between = memory_new(count + CACHE_LINE, sizeof(uint64_t))};
-    selection_replay_parallel(&all, &consumer, numberings, sizeof *numberings, workers);
-    for (size_t i = 0; i < count; i++) {
-        if (i && calls[i - 1]->thread == calls[i]->thread)
-            calls[i]->ordinal = calls[i - 1]->ordinal;
-        for (size_t w = 0; w < workers; w++)
-            calls[i]->ordinal += numberings[w].between[i];
-    }
-    for (size_t w = 0; w < workers; w++)
-        free(numberings[w].between);
-    free(numberings);
-    free(calls);
-    free(functions);
-    free(threads);
-}
-
-void slowest_explain(struct slowest *slowest, const struct selection *selection)
-{
-    if (!slowest->calls.count)
-        return;
-    inspect(slowest, selection);
-    number(slowest, selection);
 }

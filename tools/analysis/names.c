@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/near.h"
+#include "base/search.h"
 #include "base/text.h"
 
 /* Texts are kept printable, as users see and copy them. */
@@ -71,19 +72,6 @@ void names_free(struct names *names)
     free(names->spellings);
 }
 
-static size_t first_not_before(const struct names *names, const struct spelling *key)
-{
-    size_t low = 0, high = names->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_spellings(&names->spellings[middle], key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool path_ends_with(const char *path, const char *end)
 {
     size_t length = strlen(path), end_length = strlen(end);
@@ -98,7 +86,9 @@ static struct matches run_query(const struct names *names, struct query query)
     struct spelling key = {
         .name = (char *)query.name, .base_name = text_base_name(query.file), .line = query.line};
     for (; key.rank <= RANK_SAMPLED && !matches.count; key.rank++) {
-        for (size_t at = first_not_before(names, &key); at < names->count; at++) {
+        size_t at =
+            search_before(&key, names->spellings, names->count, sizeof key, compare_spellings);
+        for (; at < names->count; at++) {
             const struct spelling *found = &names->spellings[at];
             if (found->rank != key.rank || strcmp(found->name, key.name) != 0 ||
                 (*query.file && strcmp(found->base_name, key.base_name) != 0) ||

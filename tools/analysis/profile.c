@@ -227,6 +227,36 @@ struct profile profile_build(const struct selection *selection, enum profile_gro
     return profile;
 }
 
+uint64_t profile_mean(const struct profile_row *row)
+{
+    return row->durations.count
+               ? (row->durations_sum + row->durations.count / 2) / row->durations.count
+               : 0;
+}
+
+static int compare_inclusive(const struct profile_row *a, const struct profile_row *b,
+                             enum time_kind time)
+{
+    int order = larger_first(times_get(a->inclusive, time), times_get(b->inclusive, time));
+    return order ? order : compare_rows(a, b);
+}
+
+static int compare_wall(const void *left, const void *right)
+{
+    return compare_inclusive(left, right, TIME_WALL);
+}
+
+static int compare_cpu(const void *left, const void *right)
+{
+    return compare_inclusive(left, right, TIME_CPU);
+}
+
+void profile_sort_by_inclusive(struct profile *profile, enum time_kind time)
+{
+    qsort(profile->rows.items, profile->rows.count, sizeof *profile->rows.items,
+          time == TIME_CPU ? compare_cpu : compare_wall);
+}
+
 void profile_free(struct profile *profile)
 {
     for (size_t i = 0; i < profile->rows.count; i++)

@@ -27,6 +27,10 @@ struct profile {
 
 /* Works on count-mode traces too, where every time is zero. */
 struct profile profile_build(const struct selection *selection, enum profile_grouping grouping);
+/* The mean of the row's `durations`, or 0 if it has none. */
+uint64_t profile_mean(const struct profile_row *row);
+/* Puts the rows in a new order: the longest first. */
+void profile_sort_by_inclusive(struct profile *profile, enum time_kind time);
 void profile_free(struct profile *profile);
 
 #endif

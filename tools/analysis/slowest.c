@@ -1,4 +1,4 @@
-/* Finds the slowest calls in one parallel pass. explain.c does the rest. */
+/* Finds the slowest calls in one parallel pass. explain.c and ordinals.c do the rest. */
 #include "analysis/slowest.h"
 
 #include "analysis/histogram.h"

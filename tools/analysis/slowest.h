@@ -21,10 +21,11 @@ struct slow_call {
     struct times duration;
     bool unfinished;
 
-    /* The rest is set by slowest_explain(). */
-    uint64_t ordinal;      /* among all calls of the function on its thread, from 1 */
-    ARRAY(uint32_t) stack; /* outermost first, ending with the function */
-    ARRAY(struct callee_difference) differences; /* the largest first */
+    /* From slowest_number(): among all calls of the function on its thread, from 1. */
+    uint64_t ordinal;
+    /* From slowest_explain(). */
+    ARRAY(uint32_t) stack;                       /* outermost first, ending with the function */
+    ARRAY(struct callee_difference) differences; /* the notable ones, the largest first */
 };
 
 struct slowest {
@@ -39,6 +40,8 @@ struct slowest slowest_find(const struct selection *selection, uint32_t function
 /* A typical call is the mean of all its calls but the listed ones
  * that are slower than the median. */
 void slowest_explain(struct slowest *slowest, const struct selection *selection);
+/* Comes after slowest_explain(), which finds the thread on which each call began. */
+void slowest_number(struct slowest *slowest, const struct selection *selection);
 void slowest_free(struct slowest *slowest);
 
 #endif

@@ -186,6 +186,14 @@ void text_shorten(char *text, size_t width)
     memmove(head_end + 3, at, strlen(at) + 1);
 }
 
+char *text_trimmed(const char *text, size_t length)
+{
+    size_t start = MIN(strspn(text, " \t"), length);
+    while (length > start && strchr(" \t", text[length - 1]))
+        length--;
+    return memory_text(text + start, length - start);
+}
+
 const char *text_base_name(const char *path)
 {
     for (const char *at = path; *at; at++)

@@ -27,6 +27,9 @@ size_t text_width(const char *text);
 /* Shortens printable text in place to `width` columns, at least 8, with "..." for its middle. */
 void text_shorten(char *text, size_t width);
 
+/* The first `length` bytes, without blanks at either end. The caller frees it. */
+char *text_trimmed(const char *text, size_t length);
+
 /* What follows the last slash or backslash. */
 const char *text_base_name(const char *path);
 

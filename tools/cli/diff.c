@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/names.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -13,16 +12,16 @@
 enum { SORT_EXCLUSIVE, SORT_INCLUSIVE, SORT_CALLS, SORT_NAME };
 enum { ROWS_ON_TERMINAL = 30 };
 
-static double max_calls_increase = -1, max_time_increase = -1;
-static uint64_t noise_ns = 1000000, limit = LIMIT_NOT_GIVEN;
+static struct diff_limits limits = {.calls_percent = -1, .time_percent = -1, .noise_ns = 1000000};
+static uint64_t limit = LIMIT_NOT_GIVEN;
 static int sort_key;
 
 static const struct cli_option options[] = {
-    {"max-calls-increase", 0, OPTION_PERCENT, &max_calls_increase, "PERCENT",
+    {"max-calls-increase", 0, OPTION_PERCENT, &limits.calls_percent, "PERCENT",
      "Exit 1 if a function's calls grow by more than this; 0 allows no growth"},
-    {"max-time-increase", 0, OPTION_PERCENT, &max_time_increase, "PERCENT",
+    {"max-time-increase", 0, OPTION_PERCENT, &limits.time_percent, "PERCENT",
      "Exit 1 if a function's inclusive time grows by more than this"},
-    {"noise", 0, OPTION_DURATION, &noise_ns, "TIME",
+    {"noise", 0, OPTION_DURATION, &limits.noise_ns, "TIME",
      "Growth of up to this much time never fails (default: 1ms)"},
     {"sort", 's', OPTION_CHOICE, &sort_key, "exclusive|inclusive|calls|name",
      "Which change to sort by, the largest first (default: exclusive)"},
@@ -41,45 +40,29 @@ struct comparison {
 struct change {
     const struct diff_row *row;
     const struct trace_function *function;
-    bool calls_fail, time_fails;
     uint64_t size;
 };
-
-static bool is_counted(const struct diff_side *side)
-{
-    return !side->function || function_is_counted(side->function);
-}
-
-static bool exceeds(uint64_t old, uint64_t new, double percent, uint64_t slack)
-{
-    return percent >= 0 && new > old &&new - old > slack &&
-           (double)(new - old) * 100 > (double)old *percent;
-}
 
 static uint64_t distance(uint64_t a, uint64_t b)
 {
     return MAX(a, b) - MIN(a, b);
 }
 
-static struct change judge(const struct comparison *comparison, const struct diff_row *row)
+static struct change measure(const struct comparison *comparison, const struct diff_row *row)
 {
     enum time_kind time = comparison->new.time;
-    uint64_t old_ns = times_get(row->old.inclusive, time);
-    uint64_t new_ns = times_get(row->new.inclusive, time);
     uint64_t sizes[] = {
         distance(times_get(row->old.exclusive, time), times_get(row->new.exclusive, time)),
-        distance(old_ns, new_ns), distance(row->old.calls, row->new.calls), 0};
-    bool counted = is_counted(&row->old) && is_counted(&row->new);
+        distance(times_get(row->old.inclusive, time), times_get(row->new.inclusive, time)),
+        distance(row->old.calls, row->new.calls), 0};
     return (struct change){
         row, row->new.function ? row->new.function : row->old.function,
-        counted &&exceeds(row->old.calls, row->new.calls, max_calls_increase, 0),
-        counted &&exceeds(old_ns, new_ns, max_time_increase, noise_ns),
         sizes[comparison->timed || sort_key == SORT_NAME ? sort_key : SORT_CALLS]};
 }
 
 static bool fails(const struct change *change)
 {
-    return change->calls_fail || change->time_fails;
+    return change->row->calls_fail || change->row->time_fails;
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -207,13 +190,13 @@ static void say_failure(const struct comparison *comparison, const struct change
     const struct diff_row *row = change->row;
     enum time_kind time = comparison->new.time;
     char *name = text_printable(change->function->name);
-    if (change->calls_fail)
+    if (row->calls_fail)
         say("%s: calls grew from %s to %s, by more than %g%%.", name,
-            text_count(row->old.calls).text, text_count(row->new.calls).text, max_calls_increase);
-    if (change->time_fails)
+            text_count(row->old.calls).text, text_count(row->new.calls).text, limits.calls_percent);
+    if (row->time_fails)
         say("%s: inclusive time grew from %s to %s, by more than %g%%.", name,
             text_duration((double)times_get(row->old.inclusive, time)).text,
-            text_duration((double)times_get(row->new.inclusive, time)).text, max_time_increase);
+            text_duration((double)times_get(row->new.inclusive, time)).text, limits.time_percent);
     free(name);
 }
 
@@ -225,7 +208,7 @@ static bool print_changes(const struct comparison *comparison)
     for (size_t i = 0; i < comparison->diff.rows.count; i++) {
         const struct diff_row *row = &comparison->diff.rows.items[i];
         if (comparison->timed || output_format != FORMAT_TEXT || row->old.calls != row->new.calls)
-            changes[count++] = judge(comparison, row);
+            changes[count++] = measure(comparison, row);
     }
     qsort(changes, count, sizeof *changes, compare_changes);
     bool passed = !count || !fails(changes);
@@ -272,18 +255,18 @@ static int run(text_list operands)
         options_reject(&diff_command, "name two traces, the old and the new.");
     struct comparison comparison;
     open_both(&comparison, operands.items);
-    if (max_time_increase >= 0) {
+    if (limits.time_percent >= 0) {
         input_need_events(&comparison.old, "--max-time-increase");
         input_need_events(&comparison.new, "--max-time-increase");
     }
-    comparison.diff = diff_build(&comparison.old, &comparison.new);
+    comparison.diff = diff_build(&comparison.old, &comparison.new, &limits);
     input_need_match(comparison.diff.rows.count);
     bool passed = print_changes(&comparison);
     bool complete = comparison.old.trace->complete && comparison.new.trace->complete;
     free(comparison.diff.rows.items);
     input_close(&comparison.old);
     input_close(&comparison.new);
-    if (!complete && (max_calls_increase >= 0 || max_time_increase >= 0))
+    if (!complete && (limits.calls_percent >= 0 || limits.time_percent >= 0))
         die("thresholds cannot be judged on an incomplete trace. Record it again.");
     return passed ? STATUS_OK : STATUS_CHECK_FAILED;
 }

@@ -2,6 +2,7 @@
 #ifndef FTRACE_CLI_EXPECTATIONS_FILE_H
 #define FTRACE_CLI_EXPECTATIONS_FILE_H
 
+#include "analysis/counts.h"
 #include "analysis/expectation.h"
 
 struct check {

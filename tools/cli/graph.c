@@ -1,5 +1,6 @@
 #include "analysis/edges.h"
 #include "analysis/profile.h"
+#include "base/search.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -17,11 +18,11 @@ static const struct cli_option options[] = {
     {0},
 };
 
-/* An edge or a function, in a list that is sorted by `owner` and then longest first. */
+/* An edge, in a list that is sorted by `owner` and then longest first. */
 struct entry {
     uint32_t owner;
     uint64_t time;
-    const void *item;
+    const struct edge *edge;
 };
 
 typedef ARRAY(struct entry) entry_list;
@@ -31,7 +32,7 @@ static int compare_entries(const void *left, const void *right)
     const struct entry *a = left, *b = right;
     int order = larger_first(b->owner, a->owner);
     order = order ? order : larger_first(a->time, b->time);
-    return order ? order : (a->item > b->item) - (a->item < b->item);
+    return order ? order : (a->edge > b->edge) - (a->edge < b->edge);
 }
 
 enum owner { OWNER_NONE, OWNER_CALLER, OWNER_CALLEE };
@@ -61,7 +62,7 @@ static void print_edges(const struct selection *selection, const struct edges *e
     entry_list list = list_edges(selection, edges, OWNER_NONE);
     struct table table = table_begin(selection, "edges", columns, COUNT_OF(columns));
     for (size_t i = 0; i < output_limit(limit, list.count, 0); i++) {
-        const struct edge *edge = list.items[i].item;
+        const struct edge *edge = list.items[i].edge;
         const struct trace_function *caller = &selection->trace->functions.items[edge->caller];
         const struct trace_function *callee = &selection->trace->functions.items[edge->callee];
         struct cell cells[] = {
@@ -85,16 +86,10 @@ static void print_edges(const struct selection *selection, const struct edges *e
 static void add_neighbours(struct table *table, const struct trace *trace, entry_list list,
                            uint32_t function, bool callers)
 {
-    size_t at = 0;
-    for (size_t end = list.count; at < end;) {
-        size_t middle = at + (end - at) / 2;
-        if (list.items[middle].owner < function)
-            at = middle + 1;
-        else
-            end = middle;
-    }
+    struct entry first = {.owner = function, .time = UINT64_MAX};
+    size_t at = search_before(&first, list.items, list.count, sizeof first, compare_entries);
     for (; at < list.count && list.items[at].owner == function; at++) {
-        const struct edge *edge = list.items[at].item;
+        const struct edge *edge = list.items[at].edge;
         const struct trace_function *other =
             &trace->functions.items[callers ? edge->caller : edge->callee];
         struct cell cells[] = {
@@ -123,16 +118,12 @@ static void print_functions(const struct selection *selection, const struct edge
     entry_list callers = list_edges(selection, edges, OWNER_CALLEE);
     entry_list callees = list_edges(selection, edges, OWNER_CALLER);
     size_t count = profile.rows.count, shown = output_limit(limit, count, FUNCTIONS_ON_TERMINAL);
-    struct entry *ranked = memory_new(count, sizeof *ranked);
-    for (size_t i = 0; i < count; i++)
-        ranked[i] = (struct entry){0, times_get(profile.rows.items[i].inclusive, selection->time),
-                                   &profile.rows.items[i]};
-    qsort(ranked, count, sizeof *ranked, compare_entries);
+    profile_sort_by_inclusive(&profile, selection->time);
 
     output_begin();
     struct table table = table_begin(selection, NULL, columns, COUNT_OF(columns));
     for (size_t i = 0; i < shown; i++) {
-        const struct profile_row *row = ranked[i].item;
+        const struct profile_row *row = &profile.rows.items[i];
         const struct trace_function *function = &selection->trace->functions.items[row->function];
         table_add_heading(&table, "");
         add_neighbours(&table, selection->trace, callers, row->function, true);
@@ -152,7 +143,6 @@ static void print_functions(const struct selection *selection, const struct edge
         output_note("Functions not shown: %s. --function picks some, and --limit 0 shows all.",
                     text_count(count - shown).text);
     table_notes();
-    free(ranked);
     free(callers.items);
     free(callees.items);
     profile_free(&profile);

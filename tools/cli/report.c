@@ -72,13 +72,6 @@ static bool splits_functions(const struct report *report)
     return report->grouping == GROUP_THREAD || report->grouping == GROUP_PROCESS;
 }
 
-static uint64_t mean_of(const struct profile_row *row)
-{
-    return row->durations.count
-               ? (row->durations_sum + row->durations.count / 2) / row->durations.count
-               : 0;
-}
-
 struct ranked_row {
     uint32_t section;
     uint64_t value;
@@ -108,7 +101,7 @@ static uint64_t sort_value(const struct report *report, const struct profile_row
         return times_get(row->exclusive, time);
     if (sort_key == SORT_MEDIAN || sort_key == SORT_P99)
         return histogram_percentile(&row->durations, sort_key == SORT_P99 ? 99 : 50);
-    return sort_key == SORT_MEAN  ? mean_of(row)
+    return sort_key == SORT_MEAN  ? profile_mean(row)
            : sort_key == SORT_MIN ? row->durations.min
                                   : row->durations.max;
 }
@@ -209,7 +202,7 @@ static void set_times(const struct table *table, struct cell *cells, const struc
     cells[CPU_EXCLUSIVE] = table_cpu_time(table, row->exclusive, calls);
     cells[CPU_INCLUSIVE] = cell_duration(row->inclusive.cpu);
     if (durations->count) {
-        cells[MEAN] = table_time(table, mean_of(row), 1);
+        cells[MEAN] = table_time(table, profile_mean(row), 1);
         cells[SHORTEST] = table_time(table, durations->min, 1);
         cells[MEDIAN] = table_time(table, histogram_percentile(durations, 50), 1);
         cells[P99] = table_time(table, histogram_percentile(durations, 99), 1);

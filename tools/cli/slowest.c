@@ -1,7 +1,5 @@
 #include "analysis/slowest.h"
 
-#include <math.h>
-
 #include "analysis/names.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -11,8 +9,6 @@
 #include "cli/table.h"
 
 enum { DIFFERENCES_IN_TEXT = 6, DIFFERENCES_IN_JSON = 20, STACK_IN_TEXT = 12 };
-/* A callee is worth showing if it explains this much of the time over the median. */
-static const double NOTABLE_SHARE = 0.02;
 
 static uint64_t limit = 5;
 
@@ -53,16 +49,6 @@ static char *stack_text(const struct listing *listing, const struct slow_call *c
     return (char *)text.items;
 }
 
-static bool is_notable(const struct listing *listing, const struct slow_call *call,
-                       const struct callee_difference *callee)
-{
-    double excess = (double)times_get(call->duration, listing->selection.time) -
-                    (double)listing->slowest.median_ns;
-    return fabs(callee->here.calls - callee->typical.calls) > 0.5 + callee->typical.calls / 10 ||
-           fabs(callee->here.inclusive_ns - callee->typical.inclusive_ns) >
-               fabs(excess) * NOTABLE_SHARE;
-}
-
 static void print_differences(const struct listing *listing, const struct slow_call *call)
 {
     const struct column columns[] = {
@@ -77,10 +63,8 @@ static void print_differences(const struct listing *listing, const struct slow_c
     };
     size_t room = output_format == FORMAT_TEXT ? DIFFERENCES_IN_TEXT : DIFFERENCES_IN_JSON;
     struct table table = table_begin(&listing->selection, "callees", columns, COUNT_OF(columns));
-    for (size_t i = 0; i < call->differences.count && room; i++) {
+    for (size_t i = 0; i < MIN(call->differences.count, room); i++) {
         const struct callee_difference *callee = &call->differences.items[i];
-        if (!is_notable(listing, call, callee))
-            continue;
         bool own = callee->function == NO_FUNCTION;
         const struct trace_function *function =
             &listing->selection.trace->functions.items[own ? call->function : callee->function];
@@ -96,7 +80,6 @@ static void print_differences(const struct listing *listing, const struct slow_c
             cell_text(own ? "(own code)" : output_function(function, 0, "", "")),
         };
         table_add(&table, cells, STYLE_PLAIN);
-        room--;
     }
     table_end(&table);
 }
@@ -210,6 +193,7 @@ static int run(text_list operands)
     listing.slowest = slowest_find(&listing.selection, function, limit ? limit : SIZE_MAX);
     input_need_match(listing.slowest.candidates);
     slowest_explain(&listing.slowest, &listing.selection);
+    slowest_number(&listing.slowest, &listing.selection);
 
     output_begin();
     if (output_format != FORMAT_TEXT) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/search.h"
 #include "base/text.h"
 
 struct search {
@@ -18,19 +19,6 @@ static int compare_names(const void *left, const void *right)
                   (*(const struct trace_function *const *)right)->name);
 }
 
-static size_t first_named(const struct search *search, const char *name)
-{
-    size_t low = 0, high = search->by_name.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (strcmp(search->by_name.items[middle]->name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool same_base_name(const char *a, const char *b)
 {
     return strcmp(text_base_name(a), text_base_name(b)) == 0;
@@ -43,9 +31,10 @@ static const struct trace_function *owner_of(const struct search *search,
 {
     const struct trace_function *owner = NULL;
     int best = -1;
-    for (size_t i = first_named(search, symbol->name);
-         i < search->by_name.count && strcmp(search->by_name.items[i]->name, symbol->name) == 0;
-         i++) {
+    const struct trace_function *key = &(struct trace_function){.name = symbol->name};
+    size_t i = search_before(&key, search->by_name.items, search->by_name.count, sizeof key,
+                             compare_names);
+    for (; i < search->by_name.count && !compare_names(&search->by_name.items[i], &key); i++) {
         const struct trace_function *function = search->by_name.items[i];
         bool fits = symbol->file ? same_base_name(function->file, symbol->file)
                                  : !search->addresses[function - search->trace->functions.items];

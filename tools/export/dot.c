@@ -90,18 +90,6 @@ static void write_caption(const struct export_job *job, size_t drawn, size_t fun
     fputs("\";\n", job->out);
 }
 
-struct ranked {
-    uint64_t ns;
-    const struct profile_row *row;
-};
-
-static int compare_ranks(const void *left, const void *right)
-{
-    const struct ranked *a = left, *b = right;
-    return a->ns != b->ns ? larger_first(a->ns, b->ns)
-                          : larger_first(b->row->function, a->row->function);
-}
-
 static bool write_dot(const struct export_job *job, struct error *error)
 {
     (void)error;
@@ -112,12 +100,7 @@ static bool write_dot(const struct export_job *job, struct error *error)
     if (kept < count)
         job->warn("drawing the %s of %s functions that have the most time. --nodes 0 draws all.",
                   text_count(kept).text, text_count(count).text);
-    struct ranked *ranks = memory_new(count, sizeof *ranks);
-    for (size_t i = 0; i < count; i++) {
-        const struct profile_row *row = &profile.rows.items[i];
-        ranks[i] = (struct ranked){times_get(row->inclusive, selection->time), row};
-    }
-    qsort(ranks, count, sizeof *ranks, compare_ranks);
+    profile_sort_by_inclusive(&profile, selection->time);
 
     fputs("digraph calls {\n  labelloc=t; fontname=Helvetica;\n"
           "  node [shape=box, style=\"filled,rounded\", fontname=Helvetica, fontsize=11];\n"
@@ -127,8 +110,8 @@ static bool write_dot(const struct export_job *job, struct error *error)
     uint64_t total = times_get(profile.total, selection->time);
     bool *drawn = memory_new(selection->trace->functions.count, sizeof *drawn);
     for (size_t i = 0; i < kept; i++) {
-        write_node(job, ranks[i].row, total);
-        drawn[ranks[i].row->function] = true;
+        write_node(job, &profile.rows.items[i], total);
+        drawn[profile.rows.items[i].function] = true;
     }
     for (size_t i = 0; i < edges.count; i++) {
         const struct edge *edge = &edges.items[i];
@@ -137,7 +120,6 @@ static bool write_dot(const struct export_job *job, struct error *error)
     }
     fputs("}\n", job->out);
     free(drawn);
-    free(ranks);
     free(edges.items);
     profile_free(&profile);
     return true;

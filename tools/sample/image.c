@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/search.h"
 #include "runtime/hook_abi.h"
 
 struct symbol {
@@ -203,24 +204,10 @@ void image_close(struct image *image)
     free(image);
 }
 
-/* Of items that each begin with an address, and are in order: how many lie before `address`. */
-static size_t count_before(const void *items, size_t count, size_t size, uint64_t address)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (*(const uint64_t *)((const char *)items + middle * size) < address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 static bool has_site(const struct image *image, const struct symbol *symbol)
 {
-    size_t at =
-        count_before(image->sites.items, image->sites.count, sizeof(uint64_t), symbol->start);
+    size_t at = search_before(&symbol->start, image->sites.items, image->sites.count,
+                              sizeof(uint64_t), compare_addresses);
     return at < image->sites.count && image->sites.items[at] < symbol->end;
 }
 
@@ -304,8 +291,9 @@ uint32_t image_find(struct image *image, uint64_t offset, struct writer *writer)
         return CODE_TRACED;
     if (address >= image->stubs.start && address < image->stubs.end)
         return add_unnamed(image, writer, memory_format("[PLT of %s]", basename(image->path)));
-    size_t before = count_before(image->symbols.items, image->symbols.count, sizeof(struct symbol),
-                                 address + 1);
+    struct symbol next = {.start = address + 1};
+    size_t before = search_before(&next, image->symbols.items, image->symbols.count, sizeof next,
+                                  compare_symbols);
     struct symbol *symbol = before ? &image->symbols.items[before - 1] : NULL;
     if (!symbol || address >= symbol->end)
         return add_unnamed(image, writer, memory_format(CODE_UNNAMED_IN, basename(image->path)));

@@ -1,0 +1,22 @@
+/* Looks up the counts that expectations are held against. */
+#ifndef FTRACE_ANALYSIS_COUNTS_H
+#define FTRACE_ANALYSIS_COUNTS_H
+
+#include "analysis/edges.h"
+#include "analysis/names.h"
+
+struct counts {
+    const struct selection *selection;
+    struct names names;
+    uint64_t *calls;    /* by function */
+    struct edges edges; /* built when first needed */
+};
+
+struct counts counts_build(const struct selection *selection);
+/* Empty for a count-mode trace. */
+const struct edges *counts_edges(struct counts *counts);
+/* The calls of a subject, "function" or "caller -> callee". Fails rather than guess. */
+bool counts_find(struct counts *counts, const char *subject, uint64_t *calls, struct error *error);
+void counts_free(struct counts *counts);
+
+#endif
