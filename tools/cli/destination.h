@@ -1,5 +1,4 @@
-/* Where `export` and `view` stream their result. A file that is there stays as it was until the new
- * one is whole. */
+/* A file that a command writes. One that is there stays as it was until the new one is whole. */
 #ifndef FTRACE_CLI_DESTINATION_H
 #define FTRACE_CLI_DESTINATION_H
 
@@ -13,14 +12,16 @@ struct destination {
     char *temporary, *target; /* NULL for a pipe or a device, which is written directly */
 };
 
-/* "-" is standard output. Exits if the path cannot be written, or is one of the trace's files. */
-struct destination destination_open(const char *path, const struct trace *trace);
+/* Whether writing to `path` would replace the file `other`. */
+bool destination_is(const char *path, const char *other);
+
+/* Exits if the path cannot be written. One may be open at a time. */
+struct destination destination_open(const char *path);
+/* The same for the value of -o, which is "-" for standard output, and may not be an input. */
+struct destination destination_choose(const char *path, const struct trace *input);
 /* Exits if anything could not be written. */
 void destination_close(struct destination *destination);
 /* Removes what was written, and leaves an earlier file in place. */
 void destination_abandon(void);
-
-/* Asks the desktop to open the file, and does not wait. False if there is no desktop. */
-bool destination_show(const char *path);
 
 #endif

@@ -1,11 +1,11 @@
 #include <errno.h>
+#include <fcntl.h>
+#include <io.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <windows.h>
 
-#include <shellapi.h>
-
 #include "cli/destination.h"
-#include "cli/files_windows.h"
 #include "cli/message.h"
 
 static struct destination unfinished;
@@ -42,20 +42,37 @@ static enum kind identify(const char *path, BY_HANDLE_FILE_INFORMATION *identity
     return is_file ? KIND_FILE : KIND_DEVICE;
 }
 
-struct destination destination_open(const char *path, const struct trace *trace)
+bool destination_is(const char *path, const char *other)
 {
-    struct destination destination = {path, .stream = stdout};
-    if (strcmp(path, "-") == 0)
-        return destination;
-    BY_HANDLE_FILE_INFORMATION old, input;
-    enum kind kind = identify(path, &old);
-    for (size_t i = 0; kind == KIND_FILE && i < trace->files.count; i++)
-        if (identify(trace->files.items[i].path, &input) == KIND_FILE &&
-            input.dwVolumeSerialNumber == old.dwVolumeSerialNumber &&
-            input.nFileIndexHigh == old.nFileIndexHigh && input.nFileIndexLow == old.nFileIndexLow)
-            die("%s is the trace itself. Give -o another name.", path);
-    destination.stream =
-        kind == KIND_DEVICE ? fopen(path, "wb") : files_create_beside(path, &destination.temporary);
+    BY_HANDLE_FILE_INFORMATION a, b;
+    return identify(path, &a) == KIND_FILE && identify(other, &b) == KIND_FILE &&
+           a.dwVolumeSerialNumber == b.dwVolumeSerialNumber &&
+           a.nFileIndexHigh == b.nFileIndexHigh && a.nFileIndexLow == b.nFileIndexLow;
+}
+
+static FILE *create_beside(const char *path, char **temporary)
+{
+    *temporary = memory_format("%s.%lu.tmp", path, GetCurrentProcessId());
+    int file = _open(*temporary, _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+    return file < 0 ? NULL : _fdopen(file, "wb");
+}
+
+/* As POSIX's rename(), which replaces a file that is there. */
+static bool replace(const char *from, const char *to)
+{
+    if (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING))
+        return true;
+    errno = GetLastError() == ERROR_SHARING_VIOLATION ? EBUSY : EACCES;
+    return false;
+}
+
+struct destination destination_open(const char *path)
+{
+    struct destination destination = {path};
+    BY_HANDLE_FILE_INFORMATION old;
+    destination.stream = identify(path, &old) == KIND_DEVICE
+                             ? fopen(path, "wb")
+                             : create_beside(path, &destination.temporary);
     if (!destination.stream)
         die("cannot write %s: %s", path, strerror(errno));
     unfinished = destination;
@@ -69,22 +86,8 @@ void destination_close(struct destination *destination)
     bool is_whole = fflush(destination->stream) == 0 && !ferror(destination->stream);
     unfinished.stream = NULL;
     if ((destination->stream != stdout && fclose(destination->stream) != 0) || !is_whole ||
-        (destination->temporary && !files_rename(destination->temporary, destination->path)))
+        (destination->temporary && !replace(destination->temporary, destination->path)))
         die("cannot write %s: %s", destination->path, strerror(errno));
     unfinished.temporary = NULL;
     free(destination->temporary);
-}
-
-bool destination_show(const char *path)
-{
-    enum { LAST_ERROR_CODE = 32 };
-    /* The shell would run a file whose name says that it is a program. */
-    const char *extension = strrchr(path, '.');
-    if (!extension || (_stricmp(extension, ".html") != 0 && _stricmp(extension, ".htm") != 0))
-        return false;
-    char *absolute = _fullpath(NULL, path, 0);
-    bool started = absolute && (INT_PTR)ShellExecuteA(NULL, "open", absolute, NULL, NULL,
-                                                      SW_SHOWNORMAL) > LAST_ERROR_CODE;
-    free(absolute);
-    return started;
 }

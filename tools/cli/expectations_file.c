@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "cli/destination.h"
 #include "cli/message.h"
 #include "cli/system.h"
 
@@ -64,34 +65,27 @@ char *expectations_read(const char *path, check_list *checks)
     return text;
 }
 
-static void save(const char *path, struct bytes *text)
-{
-    if (!system_replace_file(path, text->items, text->count))
-        die("cannot write %s: %s.", path, strerror(errno));
-    free(text->items);
-}
-
 size_t expectations_update(const char *path, const char *text, check_list *checks)
 {
-    struct bytes updated = {0};
+    struct destination file = {0};
     size_t copied = 0, changed = 0;
     for (struct check *check = checks->items; check < checks->items + checks->count; check++) {
         struct expectation *expectation = &check->expectation;
         if (check->path != path || expectation->relation != EQUAL ||
             expectation->count == check->actual)
             continue;
-        char digits[24];
-        bytes_add(&updated, text + copied, check->offset + expectation->count_start - copied);
-        bytes_add(&updated, digits, (size_t)sprintf(digits, "%" PRIu64, check->actual));
+        if (!changed++)
+            file = destination_open(path);
+        fwrite(text + copied, 1, check->offset + expectation->count_start - copied, file.stream);
+        fprintf(file.stream, "%" PRIu64, check->actual);
         copied = check->offset + expectation->count_end;
-        say("%s:%zu: %s == %" PRIu64 " is now %s.", path, check->line, expectation->subject,
-            expectation->count, digits);
+        say("%s:%zu: %s == %" PRIu64 " is now %" PRIu64 ".", path, check->line,
+            expectation->subject, expectation->count, check->actual);
         expectation->count = check->actual;
-        changed++;
     }
     if (changed) {
-        bytes_add(&updated, text + copied, strlen(text + copied));
-        save(path, &updated);
+        fputs(text + copied, file.stream);
+        destination_close(&file);
     }
     return changed;
 }
@@ -134,14 +128,13 @@ size_t expectations_write(const char *path, struct counts *counts, bool with_edg
     }
     qsort(lines.items, lines.count, sizeof *lines.items, compare_lines);
 
-    static const char heading[] = "# Call counts, for `ftrace check TRACE --expect FILE`.\n";
-    struct bytes text = {0};
-    bytes_add(&text, heading, strlen(heading));
+    struct destination file = destination_open(path);
+    fputs("# Call counts, for `ftrace check TRACE --expect FILE`.\n", file.stream);
     for (size_t i = 0; i < lines.count; i++) {
-        bytes_add(&text, lines.items[i], strlen(lines.items[i]));
+        fputs(lines.items[i], file.stream);
         free(lines.items[i]);
     }
-    save(path, &text);
+    destination_close(&file);
     for (size_t i = 0; i < trace->functions.count; i++)
         free(names[i]);
     free(names);

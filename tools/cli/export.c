@@ -45,7 +45,7 @@ static int run(text_list operands)
         input_need_events(&selection, format->name);
     input_need_match(selection_has_calls(&selection));
 
-    struct destination destination = destination_open(output_path, selection.trace);
+    struct destination destination = destination_choose(output_path, selection.trace);
     if (system_is_terminal(destination.stream))
         selection.options.progress = NULL;
     job.selection = &selection;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/system.h"
 
 int message_failure_status = STATUS_BAD_INPUT;
 
@@ -43,6 +44,5 @@ void die(const char *format, ...)
 
 void stop(void)
 {
-    /* Not exit(): a leak checker would turn the work left unfinished into another status. */
-    _Exit(message_failure_status);
+    system_exit(message_failure_status);
 }

@@ -1,4 +1,4 @@
-/* All that the command needs of the operating system beyond standard C. */
+/* What the commands need of the operating system beyond standard C and destination.h. */
 #ifndef FTRACE_CLI_SYSTEM_H
 #define FTRACE_CLI_SYSTEM_H
 
@@ -8,6 +8,8 @@
 
 /* Makes a closed pipe end the command at once and in silence. */
 void system_prepare_output(void);
+/* Ends a command that failed. */
+__attribute__((noreturn)) void system_exit(int status);
 
 bool system_is_terminal(FILE *stream);
 /* 0 if it is not a terminal. */
@@ -15,8 +17,8 @@ size_t system_terminal_width(FILE *stream);
 bool system_is_file(FILE *stream);
 
 bool system_exists(const char *path);
-/* Gives `path` this content in one step, or leaves it as it was and sets errno. */
-bool system_replace_file(const char *path, const void *content, size_t size);
+/* Asks the desktop to open the file, and does not wait. False if there is no desktop. */
+bool system_show(const char *path);
 
 uint64_t system_milliseconds(void);
 

@@ -1,17 +1,23 @@
-#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <string.h>
+#include <spawn.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "cli/system.h"
 
 void system_prepare_output(void)
 {
     signal(SIGPIPE, SIG_DFL);
+}
+
+/* Not exit(): a leak checker would turn the work left unfinished into another status. */
+void system_exit(int status)
+{
+    _Exit(status);
 }
 
 bool system_is_terminal(FILE *stream)
@@ -38,31 +44,33 @@ bool system_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-bool system_replace_file(const char *path, const void *content, size_t size)
+static bool is_set(const char *variable)
 {
-    char *real = realpath(path, NULL); /* so that a link stays a link */
-    struct stat old;
-    bool existed = real && stat(real, &old) == 0;
-    if (existed && !S_ISREG(old.st_mode)) {
-        free(real);
-        errno = EINVAL;
+    const char *value = getenv(variable);
+    return value && *value;
+}
+
+bool system_show(const char *path)
+{
+    if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY"))
         return false;
-    }
-    char *temporary = memory_format("%s.%d.tmp", real ? real : path, (int)getpid());
-    FILE *file = fopen(temporary, "wbx");
-    bool done = false;
-    if (file) {
-        done = fwrite(content, 1, size, file) == size &&
-               (!existed || fchmod(fileno(file), old.st_mode & 0777) == 0);
-        done = fclose(file) == 0 && done && rename(temporary, real ? real : path) == 0;
-    }
-    int cause = errno;
-    if (file && !done)
-        unlink(temporary);
-    free(temporary);
-    free(real);
-    errno = cause;
-    return done;
+    char *absolute = realpath(path, NULL); /* which cannot pass for an option or an address */
+    if (!absolute)
+        return false;
+    /* The browser outlives this command, so it keeps neither its pipes nor its session. */
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    char *words[] = {"xdg-open", absolute, NULL};
+    bool started = posix_spawnp(NULL, words[0], &actions, &attributes, words, environ) == 0;
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    free(absolute);
+    return started;
 }
 
 uint64_t system_milliseconds(void)

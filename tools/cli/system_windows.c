@@ -1,11 +1,12 @@
 /* Paths and arguments are UTF-8 here too: ftrace.manifest makes that the process's code page. */
-#include <errno.h>
 #include <fcntl.h>
 #include <io.h>
+#include <stdlib.h>
+#include <string.h>
 #include <windows.h>
 
-#include "base/memory.h"
-#include "cli/files_windows.h"
+#include <shellapi.h>
+
 #include "cli/system.h"
 
 static UINT console_code_page;
@@ -38,6 +39,12 @@ void system_prepare_output(void)
         atexit(restore_console);
 }
 
+/* The handlers restore the console, and remove an unfinished file. */
+void system_exit(int status)
+{
+    exit(status);
+}
+
 bool system_is_terminal(FILE *stream)
 {
     DWORD mode;
@@ -62,18 +69,18 @@ bool system_exists(const char *path)
     return GetFileAttributesA(path) != INVALID_FILE_ATTRIBUTES;
 }
 
-bool system_replace_file(const char *path, const void *content, size_t size)
+bool system_show(const char *path)
 {
-    char *temporary;
-    FILE *file = files_create_beside(path, &temporary);
-    bool done = file && fwrite(content, 1, size, file) == size;
-    done = file && fclose(file) == 0 && done && files_rename(temporary, path);
-    int cause = errno;
-    if (file && !done)
-        remove(temporary);
-    free(temporary);
-    errno = cause;
-    return done;
+    enum { LAST_ERROR_CODE = 32 };
+    /* The shell would run a file whose name says that it is a program. */
+    const char *extension = strrchr(path, '.');
+    if (!extension || (_stricmp(extension, ".html") != 0 && _stricmp(extension, ".htm") != 0))
+        return false;
+    char *absolute = _fullpath(NULL, path, 0);
+    bool started = absolute && (INT_PTR)ShellExecuteA(NULL, "open", absolute, NULL, NULL,
+                                                      SW_SHOWNORMAL) > LAST_ERROR_CODE;
+    free(absolute);
+    return started;
 }
 
 uint64_t system_milliseconds(void)

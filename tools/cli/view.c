@@ -9,6 +9,7 @@
 #include "cli/destination.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/system.h"
 
 static const char *output_path;
 static bool no_open;
@@ -94,7 +95,7 @@ static int run(text_list operands)
     input_need_match(selection_has_calls(&selection));
     char *fallback = default_page(selection.trace->files.items[0].path);
     const char *path = output_path ? output_path : fallback;
-    struct destination destination = destination_open(path, selection.trace);
+    struct destination destination = destination_choose(path, selection.trace);
     bool is_file = destination.temporary;
 
     char *arguments = arguments_without_window(selection.trace);
@@ -102,7 +103,7 @@ static int run(text_list operands)
     destination_close(&destination);
     if (is_file)
         say("wrote %s (%s)%s", path, text_size(size).text,
-            !no_open && destination_show(path) ? "" : ". Open it in a browser.");
+            !no_open && system_show(path) ? "" : ". Open it in a browser.");
     input_close(&selection);
     free(arguments);
     free(fallback);
