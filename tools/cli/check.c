@@ -40,8 +40,7 @@ static text_list read_operands(text_list operands, check_list *checks)
         else if (system_exists(word) || strstr(word, ".ftrace") || !(i || strpbrk(word, "=<>")))
             *ARRAY_ADD(paths) = word;
         else
-            options_reject(&check_command,
-                           "'%s' is neither a trace nor an expectation, such as 'parse == 3' or "
+            options_reject("'%s' is neither a trace nor an expectation, such as 'parse == 3' or "
                            "'main -> grow <= 10' with its quotes.",
                            word);
     }
@@ -127,9 +126,9 @@ static bool print_checks(const struct selection *selection, check_list checks)
 static int run(text_list operands)
 {
     if (write_path && update_path)
-        options_reject(&check_command, "give --write or --update, not both.");
+        options_reject("give --write or --update, not both.");
     if (with_edges && !write_path)
-        options_reject(&check_command, "--edges goes with --write.");
+        options_reject("--edges goes with --write.");
     if (update_path && !system_exists(update_path)) {
         write_path = update_path;
         update_path = NULL;
@@ -142,7 +141,7 @@ static int run(text_list operands)
             free(expectations_read(expect_paths.items[i], &checks));
     char *old_text = update_path ? expectations_read(update_path, &checks) : NULL;
     if (!checks.count && !write_path)
-        options_reject(&check_command, "there is no expectation to check, such as 'parse == 3'.");
+        options_reject("there is no expectation to check, such as 'parse == 3'.");
 
     struct selection selection = input_open(paths.items, paths.count, SELECT_ROWS);
     if (with_edges)

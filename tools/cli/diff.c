@@ -252,7 +252,7 @@ static void open_both(struct comparison *comparison, const char *const *paths)
 static int run(text_list operands)
 {
     if (operands.count != 2)
-        options_reject(&diff_command, "name two traces, the old and the new.");
+        options_reject("name two traces, the old and the new.");
     struct comparison comparison;
     open_both(&comparison, operands.items);
     if (limits.time_percent >= 0) {

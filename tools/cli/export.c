@@ -35,6 +35,18 @@ static const struct export_format *choose_format(void)
     die("export needs --format, with one of %s", (char *)names.items);
 }
 
+static void list_formats(void)
+{
+    for (const struct export_format *const *format = export_formats; *format; format++) {
+        const char *ending = (*format)->ending;
+        printf("  %-11s %s", (*format)->name, (*format)->summary);
+        if (ending)
+            printf(" (%s%s)", *ending == '.' ? "*" : "", ending);
+        putchar('\n');
+    }
+    puts("An output name as in brackets needs no --format.");
+}
+
 static int run(text_list operands)
 {
     const struct export_format *format = choose_format();
@@ -66,16 +78,8 @@ const struct command export_command = {
     .name = "export",
     .operands = "[FILE...]",
     .summary = "Write the trace for another viewer",
-    .description = "Formats:\n"
-                   "  perfetto    Timeline for Perfetto (*.pftrace)\n"
-                   "  chrome      Timeline in Chrome's trace-event JSON\n"
-                   "  speedscope  Timeline for speedscope (*.speedscope.json)\n"
-                   "  pprof       Stacks for pprof and continuous-profiling servers (*.pb.gz)\n"
-                   "  callgrind   Call graph for KCachegrind and callgrind_annotate (*.callgrind)\n"
-                   "  gmon        Call graph for gprof (gmon.out)\n"
-                   "  folded      Stacks for flamegraph.pl (*.folded)\n"
-                   "  dot         Call graph for Graphviz (*.dot)\n"
-                   "An output name as in brackets needs no --format.\n",
+    .description = "Formats:\n",
+    .describe_more = list_formats,
     .options =
         (const struct cli_option[]){
             {"format", 0, OPTION_TEXT, &format_name, "FORMAT", "One of the formats above"},

@@ -102,9 +102,9 @@ static void print_shared_libs(const char *folder)
 static int run(text_list operands)
 {
     if (operands.count)
-        options_reject(&flags_command, "'%s' is not an option.", operands.items[0]);
+        options_reject("'%s' is not an option.", operands.items[0]);
     if (is_static && !libs)
-        options_reject(&flags_command, "--static goes with --libs.");
+        options_reject("--static goes with --libs.");
     if (target)
         need_target();
     if (!cflags && !libs)

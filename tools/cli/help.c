@@ -28,6 +28,8 @@ void help_print(const struct command *command)
 {
     printf("Usage: ftrace %s [OPTION...]%s%s\n\n%s", command->name, *command->operands ? " " : "",
            command->operands, command->description);
+    if (command->describe_more)
+        command->describe_more();
     if (command->options)
         print_options("Options", command->options);
     if (command->takes_selectors)

@@ -7,20 +7,22 @@
 #include "cli/system.h"
 
 #ifdef _WIN32
-#define TRACING_COMMANDS
+#define TRACING_COMMANDS(X)
 #define TRACING_EXAMPLE "  set FTRACE_OUTPUT=trace.ftrace\n  app.exe\n"
 #else
-#define TRACING_COMMANDS &flags_command, &record_command,
+#define TRACING_COMMANDS(X) X(flags) X(record)
 #define TRACING_EXAMPLE "  cc -O2 $(ftrace flags) app.c -o app\n  ftrace record -- ./app\n"
 #endif
 
 /* clang-format off */
-static const struct command *const commands[] = {
-    TRACING_COMMANDS
-    &report_command, &graph_command, &tree_command, &replay_command, &slowest_command,
-    &check_command, &diff_command, &export_command, &view_command, &info_command,
-};
+#define COMMANDS(X) TRACING_COMMANDS(X) \
+    X(report) X(graph) X(tree) X(replay) X(slowest) X(check) X(diff) X(export) X(view) X(info)
 /* clang-format on */
+
+#define DECLARE(name) extern const struct command name##_command;
+#define LIST(name) &name##_command,
+COMMANDS(DECLARE)
+static const struct command *const commands[] = {COMMANDS(LIST)};
 
 static void print_help(FILE *out)
 {

@@ -11,14 +11,16 @@
 #include "cli/input.h"
 #include "cli/message.h"
 
-void options_reject(const struct command *command, const char *format, ...)
+static const char *command_name;
+
+void options_reject(const char *format, ...)
 {
     char text[sizeof(struct error)];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    die("%s See `ftrace %s --help`.", text, command->name);
+    die("%s See `ftrace %s --help`.", text, command_name);
 }
 
 /* A list ends with a row of zeros. Names are in lower case. */
@@ -121,13 +123,13 @@ static const struct cli_option *find_option(const struct command *command, const
         }
     }
     if (is_long && near.count)
-        options_reject(command, "there is no option --%s. Did you mean --%s?", name,
-                       near.best[0].name);
-    options_reject(command, "there is no option %.*s.", (int)length, word);
+        options_reject("there is no option --%s. Did you mean --%s?", name, near.best[0].name);
+    options_reject("there is no option %.*s.", (int)length, word);
 }
 
 text_list options_parse(const struct command *command, int argc, char **argv)
 {
+    command_name = command->name;
     text_list operands = {0};
     bool more_options = true;
     for (int i = 1; i < argc; i++) {
@@ -144,9 +146,9 @@ text_list options_parse(const struct command *command, int argc, char **argv)
         } else {
             const struct cli_option *option = find_option(command, word, &value);
             if (option->type == OPTION_FLAG && value)
-                options_reject(command, "--%s takes no value.", option->name);
+                options_reject("--%s takes no value.", option->name);
             if (option->type != OPTION_FLAG && !value && !(value = argv[++i]))
-                options_reject(command, "--%s needs a value: %s.", option->name, option->value);
+                options_reject("--%s needs a value: %s.", option->name, option->value);
             const char *expected = store(option, value);
             if (expected)
                 die("--%s takes %s, not '%s'.", option->name, expected, value);

@@ -32,8 +32,7 @@ struct command;
  * words. Exits after --help, and on bad usage. */
 text_list options_parse(const struct command *command, int argc, char **argv);
 
-/* Exits, with a pointer to the command's --help. */
-__attribute__((noreturn, format(printf, 2, 3))) void options_reject(const struct command *command,
-                                                                    const char *format, ...);
+/* Exits, with a pointer to the --help of the command that was parsed. */
+__attribute__((noreturn, format(printf, 1, 2))) void options_reject(const char *format, ...);
 
 #endif

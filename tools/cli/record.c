@@ -53,15 +53,15 @@ static void say_summary(const struct record_result *result)
 static int run(text_list operands)
 {
     if (!operands.count)
-        options_reject(&record_command, "name the program to run, as in `ftrace record -- ./app`.");
+        options_reject("name the program to run, as in `ftrace record -- ./app`.");
     if (!ring_bytes)
-        options_reject(&record_command, "a ring of size 0 would hold nothing.");
+        options_reject("a ring of size 0 would hold nothing.");
     settings.ring_bytes = ring_bytes == NO_RING ? 0 : ring_bytes;
     settings.counts_only = mode;
     settings.sampled_clock = clock_choice;
     if (settings.counts_only && (settings.ring_bytes || settings.sample || settings.sampled_clock))
-        options_reject(&record_command, "--mode count keeps no events or times, so it cannot go "
-                                        "with --ring, --sample or --clock sampled.");
+        options_reject("--mode count keeps no events or times, so it cannot go "
+                       "with --ring, --sample or --clock sampled.");
     char *runtime = layout_find(FTRACE_LIB_SUBDIR, "libftrace.so");
     settings.runtime = runtime;
     settings.command = (char *const *)operands.items;

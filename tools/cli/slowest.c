@@ -182,8 +182,7 @@ static uint32_t find_function(const struct trace *trace, const char *name)
 static int run(text_list operands)
 {
     if (!operands.count)
-        options_reject(&slowest_command, "name a function, as in `ftrace slowest %s parse`.",
-                       DEFAULT_TRACE);
+        options_reject("name a function, as in `ftrace slowest %s parse`.", DEFAULT_TRACE);
     const char *name = operands.items[operands.count - 1];
     struct listing listing = {.selection =
                                   input_open(operands.items, operands.count - 1, SELECT_ROWS)};

@@ -101,7 +101,7 @@ static int run(text_list operands)
         input_selectors.depth = 0;
     }
     if (min_share > 100)
-        options_reject(&tree_command, "no branch has more than 100%% of the time.");
+        options_reject("no branch has more than 100%% of the time.");
     if (min_share < 0)
         min_share = output_format == FORMAT_TEXT ? TEXT_MIN_SHARE : 0;
     struct selection selection =

@@ -114,6 +114,7 @@ static bool write_callgrind(const struct export_job *job, struct error *error)
 
 const struct export_format callgrind_format = {
     .name = "callgrind",
+    .summary = "Call graph for KCachegrind and callgrind_annotate",
     .ending = ".callgrind",
     .takes_counts = true,
     .write = write_callgrind,

@@ -112,6 +112,7 @@ static bool write_chrome(const struct export_job *job, struct error *error)
 
 const struct export_format chrome_format = {
     .name = "chrome",
+    .summary = "Timeline in Chrome's trace-event JSON",
     .viewer = "a viewer of Chrome's JSON",
     .max_calls = 1500000,
     .max_depth = 255,

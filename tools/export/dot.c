@@ -127,6 +127,7 @@ static bool write_dot(const struct export_job *job, struct error *error)
 
 const struct export_format dot_format = {
     .name = "dot",
+    .summary = "Call graph for Graphviz",
     .ending = ".dot",
     .write = write_dot,
 };

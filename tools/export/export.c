@@ -2,12 +2,15 @@
 
 #include "export/fit.h"
 
-extern const struct export_format perfetto_format, chrome_format, speedscope_format, pprof_format,
-    callgrind_format, gmon_format, folded_format, dot_format;
+/* clang-format off */
+#define FORMATS(X) \
+    X(perfetto) X(chrome) X(speedscope) X(pprof) X(callgrind) X(gmon) X(folded) X(dot)
+/* clang-format on */
 
-const struct export_format *const export_formats[] = {
-    &perfetto_format, &chrome_format, &speedscope_format, &pprof_format, &callgrind_format,
-    &gmon_format,     &folded_format, &dot_format,        NULL};
+#define DECLARE(name) extern const struct export_format name##_format;
+#define LIST(name) &name##_format,
+FORMATS(DECLARE)
+const struct export_format *const export_formats[] = {FORMATS(LIST) NULL};
 
 bool export_write(const struct export_format *format, const struct export_job *job,
                   struct error *error)

@@ -20,7 +20,8 @@ struct export_job {
 
 struct export_format {
     const char *name;
-    const char *ending; /* of a file's name, which implies the format. May be NULL */
+    const char *summary; /* for --help */
+    const char *ending;  /* of a file's name, which implies the format. May be NULL */
     bool binary;
     bool takes_counts; /* it can hold a count-mode trace */
     /* A timeline format has the most calls, and the deepest stack, that its viewer opens. */

@@ -54,6 +54,7 @@ static bool write_folded(const struct export_job *job, struct error *error)
 
 const struct export_format folded_format = {
     .name = "folded",
+    .summary = "Stacks for flamegraph.pl",
     .ending = ".folded",
     .takes_counts = true,
     .write = write_folded,

@@ -150,6 +150,7 @@ static bool write_gmon(const struct export_job *job, struct error *error)
 
 const struct export_format gmon_format = {
     .name = "gmon",
+    .summary = "Call graph for gprof",
     .ending = "gmon.out",
     .binary = true,
     .write = write_gmon,

@@ -186,6 +186,7 @@ static bool write_perfetto(const struct export_job *job, struct error *error)
 
 const struct export_format perfetto_format = {
     .name = "perfetto",
+    .summary = "Timeline for Perfetto",
     .ending = ".pftrace",
     .binary = true,
     .viewer = "Perfetto",

@@ -189,6 +189,7 @@ static bool write_pprof(const struct export_job *job, struct error *error)
 
 const struct export_format pprof_format = {
     .name = "pprof",
+    .summary = "Stacks for pprof and continuous-profiling servers",
     .ending = ".pb.gz",
     .binary = true,
     .takes_counts = true,

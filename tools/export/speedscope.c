@@ -115,6 +115,7 @@ static bool write_speedscope(const struct export_job *job, struct error *error)
 
 const struct export_format speedscope_format = {
     .name = "speedscope",
+    .summary = "Timeline for speedscope",
     .ending = ".speedscope.json",
     .viewer = "speedscope",
     .max_calls = 1000000,
