@@ -1,5 +1,7 @@
 #include "base/bytes.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 void bytes_add(struct bytes *bytes, const void *data, size_t size)
@@ -22,6 +24,19 @@ void bytes_add_number(struct bytes *bytes, uint64_t number)
 void bytes_add_text(struct bytes *bytes, const char *text)
 {
     bytes_add(bytes, text, strlen(text) + 1);
+}
+
+void bytes_print(struct bytes *bytes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    ARRAY_RESERVE(*bytes, bytes->count + length + 1);
+    va_start(arguments, format);
+    vsnprintf((char *)bytes->items + bytes->count, length + 1, format, arguments);
+    va_end(arguments);
+    bytes->count += length;
 }
 
 uint64_t scan_number(struct scanner *scanner)

@@ -17,6 +17,9 @@ void bytes_add(struct bytes *bytes, const void *data, size_t size);
 void bytes_add_number(struct bytes *bytes, uint64_t number);
 /* Adds the text and its terminator. */
 void bytes_add_text(struct bytes *bytes, const char *text);
+/* Adds formatted text, and keeps a terminator after `count`, so that `items` is a string. */
+__attribute__((format(printf, 2, 3))) void bytes_print(struct bytes *bytes, const char *format,
+                                                       ...);
 
 /* A read past the end sets `failed` and yields zero or "", so one check can follow many reads. */
 struct scanner {

@@ -7,6 +7,7 @@
 #include "cli/input.h"
 #include "cli/json.h"
 #include "cli/message.h"
+#include "cli/result.h"
 #include "cli/system.h"
 #include "cli/table.h"
 
@@ -101,7 +102,7 @@ static bool print_checks(const struct selection *selection, check_list checks)
 {
     static const struct column columns[] = {{"expectation"}, {"expected"}, {"actual"},
                                             {"passed"},      {"file"},     {"line"}};
-    output_begin();
+    result_begin();
     struct table table = {0};
     if (output_format != FORMAT_TEXT)
         table = table_begin(selection, "expectations", columns, COUNT_OF(columns));
@@ -119,7 +120,7 @@ static bool print_checks(const struct selection *selection, check_list checks)
                     text_count(held).text, text_count(checks.count).text);
     if (output_format == FORMAT_JSON)
         json_bool("passed", passed);
-    output_end(selection);
+    result_end(selection);
     return passed;
 }
 

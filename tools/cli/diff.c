@@ -7,6 +7,7 @@
 #include "cli/input.h"
 #include "cli/json.h"
 #include "cli/message.h"
+#include "cli/result.h"
 #include "cli/table.h"
 
 enum { SORT_EXCLUSIVE, SORT_INCLUSIVE, SORT_CALLS, SORT_NAME };
@@ -213,7 +214,7 @@ static bool print_changes(const struct comparison *comparison)
     qsort(changes, count, sizeof *changes, compare_changes);
     bool passed = !count || !fails(changes);
 
-    output_begin();
+    result_begin();
     print_totals(comparison);
     size_t shown = output_limit(limit, count, ROWS_ON_TERMINAL);
     if (count || output_format != FORMAT_TEXT) {
@@ -228,7 +229,7 @@ static bool print_changes(const struct comparison *comparison)
     table_notes();
     if (output_format == FORMAT_JSON)
         json_bool("passed", passed);
-    output_end_both(&comparison->old, &comparison->new);
+    result_end_both(&comparison->old, &comparison->new);
     for (size_t i = 0; i < count && fails(&changes[i]); i++)
         say_failure(comparison, &changes[i]);
     free(changes);

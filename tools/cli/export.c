@@ -26,10 +26,8 @@ static const struct export_format *choose_format(void)
                         : (*format)->ending && ends_with(output_path, (*format)->ending))
             return *format;
     struct bytes names = {0};
-    for (const struct export_format *const *format = export_formats; *format; format++) {
-        bytes_add(&names, (*format)->name, strlen((*format)->name));
-        bytes_add(&names, format[1] ? ", " : ".", 2);
-    }
+    for (const struct export_format *const *format = export_formats; *format; format++)
+        bytes_print(&names, "%s%s", (*format)->name, format[1] ? ", " : ".");
     if (format_name)
         die("'%s' is not an export format. Choose one of %s", format_name, (char *)names.items);
     die("export needs --format, with one of %s", (char *)names.items);

@@ -55,18 +55,16 @@ static void need_target(void)
         char *import_library = memory_format("%s/%s/" IMPORT_LIBRARY, root, entry->d_name);
         if (entry->d_name[0] != '.' && (system_exists(runtime) || system_exists(import_library))) {
             found |= strcmp(entry->d_name, target) == 0;
-            bytes_add(&present, ", ", present.count ? 2 : 0);
-            bytes_add(&present, entry->d_name, strlen(entry->d_name));
+            bytes_print(&present, "%s%s", present.count ? ", " : "", entry->d_name);
         }
         free(import_library);
         free(runtime);
     }
     if (folder)
         closedir(folder);
-    bytes_add_text(&present, present.count ? "" : "none");
     if (!found)
         die("there is no runtime for the target '%s'. Cross targets in %s: %s.", target, root,
-            (const char *)present.items);
+            present.count ? (const char *)present.items : "none");
     free(present.items);
     free(root);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/result.h"
 #include "cli/table.h"
 
 enum { FUNCTIONS_ON_TERMINAL = 10 };
@@ -120,7 +121,7 @@ static void print_functions(const struct selection *selection, const struct edge
     size_t count = profile.rows.count, shown = output_limit(limit, count, FUNCTIONS_ON_TERMINAL);
     profile_sort_by_inclusive(&profile, selection->time);
 
-    output_begin();
+    result_begin();
     struct table table = table_begin(selection, NULL, columns, COUNT_OF(columns));
     for (size_t i = 0; i < shown; i++) {
         const struct profile_row *row = &profile.rows.items[i];
@@ -160,10 +161,10 @@ static int run(text_list operands)
     if (output_format == FORMAT_TEXT) {
         print_functions(&selection, &edges);
     } else {
-        output_begin();
+        result_begin();
         print_edges(&selection, &edges);
     }
-    output_end(&selection);
+    result_end(&selection);
     free(edges.items);
     input_close(&selection);
     return STATUS_OK;

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/json.h"
+#include "cli/result.h"
 #include "cli/table.h"
 
 enum { ROWS_ON_TERMINAL = 20, STACK_LINES = 40 };
@@ -235,7 +236,7 @@ static int run(text_list operands)
     struct selection selection = input_open(operands.items, operands.count, SELECT_ROWS);
     if (!quick)
         trace_verify(selection.trace);
-    output_begin();
+    result_begin();
     if (output_format == FORMAT_CSV) {
         print_threads(&selection);
     } else {
@@ -248,7 +249,7 @@ static int run(text_list operands)
         output_note_limit(left_out);
     }
     table_notes();
-    output_end(&selection);
+    result_end(&selection);
     input_close(&selection);
     return STATUS_OK;
 }

@@ -1,4 +1,4 @@
-/* What the commands' output has in common: its format, its manners, and how it starts and ends. */
+/* What the commands' output has in common: its format, and its manners on a terminal. */
 #ifndef FTRACE_CLI_OUTPUT_H
 #define FTRACE_CLI_OUTPUT_H
 
@@ -46,12 +46,6 @@ const char *output_function(const struct trace_function *function, uint32_t dept
                             const char *before, const char *after);
 /* "file.c:12". The result lasts until the next call. */
 const char *output_place(const struct trace_function *function);
-
-/* Opens the JSON object. */
-void output_begin(void);
-/* Adds what qualifies the figures, and closes the JSON object. */
-void output_end(const struct selection *selection);
-void output_end_both(const struct selection *old, const struct selection *new);
 
 /* Exits if standard output could not be written. */
 void output_check(void);

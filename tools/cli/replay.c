@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/result.h"
 #include "cli/system.h"
 #include "cli/table.h"
 
@@ -30,7 +31,7 @@ static void start(struct printer *printer)
         printf("%s%14s  %8s  %8s  Function%s\n", output_style(STYLE_BOLD), "Time (s)", "Wall",
                "CPU", output_style(STYLE_PLAIN));
     } else {
-        output_begin();
+        result_begin();
         printer->table = table_begin(printer->selection, "events", columns, COUNT_OF(columns));
     }
 }
@@ -148,7 +149,7 @@ static int run(text_list operands)
     if (printer.has_unresolved)
         output_note("~ marks calls shorter than the clock's resolution, %s.",
                     text_duration(MAX(printer.table.resolution_ns, 1)).text);
-    output_end(&selection);
+    result_end(&selection);
     input_close(&selection);
     return STATUS_OK;
 }

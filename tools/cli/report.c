@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/json.h"
+#include "cli/result.h"
 #include "cli/table.h"
 
 enum sort_key {
@@ -338,7 +339,7 @@ static int run(text_list operands)
     report.profile = profile_build(&report.selection, report.grouping);
     input_need_match(report.profile.rows.count);
 
-    output_begin();
+    result_begin();
     print_summary(&report);
     bool lists_functions =
         !report.grouping || splits_functions(&report) || output_format == FORMAT_JSON;
@@ -354,7 +355,7 @@ static int run(text_list operands)
     table_notes();
     if (!report.grouping)
         print_overhead(&report);
-    output_end(&report.selection);
+    result_end(&report.selection);
 
     profile_free(&report.profile);
     input_close(&report.selection);

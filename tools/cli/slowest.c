@@ -6,6 +6,7 @@
 #include "cli/input.h"
 #include "cli/json.h"
 #include "cli/message.h"
+#include "cli/result.h"
 #include "cli/table.h"
 
 enum { DIFFERENCES_IN_TEXT = 6, DIFFERENCES_IN_JSON = 20, STACK_IN_TEXT = 12 };
@@ -36,15 +37,10 @@ static char *stack_text(const struct listing *listing, const struct slow_call *c
 {
     struct bytes text = {0};
     size_t first = call->stack.count - MIN(frames, call->stack.count);
-    for (size_t i = first; i < call->stack.count; i++) {
-        char *part = i == first && i ? memory_format("(%s more) > ", text_count(first).text)
-                                     : memory_format("%s", i ? " > " : "");
-        bytes_add_text(&text, part);
-        text.count--;
-        bytes_add_text(&text, name_of(listing, call->stack.items[i]));
-        text.count--;
-        free(part);
-    }
+    if (first)
+        bytes_print(&text, "(%s more)", text_count(first).text);
+    for (size_t i = first; i < call->stack.count; i++)
+        bytes_print(&text, "%s%s", i ? " > " : "", name_of(listing, call->stack.items[i]));
     bytes_add_text(&text, "");
     return (char *)text.items;
 }
@@ -194,7 +190,7 @@ static int run(text_list operands)
     slowest_explain(&listing.slowest, &listing.selection);
     slowest_number(&listing.slowest, &listing.selection);
 
-    output_begin();
+    result_begin();
     if (output_format != FORMAT_TEXT) {
         print_data(&listing);
     } else if (!listing.slowest.candidates) {
@@ -208,7 +204,7 @@ static int run(text_list operands)
             print_text(&listing, &listing.slowest.calls.items[i]);
     }
     table_notes();
-    output_end(&listing.selection);
+    result_end(&listing.selection);
     slowest_free(&listing.slowest);
     input_close(&listing.selection);
     return STATUS_OK;

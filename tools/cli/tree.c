@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/result.h"
 #include "cli/table.h"
 
 enum { BOTTOM_UP_DEPTH = 8 };
@@ -117,11 +118,11 @@ static int run(text_list operands)
 
     uint64_t min_ns =
         (uint64_t)((double)times_get(tree.items->inclusive, selection.time) * min_share / 100);
-    output_begin();
+    result_begin();
     if (print_tree(&selection, &tree, min_ns))
         output_note("Branches under %g%% are left out. --min-share 0 shows all.", min_share);
     table_notes();
-    output_end(&selection);
+    result_end(&selection);
     free(tree.items);
     input_close(&selection);
     return STATUS_OK;

@@ -1,67 +1,17 @@
 #include "view/view.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/bytes.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/spell.h"
 #include "cli/system.h"
 
 static const char *output_path;
 static bool no_open;
-
-/* The page shows only printable text, so other bytes take the shell's $'\xNN' form. */
-static void add_word(struct bytes *line, const char *text)
-{
-    char *printable = text_printable(text), *word = text_shell_word(text);
-    bytes_add(line, " ", 1);
-    if (strcmp(printable, text) == 0) {
-        bytes_add(line, word, strlen(word));
-    } else {
-        bytes_add(line, "$'", 2);
-        for (char escape[8]; *text; text++)
-            bytes_add(line, escape, sprintf(escape, "\\x%02x", (unsigned char)*text));
-        bytes_add(line, "'", 1);
-    }
-    free(printable);
-    free(word);
-}
-
-static void add_option(struct bytes *line, const struct cli_option *option, const char *value)
-{
-    bytes_add(line, " --", 3);
-    bytes_add(line, option->name, strlen(option->name));
-    if (value)
-        add_word(line, value);
-}
-
-static void add_selector(struct bytes *line, const struct cli_option *option)
-{
-    char value[64];
-    if (option->type == OPTION_LIST) {
-        const text_list *list = option->target;
-        for (size_t i = 0; i < list->count; i++)
-            add_option(line, option, list->items[i]);
-    } else if (option->type == OPTION_FLAG) {
-        if (*(const bool *)option->target)
-            add_option(line, option, NULL);
-    } else if (option->type == OPTION_CHOICE) {
-        const char *choice = option->value;
-        for (int i = 0; i < *(const int *)option->target; i++)
-            choice += strcspn(choice, "|") + 1;
-        snprintf(value, sizeof value, "%.*s", (int)strcspn(choice, "|"), choice);
-        if (choice != option->value)
-            add_option(line, option, value);
-    } else if (*(const uint64_t *)option->target) {
-        snprintf(value, sizeof value, "%" PRIu64 "%s", *(const uint64_t *)option->target,
-                 option->type == OPTION_DURATION ? "ns" : "");
-        add_option(line, option, value);
-    }
-}
 
 /* The files and selectors of this command, but for the window, which the page adds. */
 static char *arguments_without_window(const struct trace *trace)
@@ -70,14 +20,13 @@ static char *arguments_without_window(const struct trace *trace)
     for (size_t i = 0; i < trace->files.count; i++) {
         const char *path = trace->files.items[i].path;
         char *operand = memory_format("%s%s", *path == '-' ? "./" : "", path);
-        add_word(&line, operand);
+        spell_word(&line, operand);
         free(operand);
     }
     for (const struct cli_option *option = input_selector_options; option->name; option++)
         if (option->help && option->target != &input_selectors.from_ns &&
             option->target != &input_selectors.to_ns)
-            add_selector(&line, option);
-    bytes_add_text(&line, "");
+            spell_option(&line, option);
     return (char *)line.items;
 }
 

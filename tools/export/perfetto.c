@@ -1,6 +1,5 @@
 /* Perfetto's protobuf trace: one track for each thread, and a packet for each begin and end. */
 #include "analysis/describe.h"
-#include "base/text.h"
 #include "export/export.h"
 #include "export/marks.h"
 #include "export/protobuf.h"
@@ -43,13 +42,6 @@ struct writer {
     struct bytes file, packet, outer, inner; /* each is nested in the one before */
 };
 
-static void add_printable(struct bytes *message, uint32_t field, const char *text)
-{
-    char *printable = text_printable(text);
-    proto_text(message, field, printable);
-    free(printable);
-}
-
 static void flush(struct writer *writer)
 {
     if (writer->file.count)
@@ -69,7 +61,7 @@ static void end_packet(struct writer *writer, uint32_t field)
 static void begin_entry(struct writer *writer, uint32_t index, const char *text)
 {
     proto_number(&writer->inner, ENTRY_ID, index + 1);
-    add_printable(&writer->inner, ENTRY_TEXT, text);
+    proto_text(&writer->inner, ENTRY_TEXT, text);
 }
 
 static void start_sequence(struct writer *writer)
@@ -99,7 +91,7 @@ static void write_thread(struct writer *writer, uint32_t index)
     const struct trace_thread *thread = &writer->trace->threads.items[index];
     proto_number(&writer->inner, THREAD_PID, writer->ids.pids[thread->process]);
     proto_number(&writer->inner, THREAD_TID, writer->ids.tids[index]);
-    add_printable(&writer->inner, THREAD_NAME, thread->name);
+    proto_text(&writer->inner, THREAD_NAME, thread->name);
     proto_number(&writer->outer, TRACK_UUID, index + 1);
     proto_nest(&writer->outer, TRACK_THREAD, &writer->inner);
     end_packet(writer, PACKET_TRACK);
@@ -111,7 +103,7 @@ static void write_process(struct writer *writer, uint32_t index, owned_texts rem
     const struct trace *trace = writer->trace;
     const struct trace_process *process = &trace->processes.items[index];
     proto_number(&writer->inner, PROCESS_PID, writer->ids.pids[index]);
-    add_printable(&writer->inner, PROCESS_NAME, process->name);
+    proto_text(&writer->inner, PROCESS_NAME, process->name);
     for (size_t i = 0; i < remarks.count; i++)
         proto_text(&writer->inner, PROCESS_LABEL, remarks.items[i]);
     proto_number(&writer->outer, TRACK_UUID, trace->threads.count + index + 1);

@@ -2,7 +2,6 @@
 #include <zlib.h>
 
 #include "analysis/describe.h"
-#include "base/text.h"
 #include "export/protobuf.h"
 #include "export/stacks.h"
 
@@ -68,9 +67,7 @@ static void end_field(struct writer *writer, uint32_t field)
 /* Returns its index in the string table. */
 static uint64_t add_string(struct writer *writer, const char *text)
 {
-    char *printable = text_printable(text);
-    proto_text(&writer->profile, PROFILE_STRING, printable);
-    free(printable);
+    proto_text(&writer->profile, PROFILE_STRING, text);
     return writer->strings++;
 }
 

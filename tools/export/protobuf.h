@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "base/text.h"
 
 static inline void proto_number(struct bytes *message, uint32_t field, uint64_t value)
 {
@@ -20,10 +21,12 @@ static inline void proto_bytes(struct bytes *message, uint32_t field, const void
         bytes_add(message, data, size);
 }
 
-/* `text` must be valid UTF-8. */
+/* In its printable form, since readers refuse text that is not UTF-8. */
 static inline void proto_text(struct bytes *message, uint32_t field, const char *text)
 {
-    proto_bytes(message, field, text, strlen(text));
+    char *printable = text_printable(text);
+    proto_bytes(message, field, printable, strlen(printable));
+    free(printable);
 }
 
 /* Adds a message or a packed list, and empties `inner` for the next. */
