@@ -1,7 +1,7 @@
 import re
 
 from cli import ParserCase
-from support import ROOT
+from support import FTRACE, ROOT
 
 
 class Usage(ParserCase):
@@ -50,6 +50,16 @@ class Usage(ParserCase):
         self.assertEqual(self.ftrace("record", "echo", "-o", "--help").stdout, "-o --help\n")
         self.assertRegex(self.ftrace("record", "-oout", "--mode=trace", "./prog", "1000").stderr,
                          r"^ftrace: 3,004 calls in [\d.]+ \w+, [\d.]+ \w+ in out\n$")
+
+    def test_running_out_of_memory_is_a_failure_of_the_command(self):
+        if "libasan" in self.sh(["ldd", FTRACE]).stdout:
+            self.skipTest("AddressSanitizer cannot start under a limit on memory")
+        for command, status in ("record -o other ./prog", 125), ("export -o a.folded", 2):
+            results = (self.sh(f"ulimit -d {size}; ftrace {command}", status=None)
+                       for size in range(200, 4000, 50))
+            self.assertEqual({result.returncode for result in results
+                              if "ftrace: out of memory" in result.stderr}, {status})
+        self.assertEqual(list(self.dir.glob("a.folded.*")), [])
 
     def test_a_count_trace_has_a_report_and_other_views_say_why_not(self):
         self.record("./prog", options=["--mode", "count"])

@@ -1,7 +1,10 @@
 """The formats that hold sums, each read by the program that it is for."""
 
 import json
+import os
 import re
+import signal
+import subprocess
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -264,6 +267,15 @@ class Command(TracedCase):
                                  ("--format dot --min-duration 100s", "no call")):
             self.assertIn(cause, self.sh(f"ftrace export {arguments}", status=2).stderr)
         self.assertEqual((self.dir / "trace.ftrace").read_bytes(), before)
+
+    def test_a_warning_to_a_closed_pipe_leaves_no_unfinished_file(self):
+        self.record_program("shop")
+        reader, writer = os.pipe()
+        os.close(reader)
+        status = subprocess.call([FTRACE, "export", "--nodes", "1", "-o", "out.dot"], cwd=self.dir,
+                                 stderr=writer)
+        os.close(writer)
+        self.assertEqual((status, list(self.dir.glob("out*"))), (-signal.SIGPIPE, []))
 
     def test_count_mode_is_refused_by_formats_that_need_stacks(self):
         self.record_program("shop", options=["--mode", "count"])

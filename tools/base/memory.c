@@ -5,11 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+void (*memory_exhausted)(void) = abort;
+
 static void *checked(void *block)
 {
     if (!block) {
-        fputs("ftrace: out of memory.\n", stderr);
-        exit(2);
+        memory_exhausted();
+        __builtin_unreachable();
     }
     return block;
 }

@@ -1,4 +1,4 @@
-/* Allocation that cannot fail: when memory runs out, the command says so and exits. */
+/* Allocation that cannot fail: when memory runs out, the process ends. */
 #ifndef FTRACE_BASE_MEMORY_H
 #define FTRACE_BASE_MEMORY_H
 
@@ -8,6 +8,9 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Ends the process, without allocating. It is abort() unless the command sets another. */
+extern void (*memory_exhausted)(void);
 
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);

@@ -84,6 +84,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    memory_exhausted = message_out_of_memory;
     int status = dispatch(argc, argv);
     fflush(stdout);
     output_check();

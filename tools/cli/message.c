@@ -46,3 +46,9 @@ void stop(void)
 {
     system_exit(message_failure_status);
 }
+
+void message_out_of_memory(void)
+{
+    fputs("ftrace: out of memory.\n", stderr);
+    exit(message_failure_status); /* whose handlers remove an unfinished file */
+}

@@ -10,5 +10,7 @@ __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
 /* Exits as die() does, when say() has already given the cause. */
 __attribute__((noreturn)) void stop(void);
+/* For memory_exhausted. */
+__attribute__((noreturn)) void message_out_of_memory(void);
 
 #endif
