@@ -113,6 +113,15 @@ class Samples(SamplingCase):
         self.sample("./bare")
         self.assertIn("plain_melon(int)", self.sampled())
 
+    def test_a_traced_function_with_an_abi_tag_gets_no_sampled_row(self):
+        self.write("tagged.cpp", """#include "plain.h"
+            [[gnu::abi_tag("v2"), gnu::noinline]] void tagged() { SPIN(50000000) }
+            int main() { tagged(); }""")
+        self.sample(self.build("tagged.cpp", f"-I{PROGRAMS}", "-fplugin-arg-ftrace-sites=branch",
+                               cc="g++"))
+        self.assertEqual([(row["name"], row["calls"]) for row in self.json("report")["functions"]
+                          if "tagged" in row["name"]], [("tagged()", 1)])
+
     def test_a_paused_run_is_sampled_only_in_its_regions(self):
         program = self.build(PROGRAMS / "region.c", *self.plain_library(), api=True)
         self.sample(program, options=["--paused"])

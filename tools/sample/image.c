@@ -1,6 +1,5 @@
 #include "sample/image.h"
 
-#include <demangle.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
@@ -11,6 +10,7 @@
 
 #include "base/search.h"
 #include "runtime/hook_abi.h"
+#include "symbol/name.h"
 
 struct symbol {
     uint64_t start, end; /* `end` is 0 if only the next symbol bounds it */
@@ -212,7 +212,7 @@ static bool has_site(const struct image *image, const struct symbol *symbol)
 }
 
 /* Without a version, or the suffix of a part or copy that the compiler made. */
-static char *source_name(const char *symbol, int options)
+static char *source_name(const char *symbol, bool with_signature)
 {
     static const char *const suffixes[] = {"@",          ".cold",     ".part.", ".isra.",
                                            ".constprop", ".lto_priv", ".llvm."};
@@ -222,9 +222,7 @@ static char *source_name(const char *symbol, int options)
         if (suffix)
             *suffix = 0;
     }
-    char *demangled = cplus_demangle(name, options | DMGL_AUTO | DMGL_ANSI);
-    if (!demangled)
-        return name;
+    char *demangled = symbol_name(name, with_signature);
     free(name);
     return demangled;
 }
@@ -251,7 +249,7 @@ static uint32_t identify(struct image *image, const struct symbol *symbol, struc
         return add_unnamed(image, writer,
                            memory_format("%s+%#" PRIx64, basename(image->path), symbol->start));
     /* A traced function's cold part has no sites, and branch sites are in no table. */
-    char *name = source_name(symbol->name, DMGL_PARAMS), *short_name = source_name(symbol->name, 0);
+    char *name = source_name(symbol->name, true), *short_name = source_name(symbol->name, false);
     uint32_t code = CODE_TRACED;
     if (!map_get(&image->traced_names, XXH3_64bits(name, strlen(name)))) {
         int line = 0;

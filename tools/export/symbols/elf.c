@@ -1,4 +1,3 @@
-#include <demangle.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -6,6 +5,7 @@
 #include <unistd.h>
 
 #include "export/symbols.h"
+#include "symbol/name.h"
 
 /* Of the suffixes that compilers add to a local symbol, gprof knows only these. */
 static bool gprof_knows_suffix(const char *suffix)
@@ -30,16 +30,10 @@ static void add_function(struct symbols *symbols, const char *name, const char *
     if (!gprof_knows_suffix(name + length) || (file && strchr(name, '$')))
         return;
     char *mangled = memory_text(name, length);
-    char *demangled = cplus_demangle_v3(mangled, DMGL_PARAMS | DMGL_ANSI);
-    /* The trace's names have no ABI tags. */
-    for (char *tag = demangled, *end;
-         tag && (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end + 1) + 1);
-    *ARRAY_ADD(symbols->functions) = (struct symbol){demangled ? demangled : mangled,
-                                                     file ? memory_text(file, strlen(file)) : NULL,
-                                                     address, .clone = name[length]};
-    if (demangled)
-        free(mangled);
+    *ARRAY_ADD(symbols->functions) =
+        (struct symbol){symbol_name(mangled, true), file ? memory_text(file, strlen(file)) : NULL,
+                        address, .clone = name[length]};
+    free(mangled);
 }
 
 static void read_table(Elf *elf, Elf_Scn *section, size_t names, struct symbols *symbols)
