@@ -1,17 +1,8 @@
-/* The functions in one program or library, and which of them are traced. */
+/* Names the untraced functions of one program or library, and adds them to the trace. */
 #ifndef FTRACE_SAMPLE_IMAGE_H
 #define FTRACE_SAMPLE_IMAGE_H
 
-#include "trace/writer.h"
-
-/* What code can be, apart from a function's number in the trace. */
-#define CODE_UNKNOWN UINT32_MAX
-#define CODE_TRACED (UINT32_MAX - 1) /* it has sites, or is the runtime's */
-
-#define CODE_UNNAMED_IN "[unnamed code in %s]"
-
-/* Adds to the trace a function that has no known source, and returns its number. */
-uint32_t code_add(struct writer *writer, const char *name, const char *module);
+#include "sample/code.h"
 
 /* Takes over the descriptor. `path` must outlive the image. NULL if the file is not ELF. */
 struct image *image_open(const char *path, int descriptor);

@@ -113,17 +113,6 @@ void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64
         add_waiting(process, &sample);
 }
 
-static uint32_t add_unnamed(struct process *process, const struct module *module)
-{
-    if (!module)
-        return code_add(process->world->writer, "[unnamed code]", "");
-    const char *path = module_path(module);
-    char *name = memory_format(CODE_UNNAMED_IN, basename(path));
-    uint32_t number = code_add(process->world->writer, name, path);
-    free(name);
-    return number;
-}
-
 static uint32_t identify(struct process *process, const struct waiting_sample *sample)
 {
     jit_advance(&process->jit, sample->tick);
@@ -169,7 +158,7 @@ static bool release_one(struct process *process, const struct waiting_sample *sa
     if (code == CODE_UNKNOWN && !force)
         return false;
     if (code == CODE_UNKNOWN)
-        code = add_unnamed(process, sample->module);
+        code = code_add_unnamed(writer, sample->module ? module_path(sample->module) : NULL);
     if (code != CODE_TRACED)
         sample_track_add(sample->track, writer, sample->tick, code);
     return true;

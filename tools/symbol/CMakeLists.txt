@@ -1,6 +1,6 @@
 find_path(FTRACE_LIBIBERTY_INCLUDE demangle.h PATH_SUFFIXES libiberty REQUIRED)
-find_library(FTRACE_LIBIBERTY iberty REQUIRED)
+find_library(FTRACE_SYMBOL_LIBIBERTY iberty REQUIRED)
 
-ftrace_tool_library(symbol ftrace_base ${FTRACE_LIBIBERTY})
+ftrace_tool_library(symbol ftrace_base ${FTRACE_SYMBOL_LIBIBERTY})
 target_include_directories(ftrace_symbol SYSTEM PRIVATE ${FTRACE_LIBIBERTY_INCLUDE})
 target_compile_definitions(ftrace_symbol PRIVATE HAVE_DECL_BASENAME=1)
