@@ -8,6 +8,7 @@ else()
     pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
     set(other_system "_windows\\.c$")
 endif()
+find_package(ZLIB REQUIRED)
 
 # Makes the library ftrace_NAME from the C files of the current folder.
 function(ftrace_tool_library name)

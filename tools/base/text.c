@@ -37,15 +37,6 @@ static bool is_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
-/* The length of the leading run of visible ASCII, which nearly every name is throughout. */
-static size_t plain_length(const char *text)
-{
-    size_t length = 0;
-    while (text[length] >= ' ' && text[length] <= '~')
-        length++;
-    return length;
-}
-
 void text_write_json(FILE *out, const char *text)
 {
     putc('"', out);
@@ -85,8 +76,8 @@ char *text_printable(const char *text)
 
 void text_write_printable(FILE *out, const char *text)
 {
-    char *escaped = text[plain_length(text)] ? text_printable(text) : NULL;
-    fputs(escaped ? escaped : text, out);
+    char *escaped = text_printable(text);
+    fputs(escaped, out);
     free(escaped);
 }
 

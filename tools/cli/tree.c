@@ -1,7 +1,6 @@
 #include "analysis/tree.h"
 
 #include "analysis/describe.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/result.h"

@@ -1,4 +1,3 @@
-find_package(ZLIB REQUIRED)
 ftrace_tool_library(export ftrace_analysis ZLIB::ZLIB)
 
 # gmon reads the program's symbols.

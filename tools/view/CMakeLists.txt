@@ -1,4 +1,3 @@
-find_package(ZLIB REQUIRED)
 ftrace_tool_library(view ftrace_analysis ZLIB::ZLIB)
 
 file(GLOB page_files CONFIGURE_DEPENDS page/*)
