@@ -5,7 +5,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c os/linux/*.c arch/*.c arch/${arch}/*.c arch/${arch}/*.S)
 list(FILTER sources EXCLUDE REGEX "/(real_(shared|static)\\.c|interpose\\.S)$")
-set_source_files_properties(event.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+set_source_files_properties(event.c tape.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 
 # Whatever flags the surrounding project has, the runtime is optimised and is not itself traced.
 set(CMAKE_C_FLAGS "")

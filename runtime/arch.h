@@ -10,8 +10,9 @@
 #include "hook_abi.h"
 
 /* From the folder: ARCH_NAME; ARCH_LIGHT, which keeps a function out of vector registers;
- * ARCH_SITE_SIZE, ARCH_STUB_LIMIT and ARCH_STUB_REACH; the clock, from arch_clock.h; and
- * arch_swap_if() and arch_increment(), each atomic with respect to this thread's signal handlers.
+ * ARCH_SITE_SIZE, ARCH_STUB_LIMIT, ARCH_STUB_REACH, ARCH_HAS_TAPE and ARCH_RUN_LIMIT; the clock,
+ * from arch_clock.h; and arch_swap_if() and arch_increment(), each atomic with respect to this
+ * thread's signal handlers.
  */
 #include "arch_inline.h"
 
@@ -30,11 +31,20 @@ uintptr_t arch_site_target(uintptr_t site, const ftrace_offset *entry);
 /* What a site runs when it is on. Each falls back on event_from_site(). */
 enum stub { STUB_CYCLES, STUB_SAMPLED, STUB_COUNT, STUB_SLOW };
 
+/* One site, or a run of sites with nothing between them. A run's stub logs them all, and belongs to
+ * the first; any other is called, and serves every site that has its word. */
+struct stub_request {
+    enum stub stub;
+    uintptr_t site;
+    size_t count; /* over 1 only for STUB_SAMPLED and STUB_COUNT, and only of call events */
+    uint32_t words[ARCH_RUN_LIMIT];
+};
+
 /* Each writes code that will run at `address` into `code`, and returns its size: ARCH_STUB_LIMIT at
  * most. An area of stubs begins with the prologue. */
 size_t arch_write_stub_prologue(uint8_t *code, uintptr_t address);
-size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue, enum stub stub,
-                       uint32_t word);
+size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue,
+                       const struct stub_request *request);
 
 /* A change to a site. It is made in two steps, each safe while other threads run the site: linking
  * it to a stub while it is off, and switching it. Either may have nothing to write. */
@@ -44,7 +54,7 @@ struct site_patch {
     uint8_t bytes[8];
 };
 struct site_patch arch_link_site(uintptr_t site, uintptr_t stub);
-struct site_patch arch_switch_site(uintptr_t site, uintptr_t stub, bool on);
+struct site_patch arch_switch_site(uintptr_t site, uintptr_t stub, bool is_run, bool on);
 bool arch_site_has_breakpoint(uintptr_t site);
 
 /* For a module's state: what branch sites call. */

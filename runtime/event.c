@@ -9,6 +9,7 @@
 #include "module.h"
 #include "os.h"
 #include "runtime.h"
+#include "tape.h"
 
 _Static_assert(FTRACE_SITE_ENTER + EVENT_ENTER == EVENT_ENTER &&
                    FTRACE_SITE_EXIT + EVENT_ENTER == EVENT_EXIT &&
@@ -58,21 +59,33 @@ static uint64_t read_clock(const struct thread *thread)
     }
 }
 
-/* What the assembly hooks do. The cursor is read before the clock, so a handler that logs a later
+/* What the assembly hooks do. The cursor was read before the clock, so a handler that logs a later
  * time in between also takes the slot. */
-static void append(struct thread *thread, uint64_t word, bool is_timed)
+static inline bool try_append(struct thread *thread, uint64_t cursor, uint64_t word, bool is_timed)
 {
-    uint64_t cursor = thread->cursor;
     uint64_t *slot = (uint64_t *)(thread->base + (uint32_t)cursor);
     uint64_t now = is_timed ? read_clock(thread) : 0;
-    if (cursor >> 32 && (!is_timed || now - thread->last_tick < runtime.gap) &&
-        arch_swap_if(slot, cursor, word | now << EVENT_TIME_SHIFT)) {
-        thread->cursor = cursor + sizeof word;
-        if (is_timed)
-            thread->last_tick = now;
-    } else if (!thread->is_stand_in) {
-        thread_run(write_pending, &(struct pending_word){word, is_timed});
+    if (!(cursor >> 32) || (is_timed && now - thread->last_tick >= runtime.gap) ||
+        !arch_swap_if(slot, cursor, word | now << EVENT_TIME_SHIFT))
+        return false;
+    thread->cursor = cursor + sizeof word;
+    if (is_timed)
+        thread->last_tick = now;
+    return true;
+}
+
+/* The cursor is read once, before the tape is. So the word cannot land among a handler's events, of
+ * which some may be in the stream and the rest on the tape. */
+static void append(struct thread *thread, uint64_t word, bool is_timed)
+{
+    uint64_t cursor = thread->cursor, position = thread->tape ? tape_news(thread) : 0;
+    if (position && try_append(thread, cursor, note_word(NOTE_TAPE_AT, position), false)) {
+        thread->tape_noted = position;
+        cursor += sizeof word;
+        position = 0;
     }
+    if ((position || !try_append(thread, cursor, word, is_timed)) && !thread->is_stand_in)
+        thread_run(write_pending, &(struct pending_word){word, is_timed});
 }
 
 struct thread *event_logger(void)
@@ -145,8 +158,11 @@ void event_from_site(uint32_t word, uintptr_t stack, uintptr_t address)
     }
     if ((word & 3) != EVENT_EXIT && (thread->counts_for_recorder || thread->counts_for_program))
         count(thread, word >> EVENT_FUNCTION_SHIFT);
-    if (thread->logs)
-        append(thread, word | event_stack_bits(stack) << EVENT_STACK_SHIFT, true);
+    if (!thread->logs)
+        return;
+    append(thread, word | event_stack_bits(stack) << EVENT_STACK_SHIFT, true);
+    if (runtime.uses_tapes)
+        tape_arm(thread, stack);
 }
 
 void event_from_branch_site(uintptr_t target, uintptr_t stack, uintptr_t address)

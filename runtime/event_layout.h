@@ -27,6 +27,7 @@
 #define EVENT_TIME_SHIFT 46
 #define EVENT_TIME_BITS 18
 #define EVENT_FUNCTION_LIMIT (1 << EVENT_FUNCTION_BITS) /* ids in a process run from 1 */
+#define TAPE_EVENTS 32768
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>
@@ -49,6 +50,8 @@ enum note {
     NOTE_CUT,         /* recording stopped at the last NOTE_TIME; the value counts such stops */
     NOTE_COUNTERS,    /* page << 16 | chunk: where this thread counts, in count mode */
     NOTE_GUEST_FIBER, /* the one that was running as recording began */
+    NOTE_TAPE,        /* the chunk + 1 that is the thread's next tape, or 0: it is done with this */
+    NOTE_TAPE_AT,     /* the events on its tapes up to this position come here */
 
     NOTE_FIRST_TIMED = 20,
     NOTE_REENTER = NOTE_FIRST_TIMED, /* a function; argument: `stack` bits */
@@ -75,6 +78,21 @@ static inline uint64_t low_bits(uint64_t value, int bits)
 static inline uint64_t note_word(enum note note, uint64_t value)
 {
     return value << 8 | (uint64_t)note << 3 | EVENT_NOTE;
+}
+
+/* With the sampled clock, a call event that has the same time as the word before it may go on a
+ * tape instead. Position n * TAPE_EVENTS is the start of a thread's nth tape, counting from 1. The
+ * events end at the first zero, and those past the last NOTE_TAPE_AT follow the last word of the
+ * stream. */
+struct tape {
+    uint32_t events[TAPE_EVENTS]; /* pushed:8 | function:22 | kind:2 */
+    uint32_t stacks[TAPE_EVENTS]; /* of an entry: the stack pointer, less `pushed` bytes */
+};
+
+static inline uint32_t tape_stack_bits(const volatile struct tape *tape, uint64_t index)
+{
+    uint32_t stack = tape->stacks[index] + (tape->events[index] >> EVENT_STACK_SHIFT);
+    return (uint32_t)low_bits(stack >> 3, EVENT_STACK_BITS);
 }
 
 /* A blob is a fixed struct and then terminated strings. It may span several NOTE_BLOBs. */

@@ -7,6 +7,7 @@
 #include "calibrate.h"
 #include "os.h"
 #include "runtime.h"
+#include "tape.h"
 
 enum {
     /* The CPU clock is read at least this many gaps apart, given a reason to be here. */
@@ -53,7 +54,8 @@ static bool switch_chunk(struct thread *thread)
         /* No slot holds this cursor, and the stale generation has the thread look again. */
         thread->cursor = (uint32_t)thread->chunk_cursor;
         thread->chunk_end = NULL;
-        thread->fast_gap = thread->generation = 0;
+        thread_disarm(thread);
+        thread->generation = 0;
         thread->has_failed = true;
         return false;
     }
@@ -122,14 +124,14 @@ void log_blob(struct thread *thread, enum blob type, const struct blob_part *par
     }
 }
 
-static uint64_t real_clock(void)
+uint64_t log_real_clock(void)
 {
     return runtime.sink->clock == EVENT_CLOCK_MONOTONIC ? os_monotonic_ns() : arch_ticks();
 }
 
 uint64_t log_clock(void)
 {
-    uint64_t now = real_clock();
+    uint64_t now = log_real_clock();
     if (runtime.sink->clock != EVENT_CLOCK_SAMPLED)
         return now;
     /* The recorder moves the sampled clock. When it has no processor, that falls to us. */
@@ -193,6 +195,9 @@ static void log_time(struct thread *thread, uint64_t tick)
     bool is_gap = tick - thread->last_tick >= runtime.gap;
     uint64_t off_cpu = is_gap ? measure(thread) : 0;
     thread->has_waited = false;
+    uint64_t position = tape_news(thread);
+    if (position)
+        log_note(thread, NOTE_TAPE_AT, thread->tape_noted = position);
     log_note(thread, NOTE_TIME, tick);
     if (off_cpu)
         log_note(thread, NOTE_OFF_CPU, off_cpu);
@@ -212,7 +217,8 @@ static void log_both_clocks(struct thread *thread)
         return;
     uint64_t tick = 0, ns = 0, narrowest = UINT64_MAX;
     for (int tries = 0; tries < 3 && narrowest > runtime.gap / 16; tries++) {
-        uint64_t before = real_clock(), reading = os_monotonic_ns(), width = real_clock() - before;
+        uint64_t before = log_real_clock(), reading = os_monotonic_ns(),
+                 width = log_real_clock() - before;
         if (width <= narrowest) {
             narrowest = width;
             tick = before;

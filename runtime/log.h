@@ -30,7 +30,8 @@ void log_farewell(struct thread *thread, enum note note);
 /* Makes the words an empty chunk whose first slot has this cursor. */
 void log_fill(uint64_t *words, size_t count, uint64_t cursor);
 
-/* The clock that events are stamped with. */
+/* The clock that events are stamped with, and the one that it follows if it is sampled. */
 uint64_t log_clock(void);
+uint64_t log_real_clock(void);
 
 #endif

@@ -9,6 +9,7 @@ struct site {
     uintptr_t address, stub;
     uint32_t function; /* index in the module */
     uint8_t kind;
+    bool is_run; /* its stub logs the sites that follow it too */
 };
 
 /* What sites should do. */

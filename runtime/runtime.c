@@ -9,6 +9,7 @@
 #include "module.h"
 #include "os.h"
 #include "sites.h"
+#include "tape.h"
 
 struct runtime runtime = {.generation = 1};
 volatile uint8_t guest_is_on;
@@ -50,6 +51,7 @@ void runtime_use_sink(const struct sink *sink)
         return;
     /* About 50 microseconds, and at most half of what an event's time can span. */
     runtime.gap = sink->clock == EVENT_CLOCK_MONOTONIC ? 1 << 16 : arch_gap_ticks();
+    runtime.uses_tapes = ARCH_HAS_TAPE && sink->take_tape;
     __atomic_store_n(&runtime.sink, sink, __ATOMIC_RELEASE);
     arch_set_guest_hooks(runtime_trace_stub());
     sink->lose(runtime.losses);
@@ -74,7 +76,7 @@ static void disarm_threads(bool has_stopped)
     if (!++runtime.generation)
         runtime.generation = 1;
     for (struct thread *thread = this_process->threads; thread; thread = thread->next) {
-        thread->fast_gap = 0;
+        thread_disarm(thread);
         counters_disarm(thread);
         if (has_stopped && thread->logs && !thread->cut_tick)
             thread->cut_tick = now;
@@ -197,6 +199,7 @@ void runtime_before_fork(void)
         return;
     fork_key = (uint64_t)this_process->pid << 24 | low_bits(++this_process->forks, 24);
     event_note(thread, NOTE_FORK, fork_key);
+    tape_before_fork(thread);
 }
 
 static void introduce_child(struct thread *thread, void *unused)
@@ -214,6 +217,7 @@ void runtime_after_fork(bool is_child)
         return;
     }
     threads_forget_parent();
+    tape_forget_parent();
     /* A paused child would never come to the recorder's notice, and so never be toggled. */
     if (runtime.sink && runtime.sink->starts_paused && runtime.sink->toggles)
         thread_run(introduce_child, NULL);

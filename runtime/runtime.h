@@ -18,6 +18,7 @@ struct runtime {
     volatile uint32_t toggles; /* the recorder's count of them, as last seen */
     uint64_t stops;
     uint64_t gap; /* ticks without an event, after which the whole clock is logged */
+    bool uses_tapes;
     bool has_lost_sink, sink_was_sought;
     uint32_t losses;
 };

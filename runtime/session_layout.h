@@ -1,28 +1,33 @@
 /* The memory that a recorder shares with the processes it records: one System V segment for this
  * struct, whose id is in FTRACE_SESSION, and one for the pool of chunks. Both are removed at
  * creation, so they vanish with their last user, and attaching takes no descriptor or path.
- * Neither side trusts what it reads here. */
+ * Neither side trusts what it reads here.
+ *
+ * A static program keeps the runtime that it was linked with. So nothing here may move: new fields
+ * go in the padding, where an older recorder or runtime leaves zero. */
 #ifndef FTRACE_SESSION_LAYOUT_H
 #define FTRACE_SESSION_LAYOUT_H
 
 #include <fnmatch.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <string.h>
 
 #include "event_layout.h"
 
 #define SESSION_VARIABLE "FTRACE_SESSION"
-#define SESSION_MAGIC 0x3230535345535446u /* changes with this layout */
+#define SESSION_MAGIC 0x3230535345535446u
 
 #define CHUNK_BYTES (64 << 10)
 #define CHUNK_WORDS (CHUNK_BYTES / 8)
 #define SESSION_THREADS 16384
 #define SESSION_CHUNKS 32768
-/* A thread may always take THREAD_OWN_CHUNKS. Further ones, which let it run ahead of the recorder,
- * come from the first SESSION_SPARE_CHUNKS of the pool. */
-#define THREAD_OWN_CHUNKS 1
+/* A thread may always take one chunk. Further ones, which let it run ahead of the recorder, come
+ * from the first SESSION_SPARE_CHUNKS of the pool. The same goes for tapes. */
 #define THREAD_CHUNKS 64
+#define TAPE_CHUNKS 4 /* in a row */
+#define THREAD_TAPES 16
 #define SESSION_SPARE_CHUNKS 512
 #define SESSION_FILTER_BYTES (256 << 10)
 
@@ -47,6 +52,7 @@ struct slot {
     _Atomic uint32_t is_waiting, is_exiting;
     _Atomic uint32_t reply; /* to a snapshot: enum reply */
     _Atomic uint16_t queue[THREAD_CHUNKS];
+    _Atomic uint32_t tapes_ended, tapes_consumed; /* the stream says which chunks they are */
 } __attribute__((aligned(64)));
 
 enum reply { REPLY_PENDING, REPLY_DONE, REPLY_FAILED };
@@ -71,6 +77,7 @@ struct session {
     _Atomic uint32_t doorbell;
     _Atomic uint32_t losses;
     _Atomic uint32_t processes, slots_used, chunks_used;
+    uint32_t reads_tapes;
 
     __attribute__((aligned(64))) _Atomic uint64_t sampled_clock;
 
@@ -80,6 +87,10 @@ struct session {
     struct slot slots[SESSION_THREADS];
     uint64_t end_magic;
 };
+
+_Static_assert(offsetof(struct session, sampled_clock) == 192 && sizeof(struct slot) == 192 &&
+                   sizeof(struct tape) == TAPE_CHUNKS * CHUNK_BYTES,
+               "the released layout");
 
 /* A name is its own pattern too, so that `operator[]` needs no escapes. */
 static inline bool session_filter_matches(const char *glob, const char *name,

@@ -30,6 +30,9 @@ struct sink {
     bool (*excludes)(const char *name, const char *short_name);
     /* A page of zeroed counters, and the chunk that holds it. */
     uint64_t *(*take_counters)(struct thread *thread, uint32_t *chunk);
+    /* Like take_chunk(), once the last tape has been logged as done with. NULL if the thread must
+     * do without. Only with the sampled clock. */
+    struct tape *(*take_tape)(struct thread *thread, uint32_t *chunk);
     void (*thread_exits)(struct thread *thread);
     void (*await_switches)(void);
     /* Around the logging of a BLOB_SNAPSHOT. */

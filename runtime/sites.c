@@ -3,6 +3,8 @@
 #include "event.h"
 #include "runtime.h"
 
+enum { FETCH_BLOCK = 16, CACHE_LINE = 64 }; /* what stubs are aligned to */
+
 static bool is_within(const struct code_range *range, uintptr_t address)
 {
     return address >= range->start && address + ARCH_SITE_SIZE <= range->end;
@@ -81,24 +83,53 @@ void sites_read(struct module *module)
     }
 }
 
+/* How many sites one stub can serve, from this one on. A counting stub reads one page of counters.
+ */
+static size_t run_length(const struct module *module, const struct site *first, enum stub stub)
+{
+    const struct site *end = module->sites + module->site_count, *site = first + 1;
+    uint32_t page = (module->first_id + first->function) >> COUNTER_PAGE_SHIFT;
+    while (
+        site < end && site - first < ARCH_RUN_LIMIT && site->kind <= FTRACE_SITE_LEAF &&
+        site->address == site[-1].address + ARCH_SITE_SIZE &&
+        (stub == STUB_SAMPLED ||
+         (stub == STUB_COUNT && (module->first_id + site->function) >> COUNTER_PAGE_SHIFT == page)))
+        site++;
+    return (size_t)(site - first);
+}
+
+static enum stub stub_for(const struct site *site, enum stub wanted)
+{
+    bool is_served = wanted == STUB_COUNT ? site_is_entry(site) : site->kind <= FTRACE_SITE_LEAF;
+    return is_served ? wanted : STUB_SLOW;
+}
+
 /* Gives each site its stub, at `area` and in the order of the code, and returns their size. With no
  * writer it only lays them out. `offsets` is zeroed scratch, by function and kind. */
 static size_t place_stubs(struct module *module, enum stub stub, uintptr_t area, uint32_t *offsets,
                           struct code_writer *writer)
 {
     uint8_t code[ARCH_STUB_LIMIT];
-    size_t size = arch_write_stub_prologue(code, area);
+    size_t size = arch_write_stub_prologue(code, area), next_run = 0;
     if (writer)
         os_code_write(writer, area, code, size);
     for (size_t i = 0; i < module->site_count; i++) {
         struct site *site = &module->sites[i];
-        uint32_t *offset = &offsets[site->function * FTRACE_SITE_KINDS + site->kind];
+        enum stub its_stub = stub_for(site, stub);
+        /* A site within a run is reached only by a jump, or when the run's stub gives way. */
+        size_t count = i < next_run ? 1 : run_length(module, site, its_stub);
+        next_run = i < next_run ? next_run : i + count;
+        site->is_run = count > 1;
+        uint32_t *offset = site->is_run ? &(uint32_t){0}
+                                        : &offsets[site->function * FTRACE_SITE_KINDS + site->kind];
         if (!*offset) {
+            struct stub_request request = {its_stub, site->address, count, {0}};
+            for (size_t k = 0; k < count; k++)
+                request.words[k] =
+                    event_site_word(module->first_id + site[k].function, site[k].kind);
+            size += -size % (its_stub == STUB_SAMPLED ? CACHE_LINE : FETCH_BLOCK);
             *offset = (uint32_t)size;
-            uint32_t word = event_site_word(module->first_id + site->function, site->kind);
-            bool is_slow = (word & WORD_OTHER) || (stub == STUB_COUNT && !site_is_entry(site));
-            size_t length =
-                arch_write_stub(code, area + size, area, is_slow ? STUB_SLOW : stub, word);
+            size_t length = arch_write_stub(code, area + size, area, &request);
             if (writer)
                 os_code_write(writer, area + size, code, length);
             size += length;
@@ -155,8 +186,9 @@ static bool patch_sites(const struct module *module, const struct site_plan *pla
             if (!is_within(writer.range, site->address))
                 continue;
             bool is_on = plan && (site_is_entry(site) ? plan->entries : plan->others);
-            struct site_patch patch = plan ? arch_switch_site(site->address, site->stub, is_on)
-                                           : arch_link_site(site->address, site->stub);
+            struct site_patch patch =
+                plan ? arch_switch_site(site->address, site->stub, site->is_run, is_on)
+                     : arch_link_site(site->address, site->stub);
             if (!plan || !arch_site_has_breakpoint(site->address))
                 os_code_write(&writer, patch.address, patch.bytes, patch.size);
             else if (is_on)

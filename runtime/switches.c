@@ -37,8 +37,8 @@ static struct code_switch flag_switch(const volatile uint8_t *flag)
 
 static struct code_switch site_switch(const struct site *site)
 {
-    struct site_patch off = arch_switch_site(site->address, site->stub, false);
-    struct site_patch on = arch_switch_site(site->address, site->stub, true);
+    struct site_patch off = arch_switch_site(site->address, site->stub, site->is_run, false);
+    struct site_patch on = arch_switch_site(site->address, site->stub, site->is_run, true);
     struct code_switch result = {site->address, ARCH_SITE_SIZE, (uint8_t)on.size, {0}, {0}};
     memcpy(result.off, (const void *)site->address, ARCH_SITE_SIZE);
     memcpy(result.off, off.bytes, off.size);

@@ -19,6 +19,13 @@ bool threads_init(void)
     return this_process != NULL;
 }
 
+void thread_disarm(struct thread *thread)
+{
+    thread->fast_gap = 0;
+    atomic_thread_fence(memory_order_seq_cst);
+    thread->tape_clock = 0;
+}
+
 void process_lock(void)
 {
     for (unsigned tries = 0; atomic_exchange(&this_process->lock, 1); tries++)

@@ -1,6 +1,6 @@
 /* What the runtime keeps for each thread, and how its code gets a safe place to run.
  *
- * The runtime has three tiers. Hooks are assembly. Light code (event.c) may be interrupted
+ * The runtime has three tiers. Hooks are assembly. Light code (event.c, tape.c) may be interrupted
  * anywhere, and uses neither vector registers nor libc. Heavy code runs inside thread_run(). */
 #ifndef FTRACE_THREAD_H
 #define FTRACE_THREAD_H
@@ -35,6 +35,9 @@ struct thread {
     /* Hooks log in line while less than this has passed since last_tick. Any thread may zero it. */
     volatile uint64_t fast_gap;
     const volatile uint64_t *sampled_clock;
+    /* The same, from the thread pointer, while stubs may use the tape. Any thread may zero it, and
+     * they then read the thread pointer itself, which is no tick. */
+    volatile intptr_t tape_clock;
 
     /* What to do at a site: good while `generation` equals the runtime's. */
     volatile uint32_t generation;
@@ -61,9 +64,15 @@ struct thread {
     uint64_t pause_tick;
     uint64_t measured_tick, measured_ns, measured_cpu_ns;
 
+    /* The current tape, or NULL, and positions: of its start, and in the last NOTE_TAPE_AT. */
+    struct tape *volatile tape;
+    volatile uint64_t tape_start, tape_noted;
+    bool lacks_tape;  /* for good */
+    bool shares_tape; /* a forked child may yet write to it */
+
     /* The sink's own. `window` is passed on to the thread that reuses this struct. */
     void *window;
-    uint64_t sink_state[24];
+    uint64_t sink_state[40];
 
     char message[MESSAGE_SIZE]; /* for ftrace_calls_mismatch() */
 };
@@ -73,6 +82,7 @@ _Static_assert(offsetof(struct thread, cursor) == THREAD_CURSOR &&
                    offsetof(struct thread, last_tick) == THREAD_LAST_TICK &&
                    offsetof(struct thread, fast_gap) == THREAD_FAST_GAP &&
                    offsetof(struct thread, sampled_clock) == THREAD_SAMPLED_CLOCK &&
+                   offsetof(struct thread, tape_clock) == THREAD_TAPE_CLOCK &&
                    offsetof(struct thread, fast_counters) == THREAD_FAST_COUNTERS,
                "thread_layout.h is out of step");
 
@@ -98,6 +108,9 @@ bool threads_init(void);
 /* Runs heavy code with all signals blocked, and every register and errno kept. Does nothing if the
  * thread is already inside it. */
 void thread_run(void (*action)(struct thread *thread, void *argument), void *argument);
+
+/* Sends the thread's next event to the slow path. Any thread may call it. */
+void thread_disarm(struct thread *thread);
 
 /* Guards the runtime's shared state. Heavy code only. */
 void process_lock(void);

@@ -1,4 +1,5 @@
-/* The offsets in struct thread that hooks and stubs use. thread.h checks them. */
+/* The offsets in struct thread and struct tape_head that hooks and stubs use. thread.h and tape.h
+ * check them. */
 #ifndef FTRACE_THREAD_LAYOUT_H
 #define FTRACE_THREAD_LAYOUT_H
 
@@ -7,7 +8,14 @@
 #define THREAD_LAST_TICK 16
 #define THREAD_FAST_GAP 24
 #define THREAD_SAMPLED_CLOCK 32
-#define THREAD_FAST_COUNTERS 64
+#define THREAD_TAPE_CLOCK 40
+#define THREAD_FAST_COUNTERS 72
+
+#define TAPE_CURSOR 0
+#define TAPE_LIMIT 8
+#define TAPE_TICK 16
+#define TAPE_GUARD 24
+#define TAPE_PREFETCH 2048
 
 /* A stub hands its hook a word: a call event's function and kind, or for any other site
  * WORD_OTHER | enum ftrace_site_kind << WORD_KIND_SHIFT | function. */

@@ -2,6 +2,7 @@
 
 hook hook_cycles_enter, hook_cycles_exit, hook_sampled_enter, hook_sampled_exit, hook_slow;
 void rehearse_hooks(hook *enter, hook *exit);
+void rehearse_tape(void);
 
 hook *const hook_table[STUB_SLOW + 1][2] = {
     [STUB_CYCLES] = {hook_cycles_exit, hook_cycles_enter},
@@ -19,5 +20,8 @@ void arch_set_guest_hooks(enum stub stub)
 
 void arch_rehearse(enum stub stub)
 {
-    rehearse_hooks(hook_table[stub][true], hook_table[stub][false]);
+    if (ARCH_HAS_TAPE && stub == STUB_SAMPLED)
+        rehearse_tape();
+    else
+        rehearse_hooks(hook_table[stub][true], hook_table[stub][false]);
 }

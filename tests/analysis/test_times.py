@@ -4,22 +4,33 @@ from collections import defaultdict
 from statistics import median
 
 from analysis import PROGRAMS
-from support import FTRACE, WORKLOADS, Case
+from support import FTRACE, SAMPLED, WORKLOADS, Case
 
 
 class Times(Case):
-    def test_known_lengths_are_within_two_percent_and_sleep_takes_no_cpu(self):
+    def record_known_lengths(self, *options):
+        """By function: the wall and CPU times that its calls measured, and their traced lengths."""
         self.build(PROGRAMS / "known_lengths.c")
-        walls, cpus = defaultdict(list), defaultdict(list)
-        for line in self.record("./prog").stdout.splitlines():
+        walls, cpus, traced = defaultdict(list), defaultdict(list), defaultdict(list)
+        for line in self.record("./prog", options=options).stdout.splitlines():
             name, wall, cpu = line.split()
             walls[name].append(int(wall))
             cpus[name].append(int(cpu))
-        traced = defaultdict(list)
         for event in self.json("replay")["events"]:
             if event["event"] == "leave":
                 traced[event["function"]].append(event["duration_ns"])
         self.assertEqual(len(walls), 6)
+        return walls, cpus, traced
+
+    def test_the_sampled_clock_times_long_calls_within_its_stated_bound(self):
+        walls, _, traced = self.record_known_lengths(*SAMPLED)
+        bound = self.json("report")["worst_clock_error_ns"]
+        for name in "one_ms", "thirty_ms", "one_s", "sleeps":
+            error = median(abs(a - b) for a, b in zip(traced[name], walls[name], strict=True))
+            self.assertLess(error, bound + 0.02 * median(walls[name]), name)
+
+    def test_known_lengths_are_within_two_percent_and_sleep_takes_no_cpu(self):
+        walls, cpus, traced = self.record_known_lengths()
         for name, own in walls.items():
             # A preemption between a hook and the function's own reading spoils only that call.
             ratio = median(a / b for a, b in zip(traced[name], own, strict=True))
@@ -78,7 +89,7 @@ class Times(Case):
 
     def test_the_sampled_clock_states_its_error_bound(self):
         self.build(WORKLOADS / "fib.c")
-        self.record("./prog", "25", options=["--clock", "sampled"])
+        self.record("./prog", "25", options=SAMPLED)
         self.assertGreater(self.json("report")["worst_clock_error_ns"], 0)
         for view in "report", "graph", "tree", "info":
             self.assertIn("Sampled clock: a timestamp is within", self.sh([FTRACE, view]).stdout)

@@ -161,9 +161,10 @@ class GuestApi(GuestCase):
         for seed in range(6):
             with self.subTest(seed=seed):
                 script, calls, edges = random_script(seed, 20000)
-                self.play(script)
-                self.assertEqual(self.calls(), calls)
-                self.assertEqual(self.guest_edges() + self.edges("--frames", "native"), edges)
+                for clock in "exact", "sampled":
+                    self.play(script, "--clock", clock)
+                    self.assertEqual(self.calls(), calls)
+                    self.assertEqual(self.guest_edges() + self.edges("--frames", "native"), edges)
                 self.play(script, "--mode", "count")
                 self.assertEqual(self.calls(), calls)
 

@@ -21,6 +21,9 @@ class LiveCase(Case):
         self.addCleanup(self.recorder.kill)
         self.order("work 0")
 
+    def program_pid(self):
+        return int(Path(f"/proc/{self.recorder.pid}/task/{self.recorder.pid}/children").read_text())
+
     def order(self, line):
         """The number of calls to leaf() so far, by the program's own count."""
         self.recorder.stdin.write(line + "\n")

@@ -5,6 +5,7 @@ import resource
 import signal
 
 from record import LiveCase
+from support import RECORDINGS
 
 
 class Faults(LiveCase):
@@ -30,9 +31,7 @@ class Faults(LiveCase):
 
     def test_a_thread_waits_for_a_stopped_recorder_and_no_function_is_charged(self):
         self.start()
-        child = open(f"/proc/{self.recorder.pid}/task/{self.recorder.pid}/children")
-        with child:
-            pid = int(child.read())
+        pid = self.program_pid()
         self.recorder.send_signal(signal.SIGSTOP)
         self.recorder.stdin.write("work 3000000\n")
         self.recorder.stdin.flush()
@@ -68,10 +67,10 @@ class Faults(LiveCase):
             self.assertEqual(self.calls()["leaf"], 1234)
 
     def test_scribbling_on_shared_memory_never_passes_as_complete(self):
-        for mode in ("trace", "count"):
+        for options in RECORDINGS:
             for byte in (0, 255, 65, -1):
-                with self.subTest(mode=mode, byte=byte):
-                    self.start("--mode", mode)
+                with self.subTest(options=options, byte=byte):
+                    self.start(*options)
                     self.order("work 10")
                     self.order(f"scribble {byte}")
                     self.assertEqual(self.order("work 1000000"), 1000010)

@@ -1,20 +1,19 @@
 """What the recorder's options choose to keep."""
 
-import os
 import signal
 
 from record import LiveCase
-from support import ROOT
+from support import RECORDINGS, ROOT, on_one_core
 
 
 class Modes(LiveCase):
     def test_a_signal_toggles_recording_even_in_a_forked_child(self):
-        for mode in ("trace", "count"):
-            with self.subTest(mode):
-                self.check_toggling(mode)
+        for options in RECORDINGS:
+            with self.subTest(options):
+                self.check_toggling(options)
 
-    def check_toggling(self, mode):
-        self.start("--paused", "--mode", mode)
+    def check_toggling(self, options):
+        self.start("--paused", *options)
         self.order("fork")
         for calls in (100, 2000):
             self.order("work 7")
@@ -63,9 +62,8 @@ class Modes(LiveCase):
         self.assertEqual(self.calls(), {"leaf": 5})
 
     def test_with_no_spare_core_the_sampled_clock_says_so(self):
-        one_core = {min(os.sched_getaffinity(0))}
         result = self.record("./prog", options=["--clock", "sampled"], input="work 1000000\n",
-                             preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+                             preexec_fn=on_one_core)
         self.assertIn("no spare core", result.stderr)
         self.assertEqual(self.edges()["work>leaf"], 1000000)
 

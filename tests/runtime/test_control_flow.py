@@ -1,16 +1,18 @@
 """Signals, jumps and depth: counts, and when frames close."""
 
 from runtime import PROGRAMS
-from support import Case
+from support import RECORDINGS, Case, on_one_core
 
 
 class ControlFlow(Case):
     def test_a_signal_at_any_instruction_of_a_hook_loses_nothing(self):
         self.build(PROGRAMS / "every_instruction.c")
-        for options in ([], ["--clock", "sampled"], ["--mode", "count"]):
+        for options in RECORDINGS:
             with self.subTest(options=options):
-                counted = map(int, self.record("./prog", options=options).stdout.split())
-                expected = dict(zip(("target", "handle", "handler_leaf", "pad"), counted))
+                # Then the sampled clock seldom moves, and a stub that is stepped uses its tape.
+                cores = on_one_core if "sampled" in options else None
+                counted = self.record("./prog", options=options, preexec_fn=cores).stdout.split()
+                expected = dict(zip(("target", "handle", "handler_leaf", "pad"), map(int, counted)))
                 calls = self.calls()
                 self.assertEqual({name: calls[name] for name in expected}, expected)
                 if "count" not in options:

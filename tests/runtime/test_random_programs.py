@@ -13,14 +13,18 @@ class RandomPrograms(Case):
             cxx, level = COMPILERS[seed % 2][1], ("-O2", "-O0", "-O3")[seed % 3]
             with self.subTest(seed=seed, cxx=cxx, level=level):
                 self.build(self.write("main.cpp", program(seed)), level, "-w", "-pthread", cc=cxx)
-                lines = self.record("./prog", options=["--include", "f[0-9]"]).stdout.splitlines()
-                expected = {line.split()[0]: line.split()[1:] for line in lines}
-                found = defaultdict(list)
-                replay = self.sh("ftrace replay trace.ftrace --format csv").stdout
-                for row in csv.DictReader(replay.splitlines()):
-                    sign = "+" if row["event"] == "enter" else "-"
-                    found[row["tid"]].append(sign + row["function"])
-                self.assertEqual(len(expected), 3)
-                for thread, events in expected.items():
-                    self.assertGreater(len(events), 1000)
-                    self.assertEqual(" ".join(found[thread]), " ".join(events))
+                for clock in "exact", "sampled":
+                    self.check(clock)
+
+    def check(self, clock):
+        output = self.record("./prog", options=["--include", "f[0-9]", "--clock", clock]).stdout
+        expected = {line.split()[0]: line.split()[1:] for line in output.splitlines()}
+        found = defaultdict(list)
+        replay = self.sh("ftrace replay trace.ftrace --format csv").stdout
+        for row in csv.DictReader(replay.splitlines()):
+            sign = "+" if row["event"] == "enter" else "-"
+            found[row["tid"]].append(sign + row["function"])
+        self.assertEqual(len(expected), 3)
+        for thread, events in expected.items():
+            self.assertGreater(len(events), 1000)
+            self.assertEqual(" ".join(found[thread]), " ".join(events), clock)

@@ -14,6 +14,7 @@ class Regions(Case):
             self.build(PROGRAMS / "regions.c", "-pthread", *sites.split(), api=True)
             for command in ("ftrace record --paused ./prog", "./prog",
                             "FTRACE_PAUSED=1 FTRACE_OUTPUT=trace.ftrace ./prog",
+                            "ftrace record --paused --clock sampled ./prog",
                             "ftrace record --paused --mode count ./prog"):
                 with self.subTest(sites=sites, command=command):
                     self.sh(f"rm -f trace.ftrace; {command}")
@@ -31,9 +32,12 @@ class Regions(Case):
 
     def test_switching_under_a_running_thread_never_gives_a_wrong_edge(self):
         self.build(PROGRAMS / "region_race.c", "-pthread", api=True)
-        self.record("./prog", options=["--paused"])
-        self.assertEqual(set(self.edges()) - {"work>branch"}, {"branch>branch", "branch>leaf"})
-        self.assertNotIn("did not match", self.sh("ftrace info trace.ftrace").stdout)
+        for clock in "exact", "sampled":
+            with self.subTest(clock):
+                self.record("./prog", options=["--paused", "--clock", clock])
+                self.assertEqual(set(self.edges()) - {"work>branch"},
+                                 {"branch>branch", "branch>leaf"})
+                self.assertNotIn("did not match", self.sh("ftrace info trace.ftrace").stdout)
 
     def test_the_example(self):
         self.build(ROOT / "examples" / "regions" / "sort.c", api=True)

@@ -4,7 +4,7 @@ import os
 import re
 
 from runtime import PROGRAMS
-from support import BUILD, FTRACE, WORKLOADS, Case, flags
+from support import BUILD, FTRACE, RECORDINGS, WORKLOADS, Case, flags
 
 FIB_20 = {"main": 1, "fib": 21891}
 
@@ -13,7 +13,7 @@ class Transparency(Case):
     def test_every_register_survives_every_path(self):
         for sites in ("", "-fplugin-arg-ftrace-sites=branch"):
             self.build(PROGRAMS / "registers.c", "-pthread", *sites.split())
-            for options in ([], ["--clock", "sampled"], ["--mode", "count"]):
+            for options in RECORDINGS:
                 with self.subTest(sites=sites, options=options):
                     self.record("./prog", options=options)
                     self.assertEqual(self.calls()["site"], 50000)

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 from runtime import PROGRAMS
-from support import COMPILERS, PLUGIN, WORKLOADS, Case, vms
+from support import COMPILERS, PLUGIN, RECORDINGS, WORKLOADS, Case, vms
 
 TRACED = f"-fplugin={PLUGIN}"
 FIXED = [PROGRAMS / "fixed_seeds.c",
@@ -55,11 +55,12 @@ class Vms(Case):
         output = self.run_vm(covered, scale="1")
         expected = self.gcov_counts(covered)
         traced = self.use(build("-O2", TRACED, *FIXED))
-        self.assertEqual(self.run_vm(traced, "ftrace", "record", scale="1"), output)
         self.assertGreater(len(expected), 300)
-        found, self.maxDiff = self.calls(), None
-        self.assertEqual({name: (expected[name], found[name]) for name in expected | found
-                          if expected[name] != found[name]}, {})
+        for options in RECORDINGS:
+            self.assertEqual(self.run_vm(traced, "ftrace", "record", *options, scale="1"), output)
+            found, self.maxDiff = self.calls(), None
+            self.assertEqual({name: (expected[name], found[name]) for name in expected | found
+                              if expected[name] != found[name]}, {}, options)
 
     def test_every_lua_count_equals_that_of_gcov(self):
         self.compare_with_gcov("lua")

@@ -19,6 +19,9 @@ WORKLOADS = ROOT / "tests" / "workloads"
 # FTRACE_FULL=1 widens the tests from CI's share to every supported compiler and option.
 FULL = os.environ.get("FTRACE_FULL") == "1"
 COMPILERS = [("gcc", "g++"), ("clang-19", "clang++-19")]
+# Options for `ftrace record`, each of which runs a different stub.
+SAMPLED = ("--clock", "sampled")
+RECORDINGS = ((), SAMPLED, ("--mode", "count"))
 
 
 def run(command, cwd=None, status=0, env=None, timeout=300, **options):
@@ -34,6 +37,11 @@ def run(command, cwd=None, status=0, env=None, timeout=300, **options):
         raise AssertionError(f"{command} exited {result.returncode}, expected {status}\n"
                              f"{result.stdout[-2000:]}{result.stderr[-4000:]}")
     return result
+
+
+def on_one_core():
+    """For `preexec_fn`."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
 def micromamba():

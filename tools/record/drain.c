@@ -23,7 +23,7 @@ struct counter_page {
 struct reader {
     struct stream *stream; /* NULL while the slot is free */
     uint64_t owner;
-    uint32_t process, consumed;
+    uint32_t process, consumed, tapes_consumed;
     size_t position;
     bool is_gone;
     ARRAY(struct counter_page) counters;
@@ -58,12 +58,16 @@ static void *chunk_at(const struct drain *drain, uint64_t index)
     return index < drain->shared->pool_chunks ? drain->shared->pool + index * CHUNK_BYTES : NULL;
 }
 
+static struct reader *reader_of(struct drain *drain, const struct slot *slot)
+{
+    return &drain->readers[slot - drain->shared->session->slots];
+}
+
 static void take_counters(void *context, const struct ingest_event *event, uint64_t page,
                           uint64_t chunk)
 {
     struct drain *drain = context;
-    struct reader *reader =
-        &drain->readers[(struct slot *)event->owner - drain->shared->session->slots];
+    struct reader *reader = reader_of(drain, event->owner);
     enum { PAGES = EVENT_FUNCTION_LIMIT / COUNTER_PAGE };
     if (page >= PAGES || reader->counters.count >= PAGES || !chunk_at(drain, chunk))
         ingest_damage(drain->ingest);
@@ -72,13 +76,37 @@ static void take_counters(void *context, const struct ingest_event *event, uint6
             (struct counter_page){page * COUNTER_PAGE, chunk_at(drain, chunk)};
 }
 
+static const volatile struct tape *find_tape(void *drain, uint64_t chunk)
+{
+    return chunk_at(drain, chunk + TAPE_CHUNKS - 1) ? chunk_at(drain, chunk) : NULL;
+}
+
+static void hand_back(struct slot *slot, _Atomic uint32_t *consumed, uint32_t count)
+{
+    *consumed = count;
+    if (slot->is_waiting && atomic_exchange(&slot->is_waiting, 0)) {
+        shared_wake(&slot->consumed);
+        shared_wake(&slot->tapes_consumed);
+    }
+}
+
+static void release_tape(void *context, void *owner)
+{
+    struct slot *slot = owner;
+    hand_back(slot, &slot->tapes_consumed, ++reader_of(context, slot)->tapes_consumed);
+}
+
 struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t start_tick,
                          const struct drain_hooks *hooks)
 {
     struct drain *drain = memory_new(1, sizeof *drain);
     drain->shared = shared;
     drain->hooks = *hooks;
-    struct ingest_hooks ours = {.context = drain, .blob = take_blob, .counters = take_counters};
+    struct ingest_hooks ours = {.context = drain,
+                                .blob = take_blob,
+                                .counters = take_counters,
+                                .find_tape = find_tape,
+                                .release_tape = release_tape};
     drain->ingest = ingest_open(writer, start_tick, &ours);
     return drain;
 }
@@ -136,6 +164,7 @@ static void free_slot(struct drain *drain, struct slot *slot)
         session->chunk_owners[i] = 0;
     }
     slot->published = slot->consumed = slot->is_waiting = slot->is_exiting = 0;
+    slot->tapes_ended = slot->tapes_consumed = 0;
     slot->owner = 0;
 }
 
@@ -163,17 +192,16 @@ static void close_reader(struct reader *reader)
     *reader = (struct reader){0};
 }
 
-/* Returns how many chunks it handed back, and in `*is_stalled` whether it must come again. */
-static size_t read_chunks(struct drain *drain, struct reader *reader, struct slot *slot,
-                          bool to_the_end, bool *is_stalled)
+/* False if it stalled, and must come again. */
+static bool read_chunks(struct drain *drain, struct reader *reader, struct slot *slot,
+                        bool to_the_end)
 {
     uint32_t published = slot->published;
     if (published - reader->consumed > THREAD_CHUNKS || slot->owner != reader->owner ||
-        slot->consumed != reader->consumed) {
+        slot->consumed != reader->consumed || slot->tapes_consumed != reader->tapes_consumed) {
         ingest_damage(drain->ingest);
-        return 0;
+        return true;
     }
-    size_t chunks = 0;
     while (published - reader->consumed > (to_the_end ? 0 : 1)) {
         const volatile uint64_t *words =
             chunk_at(drain, slot->queue[reader->consumed % THREAD_CHUNKS]);
@@ -184,16 +212,23 @@ static size_t read_chunks(struct drain *drain, struct reader *reader, struct slo
         if (status == STREAM_BROKEN ||
             (status == STREAM_DRAINED && published - reader->consumed > 1))
             ingest_damage(drain->ingest);
-        *is_stalled = status == STREAM_STALLED;
         if (status != STREAM_CHUNK_END)
-            break;
+            return status != STREAM_STALLED;
         reader->position = 0;
-        slot->consumed = ++reader->consumed;
-        chunks++;
+        hand_back(slot, &slot->consumed, ++reader->consumed);
     }
-    if (chunks && slot->is_waiting && atomic_exchange(&slot->is_waiting, 0))
-        shared_wake(&slot->consumed);
-    return chunks;
+    return true;
+}
+
+/* Reading where a thread is writing slows it, so that waits until it is asked for. */
+static bool read_slot(struct drain *drain, struct reader *reader, struct slot *slot, bool wants_all)
+{
+    bool to_the_end = wants_all || slot->is_waiting || slot->tapes_ended != reader->tapes_consumed;
+    if (!read_chunks(drain, reader, slot, to_the_end))
+        return false;
+    uint64_t tape_end = wants_all ? stream_tape_end(reader->stream) : 0;
+    return !tape_end ||
+           (read_chunks(drain, reader, slot, true) && stream_feed_tape(reader->stream, tape_end));
 }
 
 static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth depth,
@@ -211,9 +246,10 @@ static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth dep
     /* Asked before the last read, so that nothing can come after it. */
     if (!reader->is_gone && (depth == DRAIN_AND_REAP || slot->is_exiting))
         reader->is_gone = is_gone(reader->owner);
-    bool is_stalled = false;
-    bool to_the_end = depth != DRAIN_FULL_CHUNKS || reader->is_gone || slot->is_waiting;
-    pass->chunks += read_chunks(drain, reader, slot, to_the_end, &is_stalled);
+    uint32_t before = reader->consumed + reader->tapes_consumed;
+    bool is_stalled =
+        !read_slot(drain, reader, slot, depth != DRAIN_FULL_CHUNKS || reader->is_gone);
+    pass->chunks += reader->consumed + reader->tapes_consumed - before;
     if (!reader->is_gone) {
         pass->threads++;
     } else if (!is_stalled && add_counters(drain, reader)) {

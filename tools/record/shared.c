@@ -85,6 +85,7 @@ bool shared_create(struct shared *shared, const struct record_options *options,
     session->nonce = clocks_ns(CLOCK_REALTIME);
     session->pool_chunks = shared->pool_chunks;
     session->clock = clock;
+    session->reads_tapes = clock == EVENT_CLOCK_SAMPLED;
     memcpy(session->arch, ARCH_NAME, sizeof ARCH_NAME);
     session->counts_only = options->counts_only;
     session->starts_paused = options->paused;

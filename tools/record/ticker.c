@@ -3,8 +3,8 @@
 #include "arch_clock.h"
 #include "base/memory.h"
 
-/* Each tick costs every running thread a cache miss. This makes one every 3 microseconds or so. */
-enum { TICKS_IN_A_GAP = 16 };
+/* Each tick costs every running thread a cache miss. This makes one every 5 microseconds or so. */
+enum { TICKS_IN_A_GAP = 10 };
 
 void ticker_start(struct ticker *ticker, _Atomic uint64_t *clock)
 {

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "runtime/event_layout.h"
-
 /* Events waiting in the open blocks of all threads together: 3 bytes each. */
 enum { PENDING_EVENTS = 1 << 22, PENDING_EVENTS_EACH = 1 << 12 };
 
@@ -21,7 +19,7 @@ void encoder_init(struct encoder *encoder, struct encoder_group *group)
     group->encoders++;
 }
 
-static void reserve(struct encoder *encoder, size_t more)
+void encoder_reserve(struct encoder *encoder, size_t more)
 {
     size_t needed = encoder->head.events + more;
     if (needed <= encoder->capacity)
@@ -33,7 +31,7 @@ static void reserve(struct encoder *encoder, size_t more)
 
 static void append(struct encoder *encoder, unsigned symbol, uint64_t delta)
 {
-    reserve(encoder, 1);
+    encoder_reserve(encoder, 1);
     encoder->symbols[encoder->head.events] = (uint16_t)symbol;
     encoder->deltas[encoder->head.events++] = (uint8_t)MIN(delta, DELTA_WIDE);
     if (delta >= DELTA_WIDE)
@@ -91,7 +89,7 @@ bool encoder_is_guest(const struct encoder *encoder, uint32_t function)
            FUNCTION_GUEST;
 }
 
-static struct open_frame *push_frame(struct encoder *encoder, uint32_t function, uint64_t call)
+struct open_frame *encoder_push_frame(struct encoder *encoder, uint32_t function, uint64_t call)
 {
     struct open_frame *frame = frame_stack_push(&encoder->stack);
     *frame = (struct open_frame){.function = function,
@@ -113,7 +111,7 @@ struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, boo
         call = add_event(encoder, SYMBOL_REENTER);
         bytes_add_number(&encoder->extra, function);
     }
-    struct open_frame *frame = push_frame(encoder, function, call);
+    struct open_frame *frame = encoder_push_frame(encoder, function, call);
     frame->is_uncounted = !is_counted;
     return frame;
 }
@@ -201,85 +199,6 @@ void encoder_off_cpu(struct encoder *encoder, uint64_t ns)
         return;
     add_event(encoder, SYMBOL_OFF_CPU);
     bytes_add_number(&encoder->extra, ns);
-}
-
-/* The top of the stack, as the fast path keeps it: a frame is its symbol and, if it opened in this
- * run, the position of its entry plus one. Most close within the run, and never become a struct. */
-enum { RUN_BELOW = 24, RUN_EVENTS = 1024 };
-#define RUN_FRAME(symbol, position) ((uint32_t)(position) << 16 | (symbol))
-
-/* Returns the index of the top in `run`, under which lies a frame that no exit matches. */
-static size_t begin_run(const struct frame_stack *stack, uint32_t *run)
-{
-    size_t known = MIN(stack->depth, RUN_BELOW);
-    run[0] = 0;
-    for (size_t i = 1; i <= known; i++) {
-        uint32_t function = stack->frames[stack->depth - known + i].function;
-        run[i] = function < SYMBOL_FUNCTION_LIMIT ? SYMBOL_FIRST_CALL + 2 * function : 0;
-    }
-    return known;
-}
-
-static void end_run(struct encoder *encoder, const uint32_t *run, size_t first_top, size_t top,
-                    const volatile uint64_t *words)
-{
-    size_t kept = top;
-    while (run[kept] >> 16)
-        kept--;
-    struct frame_stack *stack = &encoder->stack;
-    for (size_t i = kept; i < first_top; i++)
-        stack->guests -= stack->frames[stack->depth--].is_guest;
-    uint64_t first_call = encoder->head.serial << FORMAT_INDEX_BITS | encoder->head.events;
-    for (size_t i = kept + 1; i <= top; i++) {
-        uint32_t position = (run[i] >> 16) - 1;
-        uint32_t function = ((uint16_t)run[i] - SYMBOL_FIRST_CALL) / 2;
-        push_frame(encoder, function, first_call + position)->stack =
-            (uint32_t)(words[position] >> EVENT_STACK_SHIFT);
-    }
-}
-
-/* Entries and exits alternate unpredictably, so the loop has no branch on the kind: it always
- * writes the frame above the top, and then moves the top by the kind's step. It reads a word ahead,
- * so that no store's address waits for a load. */
-size_t encoder_take_calls(struct encoder *encoder, const volatile uint64_t *words, size_t count,
-                          uint64_t clock, const uint16_t *symbols, size_t symbol_count)
-{
-    uint64_t first = low_bits(words[0], EVENT_STACK_SHIFT);
-    if (first >= symbol_count || !symbols[first] || !encoder->head.serial ||
-        encoder->tick != encoder->written_tick || count < 2 ||
-        encoder->stack.depth + RUN_EVENTS > FORMAT_DEPTH_LIMIT)
-        return 0;
-    count = MIN(count - 1, RUN_EVENTS);
-    reserve(encoder, count);
-    uint16_t *out_symbols = encoder->symbols + encoder->head.events;
-    uint8_t *out_deltas = encoder->deltas + encoder->head.events;
-    uint32_t run[RUN_BELOW + RUN_EVENTS + 2];
-    size_t first_top = begin_run(&encoder->stack, run), top = first_top, taken = 0, calls = 0;
-    uint64_t time = low_bits(clock, EVENT_TIME_BITS);
-    for (uint64_t word = words[0], next; taken < count; taken++, word = next) {
-        next = words[taken + 1];
-        __builtin_prefetch((const void *)&words[taken + 64]);
-        uint64_t index = low_bits(word, EVENT_STACK_SHIFT);
-        uint64_t delta = (word >> EVENT_TIME_SHIFT) - time;
-        if (index >= symbol_count || delta >= DELTA_WIDE)
-            break;
-        uint32_t symbol = symbols[index];
-        uint64_t is_call = word & 1;
-        uint16_t call_symbol = (uint16_t)(symbol & -is_call);
-        if (!symbol || (uint16_t)((run[top] ^ symbol) & (is_call - 1)))
-            break;
-        run[top + 1] = RUN_FRAME(symbol, taken + 1);
-        top += is_call - (word >> 1 & 1);
-        out_symbols[taken] = call_symbol;
-        out_deltas[taken] = (uint8_t)delta;
-        time += delta;
-        calls += is_call;
-    }
-    end_run(encoder, run, first_top, top, words);
-    encoder->written_tick = encoder->tick += time - low_bits(clock, EVENT_TIME_BITS);
-    encoder->head.events += taken;
-    encoder->head.calls += calls;
-    return taken;
 }
 
 static void free_buffers(struct encoder *encoder)

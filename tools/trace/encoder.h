@@ -11,7 +11,9 @@ struct open_frame {
     uint64_t call;
     uint64_t piece : 38; /* how often it has been suspended, or cut by the end of a block */
     uint64_t is_guest : 1, is_uncounted : 1, has_landed : 1;
-    uint64_t saves; /* a guest frame's: the newest ftrace_save() token at its entry */
+    uint64_t is_on_tape : 1; /* `stack` is still the index of its entry there */
+    uint64_t is_settled : 1; /* neither it nor any frame below it is on a tape */
+    uint64_t saves;          /* a guest frame's: the newest ftrace_save() token at its entry */
 };
 
 /* frames[0] is unused, so the top is frames[depth]. Zero is empty. */
@@ -64,11 +66,10 @@ bool encoder_continue(struct encoder *encoder, struct frame_stack *aside);
 void encoder_pass_time(struct encoder *encoder, enum symbol symbol);
 void encoder_off_cpu(struct encoder *encoder, uint64_t ns);
 
-/* The fast path. Encodes call events until one needs more care, and returns how many it took.
- * `symbols` is indexed by an event's function and kind: the symbol of that function's entry or
- * leaf, or 0 to stop. `clock` is what the thread's own clock read at the last event. */
-size_t encoder_take_calls(struct encoder *encoder, const volatile uint64_t *words, size_t count,
-                          uint64_t clock, const uint16_t *symbols, size_t symbol_count);
+/* For runs.c, which writes events itself: room for more, and a frame for one that it has written.
+ */
+void encoder_reserve(struct encoder *encoder, size_t more);
+struct open_frame *encoder_push_frame(struct encoder *encoder, uint32_t function, uint64_t call);
 
 /* Writes the open block if it is full enough; or, with `now`, whatever it holds. */
 void encoder_flush(struct encoder *encoder, bool now);

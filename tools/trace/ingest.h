@@ -25,6 +25,9 @@ struct ingest_hooks {
                  const uint8_t *bytes, size_t size);
     void (*counters)(void *context, const struct ingest_event *event, uint64_t page,
                      uint64_t chunk);
+    /* The thread's next tape, or NULL if there is no such chunk; and that it has all been read. */
+    const volatile struct tape *(*find_tape)(void *context, uint64_t chunk);
+    void (*release_tape)(void *context, void *owner);
     void (*clocks)(void *context, uint64_t tick, uint64_t ns);
 };
 
@@ -59,6 +62,11 @@ struct stream *stream_open(struct ingest *ingest, void *owner);
 /* Reads a chunk, which may still be growing, from `*position`, and advances that. */
 enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *words, size_t count,
                                size_t *position);
+/* A thread's latest calls may be on its tape, with no word of them in the stream. To read those,
+ * find where they end, which is 0 if there are none; feed the stream until it is drained; and then
+ * feed the tape. That returns false if it stalls. */
+uint64_t stream_tape_end(const struct stream *stream);
+bool stream_feed_tape(struct stream *stream, uint64_t end);
 /* In count mode: adds the counters of the functions whose ids begin at `first_id`. Returns false,
  * and adds nothing, if one belongs to a function that has no name yet. */
 bool stream_add_counts(struct stream *stream, uint64_t first_id, const volatile uint64_t *counts,

@@ -57,7 +57,7 @@ static void enter(struct stream *stream, uint32_t function, uint32_t stack_bits,
     frame->stack = stack_bits;
 }
 
-static enum step take_call(struct stream *stream, uint64_t word)
+enum step stream_take_call(struct stream *stream, uint64_t word)
 {
     uint32_t function;
     enum step step = find_function(
@@ -114,18 +114,21 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
         unwind_land(stream, function);
         break;
     case NOTE_CATCH:
+        tape_settle_stacks(stream);
         unwind_catch(stream, (uint32_t)value);
         break;
     case NOTE_ARRIVE:
         fibers_arrive(stream, take_argument(stream));
         break;
     case NOTE_JUMP:
+        tape_settle_stacks(stream);
         fibers_jump(stream, take_argument(stream));
         break;
     case NOTE_GUEST_RESTORE:
         unwind_guests_since(stream, take_argument(stream));
         break;
     case NOTE_GUEST_SWITCH:
+        tape_settle_stacks(stream);
         fibers_switch_guest(stream, take_argument(stream));
         break;
     case NOTE_THREAD_EXIT:
@@ -190,6 +193,7 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
         stream->guest_fiber = value;
         break;
     case NOTE_FORK:
+        tape_settle_stacks(stream);
         fibers_fork(stream, value);
         break;
     case NOTE_INHERIT:
@@ -197,6 +201,10 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
     case NOTE_CUT:
         take_cut(stream, value);
         break;
+    case NOTE_TAPE:
+        return tape_change(stream, value);
+    case NOTE_TAPE_AT:
+        return tape_read_to(stream, value);
     case NOTE_COUNTERS:
         if (hooks->counters) {
             struct ingest_event event = stream_event(stream);
@@ -236,7 +244,7 @@ static enum step take_word(struct stream *stream, const volatile uint64_t *words
     if (!stream->process)
         return STEP_NONSENSE;
     if (word & 3)
-        return take_call(stream, word);
+        return stream_take_call(stream, word);
     if (note >= NOTE_FIRST_TIMED)
         return take_timed_note(stream, note, word);
     return take_plain_note(stream, note, word >> 8);
@@ -248,10 +256,25 @@ static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *w
     if (!process || stream->stall)
         return 0;
     uint64_t before = stream->encoder.tick;
-    size_t taken = encoder_take_calls(&stream->encoder, words, count, stream->clock,
-                                      process->symbols.items, process->symbols.count);
+    size_t taken =
+        runs_take_words(&stream->encoder, &process->symbols, words, count, stream->clock);
     stream->clock += stream->encoder.tick - before;
     return taken;
+}
+
+bool stream_settle(struct stream *stream, enum step step)
+{
+    struct ingest *ingest = stream->ingest;
+    if (step != STEP_DONE && step != STEP_NONSENSE) {
+        if (!stream->stall)
+            stream->stalled_pass = ingest->passes;
+        stream->stall = step;
+        return false;
+    }
+    ingest->has_unstalled |= stream->stall != STEP_DONE;
+    stream->stall = STEP_DONE;
+    stream->may_force = false;
+    return true;
 }
 
 enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *words, size_t count,
@@ -280,15 +303,8 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
             return STREAM_CHUNK_END;
         size_t used = 1;
         enum step step = take_word(stream, words + *position, count - *position, word, &used);
-        if (step != STEP_DONE && step != STEP_NONSENSE) {
-            if (!stream->stall)
-                stream->stalled_pass = ingest->passes;
-            stream->stall = step;
+        if (!stream_settle(stream, step))
             return STREAM_STALLED;
-        }
-        ingest->has_unstalled |= stream->stall != STEP_DONE;
-        stream->stall = STEP_DONE;
-        stream->may_force = false;
         if (step == STEP_NONSENSE)
             break;
         *position += used;

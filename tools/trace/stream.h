@@ -4,6 +4,7 @@
 
 #include "trace/encoder.h"
 #include "trace/ingest.h"
+#include "trace/runs.h"
 
 enum { FORKS_KEPT = 4096, ARGUMENTS_KEPT = 16, HOOK_COSTS_KEPT = 15 };
 
@@ -37,8 +38,8 @@ struct ingest_process {
     uint32_t serial;
     size_t streams;
     ARRAY(uint32_t) functions; /* by id: the number in the file + 1 */
-    ARRAY(uint16_t) symbols;   /* for encoder_take_calls() */
-    struct map suspended;      /* by the key of a mark: the struct fiber that left it */
+    struct symbol_table symbols;
+    struct map suspended; /* by the key of a mark: the struct fiber that left it */
     size_t suspended_after_sweep;
     struct map guest_fibers; /* by address: struct frame_stack, while suspended */
     uint64_t switches;       /* the highest sequence number so far */
@@ -69,7 +70,10 @@ struct stream {
     uint64_t guest_fiber;
     uint64_t arguments[ARGUMENTS_KEPT]; /* a stack, since signal handlers nest */
     unsigned argument_count;
-    uint64_t clock; /* as the thread read it, which may have stepped back */
+    uint64_t clock;                   /* as the thread read it, which may have stepped back */
+    const volatile struct tape *tape; /* or NULL */
+    uint64_t tape_start;              /* its position */
+    size_t tape_used;
     struct bytes blob;
     ARRAY(struct trace_count) counts;
 
@@ -82,6 +86,17 @@ static inline struct frame_stack *stream_stack(struct stream *stream)
 {
     return &stream->encoder.stack;
 }
+
+/* stream.c */
+enum step stream_take_call(struct stream *stream, uint64_t word);
+/* Notes what came of a word. False if the stream must wait. */
+bool stream_settle(struct stream *stream, enum step step);
+
+/* tape.c: NOTE_TAPE and NOTE_TAPE_AT. */
+enum step tape_change(struct stream *stream, uint64_t value);
+enum step tape_read_to(struct stream *stream, uint64_t position);
+/* Call it before the `stack` of a frame is read, or frames are moved or copied. */
+void tape_settle_stacks(struct stream *stream);
 
 /* ingest.c */
 struct ingest_process *ingest_join_process(struct ingest *ingest, uint32_t serial);

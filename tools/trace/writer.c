@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
-#define ZSTD_STATIC_LINKING_ONLY /* for the name of one parameter */
+#define ZSTD_STATIC_LINKING_ONLY /* for the names of two parameters */
 #include <zstd.h>
 
 #include "trace/format.h"
@@ -13,7 +13,7 @@ enum {
     FUNCTIONS_BODY_BYTES = 1 << 22,
     /* Hardly looks for matches, and so leaves nearly all to the Huffman coder. */
     NOISE_LEVEL = -1000,
-    PULSE_BYTES = 16 << 10,
+    PULSE_BYTES = 32 << 10,
 };
 
 /* A compressed block. In a ring it waits in a list. */
@@ -83,11 +83,11 @@ static void put_block(struct output *output, const struct block *block)
 static void compress_part(struct writer *writer, struct writer_part part)
 {
     struct bytes *bytes = &writer->compressed;
-    size_t step = writer->pulse ? PULSE_BYTES : part.size;
+    /* With a pulse the clock is sampled, and its deltas are runs of zero, which go quickly. */
+    size_t step = !writer->pulse ? part.size : part.is_noise ? 4 * PULSE_BYTES : PULSE_BYTES;
     ARRAY_RESERVE(*bytes, bytes->count + ZSTD_compressBound(part.size) + part.size / 64 + 64);
     ZSTD_outBuffer out = {bytes->items, bytes->capacity, bytes->count};
     ZSTD_inBuffer in = {part.data, 0, 0};
-    /* With a pulse the clock is sampled, and its deltas are runs of zero. */
     ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
                            part.is_noise && !writer->pulse ? NOISE_LEVEL : 1);
     ZSTD_CCtx_setPledgedSrcSize(writer->compressor, part.size);
@@ -195,6 +195,7 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
     writer->ring_bytes = start->ring_bytes;
     writer->compressor = ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_stableInBuffer, 1);
     writer_set_clocks(writer, start->tick, start->ns);
     if (!writer->ring_bytes)
         put_file_header(&writer->output);

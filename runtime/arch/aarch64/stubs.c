@@ -48,7 +48,7 @@ static void emit_count(struct assembler *assembler, uint32_t function)
 {
     _Static_assert(THREAD_FAST_COUNTERS / 8 + COUNTER_PAGES <= 1 << 12, "the reach of an ldr");
     emit(assembler, 0xd53bd051); /* mrs x17, tpidr_el0 */
-    emit_set_w16(assembler, (uint32_t)os_self_offset());
+    emit_set_w16(assembler, (uint32_t)os_thread_offset(&this_thread));
     emit(assembler, 0xf870ca31); /* ldr x17, [x17, w16, sxtw] */
     emit_follow_x17(assembler, THREAD_FAST_COUNTERS + 8 * (function >> COUNTER_PAGE_SHIFT));
     emit(assembler, 0xb4000151); /* cbz x17, past the ret */
@@ -63,9 +63,11 @@ static void emit_count(struct assembler *assembler, uint32_t function)
     emit(assembler, 0xd65f03c0); /* ret */
 }
 
-size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue, enum stub stub,
-                       uint32_t word)
+size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue,
+                       const struct stub_request *request)
 {
+    enum stub stub = request->stub;
+    uint32_t word = request->words[0];
     struct assembler assembler = {code, 0};
     if (stub == STUB_COUNT)
         emit_count(&assembler, word >> EVENT_FUNCTION_SHIFT);
@@ -98,8 +100,9 @@ struct site_patch arch_link_site(uintptr_t site, uintptr_t stub)
 }
 
 /* `nop` and `bl` are among the few instructions that may replace each other as they are run. */
-struct site_patch arch_switch_site(uintptr_t site, uintptr_t stub, bool on)
+struct site_patch arch_switch_site(uintptr_t site, uintptr_t stub, bool is_run, bool on)
 {
+    (void)is_run;
     uint32_t call = 0x94000000 | field((stub - site) / 4, 26, 0);
     struct site_patch patch = {.address = site, .size = ARCH_SITE_SIZE};
     memcpy(patch.bytes, &(uint32_t){on ? call : FTRACE_AARCH64_SITE_OFF}, ARCH_SITE_SIZE);

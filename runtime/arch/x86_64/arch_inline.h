@@ -9,7 +9,9 @@
 
 #define ARCH_LIGHT __attribute__((target("general-regs-only")))
 #define ARCH_SITE_SIZE FTRACE_X86_SITE_SIZE
-#define ARCH_STUB_LIMIT 128
+#define ARCH_HAS_TAPE 1
+#define ARCH_RUN_LIMIT 8
+#define ARCH_STUB_LIMIT 320
 #define ARCH_STUB_REACH 0x7fff0000
 
 /* One instruction each, and no lock: only this thread writes there. */

@@ -5,7 +5,7 @@
 #include "event_layout.h"
 #include "thread_layout.h"
 
-.macro HOOK name, is_sampled, is_entry
+.macro HOOK name, is_entry
     .text
     .p2align 6
 LOCAL_FUNCTION \name
@@ -16,16 +16,9 @@ LOCAL_FUNCTION \name
     mov THREAD_CURSOR(%rsi), %rcx
     mov %ecx, %edi
     add THREAD_BASE(%rsi), %rdi             /* the slot */
-.if \is_sampled
-    mov THREAD_SAMPLED_CLOCK(%rsi), %rdx
-    test %rdx, %rdx
-    jz 1f
-    mov (%rdx), %rdx
-.else
     rdtsc
     shl $32, %rdx
     or %rax, %rdx
-.endif
     mov %rdx, %rax
     sub THREAD_LAST_TICK(%rsi), %rax
     cmp THREAD_FAST_GAP(%rsi), %rax
@@ -59,10 +52,8 @@ LOCAL_FUNCTION \name
 END \name
 .endm
 
-HOOK hook_cycles_enter, 0, 1
-HOOK hook_cycles_exit, 0, 0
-HOOK hook_sampled_enter, 1, 1
-HOOK hook_sampled_exit, 1, 0
+HOOK hook_cycles_enter, 1
+HOOK hook_cycles_exit, 0
 
 /* Calls light code, with the word, the site's stack pointer and the return address. */
 .macro CALL_LIGHT

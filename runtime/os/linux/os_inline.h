@@ -26,10 +26,10 @@ extern _Thread_local struct thread *volatile this_thread OS_STATIC_TLS;
 #define os_self() this_thread
 #define os_set_self(thread) (this_thread = (thread))
 
-/* From the thread pointer, and the same in every thread. */
-static inline intptr_t os_self_offset(void)
+/* From the thread pointer. For a variable in static TLS, it is the same in every thread. */
+static inline intptr_t os_thread_offset(const volatile void *address)
 {
-    return (char *)&this_thread - (char *)__builtin_thread_pointer();
+    return (intptr_t)address - (intptr_t)__builtin_thread_pointer();
 }
 
 static inline uint64_t linux_clock_ns(clockid_t clock)

@@ -21,12 +21,18 @@ static char *pool;
 static uint32_t pool_chunks;
 static bool has_given_up;
 
+/* Chunks, or tapes, that a thread uses in turn. */
+struct ring {
+    uint32_t most, width; /* how many it may own, and the chunks in each */
+    uint32_t taken;
+    uint32_t owned; /* the last `owned` chunks taken are all different, and all it has */
+    uint16_t queue[THREAD_CHUNKS];
+};
+
 /* The thread's own record, which the program's stray writes to shared memory cannot reach. */
 struct session_stream {
     struct slot *slot;
-    uint32_t published;
-    uint32_t owned; /* the last `owned` chunks published are all different, and all it has */
-    uint16_t queue[THREAD_CHUNKS];
+    struct ring chunks, tapes;
 };
 _Static_assert(sizeof(struct session_stream) <= sizeof(((struct thread *)0)->sink_state), "size");
 _Static_assert(COUNTER_PAGE == COUNTER_PAGE_SIZE, "the recorder reads the counters");
@@ -112,80 +118,115 @@ static bool open_stream(struct thread *thread)
 {
     uint64_t owner = (uint64_t)this_process->pid << 32 | thread->tid | (is_seen ? 0 : SLOT_UNSEEN);
     struct session_stream *stream = stream_of(thread);
-    *stream = (struct session_stream){0};
+    *stream = (struct session_stream){.chunks = {.most = THREAD_CHUNKS, .width = 1},
+                                      .tapes = {.most = THREAD_TAPES, .width = TAPE_CHUNKS}};
     for (unsigned tries = 0; !is_closed() && !(stream->slot = claim_slot(owner)); tries++)
         if (!await_reaping(tries))
             break;
     return stream->slot != NULL;
 }
 
-static bool claim_chunk(const struct slot *slot, uint32_t from, uint32_t to, uint32_t *chunk)
+/* Claims `count` chunks in a row, and gives the first. */
+static bool claim_chunks(const struct slot *slot, uint32_t from, uint32_t to, uint32_t count,
+                         uint32_t *chunk)
 {
     uint16_t owner = (uint16_t)(slot - session->slots + 1);
-    for (*chunk = from; *chunk < to; ++*chunk) {
-        _Atomic uint16_t *entry = &session->chunk_owners[*chunk];
-        if (!*entry && atomic_compare_exchange_strong(entry, &(uint16_t){0}, owner)) {
-            raise_to(&session->chunks_used, *chunk + 1);
+    for (*chunk = from; *chunk + count <= to; *chunk += count) {
+        _Atomic uint16_t *entries = &session->chunk_owners[*chunk];
+        uint32_t held = 0;
+        while (held < count && !entries[held] &&
+               atomic_compare_exchange_strong(&entries[held], &(uint16_t){0}, owner))
+            held++;
+        if (held == count) {
+            raise_to(&session->chunks_used, *chunk + count);
             return true;
         }
+        while (held)
+            entries[--held] = 0;
     }
     return false;
 }
 
 static bool claim_own_chunk(const struct slot *slot, uint32_t *chunk)
 {
-    for (unsigned tries = 0; !claim_chunk(slot, SESSION_SPARE_CHUNKS, pool_chunks, chunk); tries++)
+    for (unsigned tries = 0; !claim_chunks(slot, SESSION_SPARE_CHUNKS, pool_chunks, 1, chunk);
+         tries++)
         if (!await_reaping(tries))
             return false;
     return true;
 }
 
 /* Its oldest chunk if the recorder is done with that, or else a spare one, or else it waits. */
-static bool find_chunk(struct thread *thread, uint32_t *chunk)
+static bool turn_ring(struct thread *thread, struct ring *ring, _Atomic uint32_t *consumed,
+                      uint32_t *chunk)
 {
-    struct session_stream *stream = stream_of(thread);
-    struct slot *slot = stream->slot;
-    if (stream->owned < THREAD_OWN_CHUNKS) {
-        stream->owned++;
-        return claim_own_chunk(slot, chunk);
-    }
-    uint32_t oldest = stream->published - stream->owned;
-    for (uint32_t consumed; !is_closed();) {
-        if ((int32_t)((consumed = slot->consumed) - oldest) > 0) {
-            *chunk = stream->queue[oldest % THREAD_CHUNKS];
+    struct slot *slot = stream_of(thread)->slot;
+    uint32_t oldest = ring->taken - ring->owned;
+    for (uint32_t seen; !is_closed();) {
+        if ((int32_t)((seen = *consumed) - oldest) > 0) {
+            *chunk = ring->queue[oldest % THREAD_CHUNKS];
             return true;
         }
-        if (stream->owned < THREAD_CHUNKS && claim_chunk(slot, 0, SESSION_SPARE_CHUNKS, chunk)) {
-            stream->owned++;
+        if (ring->owned < ring->most &&
+            claim_chunks(slot, 0, SESSION_SPARE_CHUNKS, ring->width, chunk)) {
+            ring->owned++;
             return true;
         }
         thread->has_waited = true;
         slot->is_waiting = 1;
-        await_change(&slot->consumed, consumed);
+        await_change(consumed, seen);
     }
     return false;
+}
+
+static void *use_chunk(struct ring *ring, uint32_t chunk)
+{
+    ring->queue[ring->taken++ % THREAD_CHUNKS] = (uint16_t)chunk;
+    ring->owned += !ring->owned;
+    return pool + (size_t)chunk * CHUNK_BYTES;
 }
 
 static bool take_chunk(struct thread *thread, struct chunk *chunk)
 {
     struct session_stream *stream = stream_of(thread);
+    struct ring *ring = &stream->chunks;
     uint32_t index;
-    if (!find_chunk(thread, &index))
+    if (ring->owned ? !turn_ring(thread, ring, &stream->slot->consumed, &index)
+                    : !claim_own_chunk(stream->slot, &index))
         return false;
-    stream->queue[stream->published % THREAD_CHUNKS] = (uint16_t)index;
-    *chunk = (struct chunk){(uintptr_t)pool, (uint64_t *)(pool + (size_t)index * CHUNK_BYTES),
-                            CHUNK_WORDS};
+    *chunk = (struct chunk){(uintptr_t)pool, use_chunk(ring, index), CHUNK_WORDS};
     return true;
+}
+
+static void wake_recorder(void)
+{
+    if (session->is_asleep && atomic_exchange(&session->is_asleep, 0))
+        ring_doorbell();
 }
 
 static void publish_chunk(struct thread *thread)
 {
     struct session_stream *stream = stream_of(thread);
-    uint32_t at = stream->published++ % THREAD_CHUNKS;
-    stream->slot->queue[at] = stream->queue[at];
-    stream->slot->published = stream->published;
-    if (session->is_asleep && atomic_exchange(&session->is_asleep, 0))
-        ring_doorbell();
+    uint32_t at = (stream->chunks.taken - 1) % THREAD_CHUNKS;
+    stream->slot->queue[at] = stream->chunks.queue[at];
+    stream->slot->published = stream->chunks.taken;
+    wake_recorder();
+}
+
+/* A first tape comes from the lower half of the pool, which leaves every thread its first chunk. */
+static struct tape *take_tape(struct thread *thread, uint32_t *chunk)
+{
+    struct session_stream *stream = stream_of(thread);
+    struct ring *ring = &stream->tapes;
+    stream->slot->tapes_ended = ring->taken;
+    wake_recorder();
+    if (thread->shares_tape)
+        ring->owned = 0;
+    thread->shares_tape = false;
+    bool is_taken = ring->owned ? turn_ring(thread, ring, &stream->slot->tapes_consumed, chunk)
+                                : claim_chunks(stream->slot, SESSION_SPARE_CHUNKS, pool_chunks / 2,
+                                               TAPE_CHUNKS, chunk);
+    return is_taken ? use_chunk(ring, *chunk) : NULL;
 }
 
 static uint64_t *take_counters(struct thread *thread, uint32_t *chunk)
@@ -281,6 +322,7 @@ const struct sink *os_join_recorder(void)
         .toggles = &session->toggles,
         .excludes = *session->filters ? excludes : NULL,
         .take_counters = take_counters,
+        .take_tape = session->reads_tapes ? take_tape : NULL,
         .thread_exits = thread_exits,
         .await_switches = await_switches,
         .expect_reply = expect_reply,
