@@ -20,7 +20,7 @@ enum drain_depth {
 };
 
 struct drain_pass {
-    size_t chunks;     /* handed back to their threads */
+    size_t chunks;     /* and tapes, handed back to their threads */
     size_t threads;    /* alive */
     bool is_unsettled; /* a stream is waiting for another: pass again, with DRAIN_ALL */
 };

@@ -5,12 +5,12 @@
 #include <errno.h>
 #include <sys/utsname.h>
 
-#include "base/processors.h"
 #include "record/advice.h"
 #include "record/child.h"
 #include "record/clocks.h"
 #include "record/drain.h"
 #include "record/emulator.h"
+#include "record/pace.h"
 #include "record/target.h"
 #include "record/ticker.h"
 #include "record/toggle.h"
@@ -19,9 +19,6 @@
 enum {
     OWN_FAILURE = 125,
     MILLISECOND = 1000000,
-    BUSY_SLEEP_NS = MILLISECOND / 2, /* a thread can run several times this far ahead */
-    IDLE_SLEEP_NS = 20 * MILLISECOND,
-    IDLE_AFTER_NS = 10 * MILLISECOND,
     REAP_EVERY_NS = 20 * MILLISECOND,
     FLUSH_EVERY_NS = 500 * MILLISECOND, /* the most that killing the recorder loses */
     LINGER_NS = 1000 * MILLISECOND,     /* for descendants, before we mention or leave them */
@@ -46,10 +43,10 @@ struct recorder {
     ARRAY(struct snapshot_request) snapshots;
     unsigned numbered_snapshots;
     struct clock_pair start;
-    bool spins; /* to move the sampled clock */
+    struct pace pace;
 
     /* In nanoseconds. */
-    uint64_t now, last_work, last_reap, last_flush, child_ended;
+    uint64_t now, last_reap, last_flush, child_ended;
     bool was_asked_to_end, has_mentioned_descendants;
 };
 
@@ -105,9 +102,10 @@ static void begin(struct recorder *recorder)
         sampler_begin(recorder->sampler, recorder->writer);
     struct drain_hooks hooks = {recorder, take_blob, process_ended};
     recorder->drain = drain_open(&recorder->shared, recorder->writer, start.tick, &hooks);
-    recorder->last_work = recorder->last_reap = recorder->last_flush = start.ns;
-    if (recorder->clock == EVENT_CLOCK_SAMPLED) {
-        recorder->spins = processor_count() > 1;
+    recorder->last_reap = recorder->last_flush = start.ns;
+    bool is_sampled = recorder->clock == EVENT_CLOCK_SAMPLED;
+    pace_start(&recorder->pace, &recorder->shared, is_sampled ? &recorder->ticker : NULL, start.ns);
+    if (is_sampled) {
         writer_set_pulse(recorder->writer, ticker_pulse, &recorder->ticker);
     } else if (recorder->clock == EVENT_CLOCK_MONOTONIC && !options->counts_only) {
         const char *note =
@@ -212,17 +210,6 @@ static bool is_over(struct recorder *recorder, bool wants_end)
     return recorder->was_asked_to_end;
 }
 
-static void rest(struct recorder *recorder, uint32_t doorbell)
-{
-    if (recorder->spins) {
-        ticker_idle(&recorder->ticker);
-        return;
-    }
-    bool is_idle = recorder->now - recorder->last_work > IDLE_AFTER_NS;
-    recorder->shared.session->is_asleep = is_idle;
-    shared_sleep(&recorder->shared, doorbell, is_idle ? IDLE_SLEEP_NS : BUSY_SLEEP_NS);
-}
-
 static void run(struct recorder *recorder)
 {
     struct ingest *ingest = drain_ingest(recorder->drain);
@@ -255,10 +242,7 @@ static void run(struct recorder *recorder)
         answer_signals(recorder, requests);
         if (is_over(recorder, requests.wants_end))
             return;
-        if (pass.chunks)
-            recorder->last_work = recorder->now;
-        else if (!pass.is_unsettled)
-            rest(recorder, doorbell);
+        pace_after_pass(&recorder->pace, &pass, doorbell, recorder->now);
     }
 }
 
@@ -267,7 +251,7 @@ static void note_late_ticks(struct recorder *recorder)
     enum { LATE_PERIODS = 32 };
     const struct ticker *ticker = &recorder->ticker;
     if (recorder->clock != EVENT_CLOCK_SAMPLED ||
-        (recorder->spins && ticker_usual_error(ticker) < LATE_PERIODS * ticker->period))
+        (recorder->pace.ticker && ticker_usual_error(ticker) < LATE_PERIODS * ticker->period))
         return;
     const char *note =
         "The recorder had no spare core to move the sampled clock, so the error bound "
