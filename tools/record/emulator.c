@@ -5,27 +5,21 @@
 #include "arch_clock.h"
 #include "base/memory.h"
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const char *emulator_target(const struct record_options *options)
 {
     if (strcmp(ARCH_NAME, "aarch64") == 0)
         return NULL;
     /* Any word will do, since `env` or `timeout` may come first. */
     for (char *const *word = options->command; *word; word++)
-        if (strcmp(file_name(*word), "qemu-aarch64") == 0 ||
-            strcmp(file_name(*word), "qemu-aarch64-static") == 0)
+        if (strcmp(basename(*word), "qemu-aarch64") == 0 ||
+            strcmp(basename(*word), "qemu-aarch64-static") == 0)
             return "aarch64-linux-gnu";
     return NULL;
 }
 
 char *emulator_runtime(const struct record_options *options, const char *target)
 {
-    const char *name = file_name(options->runtime);
+    const char *name = basename(options->runtime);
     return memory_format("%.*s%s/%s", (int)(name - options->runtime), options->runtime, target,
                          name);
 }

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 
 /* Each tick costs every running thread a cache miss. This makes one every 5 microseconds or so. */
-enum { TICKS_IN_A_GAP = 10 };
+enum { TICKS_IN_A_GAP = 10, BEARABLE_TICKS = 7 };
 
 void ticker_start(struct ticker *ticker, _Atomic uint64_t *clock)
 {
@@ -20,12 +20,12 @@ static unsigned bucket_of(uint64_t interval)
     return power * 4 + (unsigned)(interval >> power & 3);
 }
 
-void ticker_pulse(void *context)
+bool ticker_pulse(void *context)
 {
     struct ticker *ticker = context;
     uint64_t now = arch_ticks(), interval = now - ticker->last;
     if ((int64_t)interval < (int64_t)ticker->period)
-        return;
+        return true;
     /* A thread that found the clock stale may have moved it, perhaps past `now`. */
     uint64_t seen = ticker->last;
     while (!__atomic_compare_exchange_n((uint64_t *)ticker->clock, &seen, now, false,
@@ -36,6 +36,7 @@ void ticker_pulse(void *context)
         ticker->worst = MAX(ticker->worst, interval);
         ticker->time_in[bucket_of(interval)] += interval;
     }
+    return interval < BEARABLE_TICKS * ticker->period;
 }
 
 void ticker_idle(struct ticker *ticker)

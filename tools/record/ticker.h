@@ -19,8 +19,8 @@ struct ticker {
 };
 
 void ticker_start(struct ticker *ticker, _Atomic uint64_t *clock);
-/* Call it every microsecond or so. */
-void ticker_pulse(void *ticker);
+/* Call it every microsecond or so. False if several ticks were missed. */
+bool ticker_pulse(void *ticker);
 /* Keeps the clock moving for a few ticks, and off the cache lines that threads write. */
 void ticker_idle(struct ticker *ticker);
 /* The longest interval between ticks, leaving out the worst 1% of the time. */

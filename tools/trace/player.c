@@ -1,28 +1,13 @@
-/* Decodes a block's events, and keeps the clocks.
- *
- * Every hook adds its calibrated cost to the gap that it ends, and that is taken out again here. A
- * single gap may be shorter than the cost, since the clock moves in steps; clamping each at zero
- * would inflate small functions. So each function carries what it could not give back as a debt
- * against its own next gaps: totals are unbiased, and no time is ever negative. */
+/* Decodes a block's events, and opens and closes frames by them. */
 #include "trace/player.h"
 
 #include <string.h>
 
 #include "trace/frames.h"
+#include "trace/gaps.h"
 #include "trace/sample_player.h"
 
 enum { DEBT_LIMIT_HOOKS = 16 };
-
-/* Fractions of a nanosecond are kept in 32 bits. */
-struct decoder {
-    const struct stored_file *file;
-    const uint16_t *symbols;
-    const uint8_t *deltas;
-    struct scanner extra;
-    uint64_t first_id;
-    uint64_t hook, debt_limit;
-    uint64_t now_fraction, wall_fraction;
-};
 
 void player_init(struct player *player, struct trace *trace, const struct replay_options *options,
                  const struct replay_consumer *consumer, void *context, struct pieces *pieces)
@@ -50,111 +35,6 @@ void player_stop(struct player *player)
 {
     while (player->depth)
         frames_close(player, player->depth, CLOSE_SUSPENDED);
-}
-
-static void next_phase(struct player *player)
-{
-    if (player->phase == BEFORE_WINDOW) {
-        player->phase = IN_WINDOW;
-        player->phase_end_ns = player->options->to_ns ? player->options->to_ns : UINT64_MAX;
-        frames_show_all(player);
-    } else {
-        frames_hide_all(player);
-        player->phase = AFTER_WINDOW;
-        player->phase_end_ns = UINT64_MAX;
-    }
-}
-
-static uint64_t share(uint64_t value, uint64_t part, uint64_t whole)
-{
-    return whole ? (uint64_t)((unsigned __int128)value * part / whole) : 0;
-}
-
-/* A gap with an edge of the window in it is charged to each side in proportion. */
-void player_pass(struct player *player, uint64_t ns, struct times charged)
-{
-    while (player->phase != AFTER_WINDOW && player->now_ns + ns >= player->phase_end_ns) {
-        uint64_t before = MAX(player->phase_end_ns, player->now_ns) - player->now_ns;
-        struct times part = {share(charged.wall, before, ns), share(charged.cpu, before, ns)};
-        player->now_ns += before;
-        player->clocks.wall += part.wall;
-        player->clocks.cpu += part.cpu;
-        ns -= before;
-        charged.wall -= part.wall;
-        charged.cpu -= part.cpu;
-        next_phase(player);
-    }
-    player->now_ns += ns;
-    player->clocks.wall += charged.wall;
-    player->clocks.cpu += charged.cpu;
-}
-
-__attribute__((noinline)) static void advance_slowly(struct player *player, uint64_t ns,
-                                                     struct times charged)
-{
-    if (player->samples && ns)
-        samples_pass(player, ns, charged);
-    else
-        player_pass(player, ns, charged);
-    player->plain_until_ns = player->samples ? 0 : player->phase_end_ns;
-}
-
-static inline void advance(struct player *player, uint64_t ns, struct times charged)
-{
-    if (__builtin_expect(player->now_ns + ns >= player->plain_until_ns, 0)) {
-        advance_slowly(player, ns, charged);
-        return;
-    }
-    player->now_ns += ns;
-    player->clocks.wall += charged.wall;
-    player->clocks.cpu += charged.cpu;
-}
-
-/* Returns what is left of the gap for the function. */
-static inline uint64_t pay_debt(uint64_t *debt, uint64_t gap, uint64_t hook, uint64_t limit)
-{
-    uint64_t owed = *debt + hook, paid = MIN(owed, gap);
-    *debt = MIN(owed - paid, limit);
-    return gap - paid;
-}
-
-/* Passes a gap of `ns` and `fraction`, in which the top frame ran and `hook` was a hook's. */
-static inline void pass_running(struct player *player, struct decoder *decoder, uint64_t ns,
-                                uint64_t fraction, uint64_t hook)
-{
-    uint64_t *debt = &player->functions[player->frames[player->depth].call.function].debt;
-    uint64_t now = decoder->now_fraction + fraction;
-    uint64_t wall = decoder->wall_fraction + pay_debt(debt, fraction, hook, decoder->debt_limit);
-    decoder->now_fraction = (uint32_t)now;
-    decoder->wall_fraction = (uint32_t)wall;
-    uint64_t charged = ns + (wall >> 32);
-    advance(player, ns + (now >> 32), (struct times){charged, charged});
-}
-
-/* The gap before any event that the main loop leaves alone. */
-static void pass_gap(struct player *player, struct decoder *decoder, unsigned symbol,
-                     uint64_t ticks, bool is_hook)
-{
-    /* Up to a second stays in the fraction, so that debts can be paid from it. */
-    unsigned __int128 gap = (unsigned __int128)ticks * decoder->file->tick_ns;
-    uint64_t fraction = (uint64_t)MIN(gap, (unsigned __int128)1 << 62 | (uint32_t)gap);
-    uint64_t ns = (uint64_t)MIN((gap - fraction) >> 32, (unsigned __int128)1 << 60);
-    bool is_ours = symbol == SYMBOL_WAITED || (symbol == SYMBOL_OVERHEAD && !player->options->raw);
-    if (!is_ours && symbol != SYMBOL_OFF_CPU) {
-        pass_running(player, decoder, ns, fraction, is_hook ? decoder->hook : 0);
-        return;
-    }
-    decoder->now_fraction += fraction;
-    ns += decoder->now_fraction >> 32;
-    decoder->now_fraction = (uint32_t)decoder->now_fraction;
-    struct times charged = {0};
-    if (!is_ours) {
-        uint64_t off_cpu = scan_number(&decoder->extra);
-        charged = (struct times){ns, ns - MIN(ns, off_cpu)};
-    } else if (player->samples) {
-        samples_skip(player, player->now_ns + ns);
-    }
-    advance(player, ns, charged);
 }
 
 static inline bool find_function(const struct decoder *decoder, uint64_t number, uint32_t *function)
@@ -214,7 +94,7 @@ static bool play_close(struct player *player, struct decoder *decoder, uint64_t 
     uint64_t how = scan_number(&decoder->extra), above = scan_number(&decoder->extra);
     if (how >= CLOSE_KINDS || above >= player->depth)
         return false;
-    pass_gap(player, decoder, SYMBOL_CLOSE, ticks, how == CLOSE_RETURNED);
+    gaps_pass(player, decoder, SYMBOL_CLOSE, ticks, how == CLOSE_RETURNED);
     frames_close(player, player->depth - above, (enum close)how);
     return true;
 }
@@ -229,8 +109,8 @@ __attribute__((noinline)) static bool play_rare_event(struct player *player,
     if (symbol == SYMBOL_CLOSE)
         return play_close(player, decoder, ticks);
     bool is_wide = symbol == SYMBOL_WIDE_ENTER || symbol == SYMBOL_WIDE_LEAF;
-    pass_gap(player, decoder, symbol, ticks,
-             is_wide || symbol == SYMBOL_EXIT || symbol >= SYMBOL_FIRST_CALL);
+    gaps_pass(player, decoder, symbol, ticks,
+              is_wide || symbol == SYMBOL_EXIT || symbol >= SYMBOL_FIRST_CALL);
     if (symbol >= SYMBOL_FIRST_CALL)
         return play_call(player, decoder, (symbol - SYMBOL_FIRST_CALL) / 2, index, symbol & 1);
     if (is_wide)
@@ -280,8 +160,8 @@ __attribute__((noinline)) static size_t play_run(struct player *player, struct d
                                    : number >= decoder->file->functions.count || top == last))
             break;
         now += gap *= tick_ns;
-        wall +=
-            pay_debt(&player->functions[top->call.function].debt, gap, hook, decoder->debt_limit);
+        wall += gaps_pay_debt(&player->functions[top->call.function].debt, gap, hook,
+                              decoder->debt_limit);
         uint64_t now_ns = start_ns + (now >> 32);
         struct times clocks = {start.wall + (wall >> 32), start.cpu + (wall >> 32)};
         if (symbol == SYMBOL_EXIT) {
@@ -305,6 +185,7 @@ __attribute__((noinline)) static size_t play_run(struct player *player, struct d
     return index;
 }
 
+/* With filters there are no runs, and these two cases save a third of the time. */
 static bool play_events(struct player *player, struct decoder *decoder, size_t from, size_t to)
 {
     const uint64_t tick_ns = decoder->file->tick_ns;
@@ -314,10 +195,10 @@ static bool play_events(struct player *player, struct decoder *decoder, size_t f
             break;
         unsigned symbol = decoder->symbols[index], ticks = decoder->deltas[index];
         if (symbol == SYMBOL_EXIT && ticks != DELTA_WIDE && player->depth) {
-            pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
+            gaps_pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
             frames_pop(player);
         } else if (symbol >= SYMBOL_FIRST_CALL && ticks != DELTA_WIDE) {
-            pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
+            gaps_pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
             if (!play_call(player, decoder, (symbol - SYMBOL_FIRST_CALL) / 2, index, symbol & 1))
                 return false;
         } else if (!play_rare_event(player, decoder, index)) {
@@ -407,8 +288,8 @@ void player_play(struct player *player, const struct stored_block *block)
     bool carries_on = carry_frames_on(player, &decoder, block);
     if (!carries_on)
         restart(player, block);
-    advance_slowly(player, MAX(block->start_ns, player->now_ns) - player->now_ns,
-                   (struct times){0});
+    gaps_advance_slowly(player, MAX(block->start_ns, player->now_ns) - player->now_ns,
+                        (struct times){0});
     if (!play_block(player, &decoder, block, carries_on ? head->resumed : 0))
         store_add_damage(player->trace, block->body.file);
 }

@@ -47,13 +47,10 @@ struct player {
     struct sample_player *samples; /* the same while the thread has samples, and else NULL */
 };
 
-/* player.c */
 void player_init(struct player *player, struct trace *trace, const struct replay_options *options,
                  const struct replay_consumer *consumer, void *context, struct pieces *pieces);
 /* Frames stay open afterwards: play the thread's next block, or call player_stop(). */
 void player_play(struct player *player, const struct stored_block *block);
-/* Moves the clocks over a gap, or part of one, in which the top frame ran. */
-void player_pass(struct player *player, uint64_t ns, struct times charged);
 void player_stop(struct player *player);
 void player_free(struct player *player);
 

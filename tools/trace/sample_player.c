@@ -5,6 +5,7 @@
 #include "trace/sample_player.h"
 
 #include "trace/frames.h"
+#include "trace/gaps.h"
 
 /* A function that has this many unpaid claims takes no more: they would be paid far from where they
  * were made. */
@@ -154,7 +155,7 @@ struct gap {
 
 static void pass_part(struct player *player, struct gap *gap, uint64_t ns, struct times charged)
 {
-    player_pass(player, ns, charged);
+    gaps_charge(player, ns, charged);
     gap->ns -= ns;
     gap->charged.wall -= charged.wall;
     gap->charged.cpu -= charged.cpu;
@@ -221,7 +222,7 @@ static void pass_gap(struct player *player, struct gap gap)
     }
     close_sampled(player, &gap);
     if (gap.charged.wall)
-        player_pass(player, 0, gap.charged);
+        gaps_charge(player, 0, gap.charged);
 }
 
 void samples_pass(struct player *player, uint64_t ns, struct times charged)
@@ -229,7 +230,7 @@ void samples_pass(struct player *player, uint64_t ns, struct times charged)
     const struct sample_player *samples = player->samples;
     const struct claims *claims = samples->claims[player->frames[player->depth].call.function];
     if (samples->next_ns >= player->now_ns + ns && !(claims && claims->count))
-        player_pass(player, ns, charged);
+        gaps_charge(player, ns, charged);
     else
         pass_gap(player, (struct gap){ns, charged, player->depth, false});
 }
@@ -238,6 +239,6 @@ void samples_pass_late(struct player *player, const struct stored_block *block)
 {
     const struct stored_file *file = &player->trace->store->files.items[block->body.file];
     uint64_t ns = store_ticks_to_ns(file, block->late_ticks);
-    player_pass(player, 0, (struct times){0}); /* the window may begin here */
+    gaps_charge(player, 0, (struct times){0}); /* the window may begin here */
     pass_gap(player, (struct gap){ns, {ns, ns}, player->depth, true});
 }

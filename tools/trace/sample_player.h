@@ -8,7 +8,7 @@
  * carries from block to block, so one player must play all of a sampled thread's blocks, in order.
  */
 void samples_begin_block(struct player *player, const struct stored_block *block);
-/* player_pass(), with part of the time given to sampled frames. */
+/* gaps_charge(), with part of the time given to sampled frames. */
 void samples_pass(struct player *player, uint64_t ns, struct times charged);
 /* Passes the block's late ticks. Only samples show that the thread ran in them, so the rest is
  * charged to the open frames as wall time alone. */

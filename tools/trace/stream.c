@@ -38,7 +38,7 @@ static void take_time(struct stream *stream, uint64_t word)
     stream->encoder.tick += step;
 }
 
-static enum step find_function(const struct stream *stream, uint64_t id, uint32_t *function)
+enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function)
 {
     const struct ingest_process *process = stream->process;
     if (id >= process->functions.count || !process->functions.items[id])
@@ -60,7 +60,7 @@ static void enter(struct stream *stream, uint32_t function, uint32_t stack_bits,
 enum step stream_take_call(struct stream *stream, uint64_t word)
 {
     uint32_t function;
-    enum step step = find_function(
+    enum step step = stream_find_function(
         stream, low_bits(word >> EVENT_FUNCTION_SHIFT, EVENT_FUNCTION_BITS), &function);
     if (step != STEP_DONE)
         return step;
@@ -99,7 +99,7 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
     uint64_t value = low_bits(word >> 8, NOTE_TIMED_VALUE_BITS);
     uint32_t function = 0;
     if (note == NOTE_REENTER || note == NOTE_LAND) {
-        enum step step = find_function(stream, value, &function);
+        enum step step = stream_find_function(stream, value, &function);
         if (step != STEP_DONE)
             return step;
     }
@@ -315,44 +315,10 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
     return STREAM_BROKEN;
 }
 
-bool stream_add_counts(struct stream *stream, uint64_t first_id, const volatile uint64_t *counts,
-                       size_t count)
-{
-    size_t before = stream->counts.count;
-    for (size_t i = 0; i < count; i++) {
-        struct trace_count row = {.calls = counts[i]};
-        if (!row.calls)
-            continue;
-        if (find_function(stream, first_id + i, &row.function) != STEP_DONE) {
-            stream->counts.count = before;
-            return false;
-        }
-        *ARRAY_ADD(stream->counts) = row;
-    }
-    return true;
-}
-
-static void write_counts(struct stream *stream)
-{
-    struct bytes head = {0}, body = {0};
-    uint64_t calls = 0;
-    for (size_t i = 0; i < stream->counts.count; i++) {
-        bytes_add_number(&body, stream->counts.items[i].function);
-        bytes_add_number(&body, stream->counts.items[i].calls);
-        calls += stream->counts.items[i].calls;
-    }
-    format_add_identity(&head, &stream->encoder.identity);
-    bytes_add_number(&head, body.count);
-    struct writer_part part = {body.items, body.count, false};
-    writer_block(stream->ingest->group.writer, BLOCK_COUNTS, &head, &part, 1, calls);
-    free(head.items);
-    free(body.items);
-}
-
 void stream_close(struct stream *stream)
 {
     if (stream->counts.count)
-        write_counts(stream);
+        counts_write(stream);
     encoder_finish(&stream->encoder);
     fibers_leave(stream);
     if (stream->process)

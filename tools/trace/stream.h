@@ -88,6 +88,8 @@ static inline struct frame_stack *stream_stack(struct stream *stream)
 }
 
 /* stream.c */
+/* From an id in the process to a number in the file. */
+enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function);
 enum step stream_take_call(struct stream *stream, uint64_t word);
 /* Notes what came of a word. False if the stream must wait. */
 bool stream_settle(struct stream *stream, enum step step);
@@ -97,6 +99,9 @@ enum step tape_change(struct stream *stream, uint64_t value);
 enum step tape_read_to(struct stream *stream, uint64_t position);
 /* Call it before the `stack` of a frame is read, or frames are moved or copied. */
 void tape_settle_stacks(struct stream *stream);
+
+/* counts.c */
+void counts_write(struct stream *stream);
 
 /* ingest.c */
 struct ingest_process *ingest_join_process(struct ingest *ingest, uint32_t serial);

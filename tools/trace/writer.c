@@ -2,18 +2,14 @@
 
 #include <errno.h>
 #include <string.h>
-#define ZSTD_STATIC_LINKING_ONLY /* for the names of two parameters */
-#include <zstd.h>
 
+#include "trace/compressor.h"
 #include "trace/format.h"
 
 enum {
     BLOCK_EVENTS_MOST = 1 << 18,
     BLOCK_EVENTS_LEAST = 1 << 9,
     FUNCTIONS_BODY_BYTES = 1 << 22,
-    /* Hardly looks for matches, and so leaves nearly all to the Huffman coder. */
-    NOISE_LEVEL = -1000,
-    PULSE_BYTES = 32 << 10,
 };
 
 /* A compressed block. In a ring it waits in a list. */
@@ -38,10 +34,8 @@ struct output {
 
 struct writer {
     struct output output;
-    ZSTD_CCtx *compressor;
+    struct compressor compressor;
     struct bytes compressed;
-    void (*pulse)(void *context);
-    void *pulse_context;
     uint64_t tick, ns, calls;
     struct function_table table;
     size_t functions_written;
@@ -80,36 +74,14 @@ static void put_block(struct output *output, const struct block *block)
         output->failure = errno;
 }
 
-static void compress_part(struct writer *writer, struct writer_part part)
-{
-    struct bytes *bytes = &writer->compressed;
-    /* With a pulse the clock is sampled, and its deltas are runs of zero, which go quickly. */
-    size_t step = !writer->pulse ? part.size : part.is_noise ? 4 * PULSE_BYTES : PULSE_BYTES;
-    ARRAY_RESERVE(*bytes, bytes->count + ZSTD_compressBound(part.size) + part.size / 64 + 64);
-    ZSTD_outBuffer out = {bytes->items, bytes->capacity, bytes->count};
-    ZSTD_inBuffer in = {part.data, 0, 0};
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
-                           part.is_noise && !writer->pulse ? NOISE_LEVEL : 1);
-    ZSTD_CCtx_setPledgedSrcSize(writer->compressor, part.size);
-    do {
-        in.size = MIN(part.size, in.size + step);
-        ZSTD_EndDirective how = in.size == part.size ? ZSTD_e_end : ZSTD_e_flush;
-        /* The buffer holds the worst case, so only a lack of memory leaves anything over. */
-        if (ZSTD_compressStream2(writer->compressor, &out, &in, how) != 0)
-            writer->output.failure = ENOMEM;
-        writer_pulse(writer);
-    } while (in.size < part.size);
-    bytes->count = out.pos;
-}
-
 static struct block *make_block(struct writer *writer, uint32_t type, const struct bytes *head,
                                 const struct writer_part *parts, size_t count)
 {
     struct bytes *body = &writer->compressed;
     body->count = 0;
     for (size_t i = 0; i < count; i++)
-        if (parts[i].size)
-            compress_part(writer, parts[i]);
+        if (parts[i].size && !compressor_add(&writer->compressor, parts[i], body))
+            writer->output.failure = ENOMEM;
     struct block *block = memory_new(1, sizeof *block + head->count + body->count);
     block->header = (struct block_header){
         .body_hash = XXH3_64bits(body->items, body->count),
@@ -193,9 +165,7 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
     struct writer *writer = memory_new(1, sizeof *writer);
     writer->output.file = file;
     writer->ring_bytes = start->ring_bytes;
-    writer->compressor = ZSTD_createCCtx();
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_stableInBuffer, 1);
+    compressor_init(&writer->compressor);
     writer_set_clocks(writer, start->tick, start->ns);
     if (!writer->ring_bytes)
         put_file_header(&writer->output);
@@ -219,16 +189,16 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
     return writer;
 }
 
-void writer_set_pulse(struct writer *writer, void (*pulse)(void *context), void *context)
+void writer_set_pulse(struct writer *writer, bool (*pulse)(void *context), void *context)
 {
-    writer->pulse = pulse;
-    writer->pulse_context = context;
+    writer->compressor.pulse = pulse;
+    writer->compressor.pulse_context = context;
 }
 
 void writer_pulse(const struct writer *writer)
 {
-    if (writer->pulse)
-        writer->pulse(writer->pulse_context);
+    if (writer->compressor.pulse)
+        writer->compressor.pulse(writer->compressor.pulse_context);
 }
 
 void writer_set_clocks(struct writer *writer, uint64_t tick, uint64_t ns)
@@ -372,7 +342,7 @@ struct writer_totals writer_close(struct writer *writer, const struct writer_end
         list_drop_first(&writer->kept);
     while (writer->ring.first)
         list_drop_first(&writer->ring);
-    ZSTD_freeCCtx(writer->compressor);
+    compressor_free(&writer->compressor);
     function_table_free(&writer->table);
     free(writer->compressed.items);
     free(writer->problems.items);

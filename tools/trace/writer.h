@@ -30,8 +30,9 @@ struct writer_totals {
 };
 
 struct writer *writer_open(FILE *file, const struct writer_start *start);
-/* Has `pulse` called every few microseconds while a block is compressed, at some cost in size. */
-void writer_set_pulse(struct writer *writer, void (*pulse)(void *context), void *context);
+/* Has `pulse` called often while a block is compressed, at some cost in size. It returns false if
+ * it came too late. */
+void writer_set_pulse(struct writer *writer, bool (*pulse)(void *context), void *context);
 /* Calls the pulse, if there is one. */
 void writer_pulse(const struct writer *writer);
 /* Stamps later blocks with this reading of both clocks. */

@@ -6,25 +6,8 @@
 #define SIGN_RETURN hint 25    /* paciasp */
 #define CHECK_RETURN hint 29   /* autiasp */
 
-.macro FUNCTION name
-    .text
-    .p2align 4
-    .globl \name
-    .type \name, @function
-\name:
-    .cfi_startproc
-    LANDING_PAD
-.endm
-
-.macro LOCAL_FUNCTION name
-    .hidden \name
-    FUNCTION \name
-.endm
-
-.macro END name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
+#define FUNCTION_ENTRY LANDING_PAD
+#include "arch/elf_asm.h"
 
 /* A frame record at x29, with `size` - 16 bytes above it. The stack pointer may then move. */
 .macro OPEN_FRAME size
@@ -48,8 +31,6 @@
     CHECK_RETURN
     .cfi_window_save
 .endm
-
-    .section .note.GNU-stack, "", @progbits
 
 /* One object without this would switch branch protection off for the whole program. */
     .section .note.gnu.property, "a", @note

@@ -1,24 +1,8 @@
 /* Assembler macros for x86-64 ELF. */
 /* clang-format off */
 
-.macro FUNCTION name
-    .text
-    .p2align 4
-    .globl \name
-    .type \name, @function
-\name:
-    .cfi_startproc
-.endm
-
-.macro LOCAL_FUNCTION name
-    .hidden \name
-    FUNCTION \name
-.endm
-
-.macro END name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
+#define FUNCTION_ENTRY
+#include "arch/elf_asm.h"
 
 .macro SAVE registers:vararg
     .irp register, \registers
@@ -35,5 +19,3 @@
     .cfi_restore %\register
     .endr
 .endm
-
-    .section .note.GNU-stack, "", @progbits

@@ -1,8 +1,7 @@
 /* void arch_call_saving_state(void (*function)(void *), void *argument) */
 #include "asm.h"
+#include "state_asm.h"
 
-#define LEGACY_AREA 512
-#define XSAVE_HEADER 64
 #define TRAP_FLAG 0x100
 /* Touched now, while a stack overflow can still reach the program's own handler. */
 #define HEAVY_STACK 1024
@@ -23,25 +22,8 @@ LOCAL_FUNCTION arch_call_saving_state
     testb $0, -HEAVY_STACK(%rsp)
     mov %rdi, %rcx
     mov %rsi, %rdi
-    mov saved_state_mask(%rip), %eax
-    xor %edx, %edx
-    test %eax, %eax
-    jz 1f
-    .set offset, 0
-    .rept XSAVE_HEADER / 8
-    mov %rdx, LEGACY_AREA + offset(%rsp)
-    .set offset, offset + 8
-    .endr
-    xsave64 (%rsp)
-    call *%rcx
-    mov saved_state_mask(%rip), %eax
-    xor %edx, %edx
-    xrstor64 (%rsp)
-    jmp 2f
-1:  fxsave64 (%rsp)
-    call *%rcx
-    fxrstor64 (%rsp)
-2:  testl $TRAP_FLAG, -8(%rbp)
+    CALL_SAVING_STATE %rcx, %rsp
+    testl $TRAP_FLAG, -8(%rbp)
     jz 3f
     push -8(%rbp)
     popf

@@ -1,9 +1,8 @@
 /* The runtime's assembly for Windows: its calling convention, and SEH unwind data. */
 #include "arch_inline.h"
+#include "state_asm.h"
 
 #define HOME_AREA 32 /* that a callee may use, above its return address */
-#define LEGACY_AREA 512
-#define XSAVE_HEADER 64
 
 .macro FUNCTION name
     .text
@@ -54,25 +53,8 @@ FUNCTION arch_call_saving_state
     sub $HOME_AREA, %rsp
     mov %rcx, %r8
     mov %rdx, %rcx
-    mov saved_state_mask(%rip), %eax
-    xor %edx, %edx
-    test %eax, %eax
-    jz 1f
-    .set offset, 0
-    .rept XSAVE_HEADER / 8
-    mov %rdx, LEGACY_AREA + offset(%rbx)
-    .set offset, offset + 8
-    .endr
-    xsave64 (%rbx)
-    call *%r8
-    mov saved_state_mask(%rip), %eax
-    xor %edx, %edx
-    xrstor64 (%rbx)
-    jmp 2f
-1:  fxsave64 (%rbx)
-    call *%r8
-    fxrstor64 (%rbx)
-2:  EPILOGUE rbx
+    CALL_SAVING_STATE %r8, %rbx
+    EPILOGUE rbx
     ret
     .seh_endproc
 
