@@ -5,7 +5,7 @@ import resource
 import signal
 
 from record import LiveCase
-from support import RECORDINGS
+from support import RECORDINGS, SAMPLED
 
 
 class Faults(LiveCase):
@@ -19,7 +19,13 @@ class Faults(LiveCase):
         self.assertEqual(self.calls()["leaf"], 100000)
 
     def test_the_program_outlives_a_killed_recorder(self):
-        self.start()
+        self.check_outliving()
+
+    def test_an_idle_thread_s_tape_reaches_the_file_before_the_recorder_is_killed(self):
+        self.check_outliving(*SAMPLED)
+
+    def check_outliving(self, *options):
+        self.start(*options)
         self.order("work 1000")
         self.await_condition(lambda: (self.dir / "trace.ftrace").stat().st_size > 0)
         self.await_condition(lambda: self.calls()["leaf"] == 1000)

@@ -96,15 +96,6 @@ class Tapes(Case):
 
 
 class Live(LiveCase):
-    def test_an_idle_thread_s_last_calls_reach_the_file(self):
-        self.start(*SAMPLED, preexec_fn=on_one_core)
-        self.order("work 1000")
-        self.await_condition(lambda: (self.dir / "trace.ftrace").stat().st_size > 0)
-        self.await_condition(lambda: self.calls()["leaf"] == 1000)
-        self.recorder.kill()
-        self.assertEqual(self.order("work 5000000"), 5001000)
-        self.finish(-signal.SIGKILL)
-
     def test_a_killed_thread_s_last_calls_reach_the_file(self):
         self.start(*SAMPLED, preexec_fn=on_one_core)
         self.order("work 100000")

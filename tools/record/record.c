@@ -248,14 +248,13 @@ static void run(struct recorder *recorder)
 
 static void note_late_ticks(struct recorder *recorder)
 {
-    enum { LATE_PERIODS = 32 };
+    enum { LATE_PERIODS = 64 };
     const struct ticker *ticker = &recorder->ticker;
     if (recorder->clock != EVENT_CLOCK_SAMPLED ||
         (recorder->pace.ticker && ticker_usual_error(ticker) < LATE_PERIODS * ticker->period))
         return;
-    const char *note =
-        "The recorder had no spare core to move the sampled clock, so the error bound "
-        "is wider than usual. Counts and order are exact.";
+    const char *note = "The recorder often had no spare core to move the sampled clock, so the "
+                       "error bound is wider than usual. Counts and order are exact.";
     writer_note(recorder->writer, note);
     recorder->options->notify(note);
 }
