@@ -9,7 +9,8 @@ struct site {
     uintptr_t address, stub;
     uint32_t function; /* index in the module */
     uint8_t kind;
-    bool is_run; /* its stub logs the sites that follow it too */
+    bool had_breakpoint; /* when the table was read: no run may jump over that */
+    bool is_run;         /* its stub logs the sites that follow it too */
 };
 
 /* What sites should do. */

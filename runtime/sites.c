@@ -79,23 +79,30 @@ void sites_read(struct module *module)
         /* An excluded function's setjmp still tells where the frames above it end. */
         if (!module->is_excluded[index] || kind == FTRACE_SITE_ARRIVE)
             module->sites[module->site_count++] =
-                (struct site){.address = (uintptr_t)follow(entry), .function = index, .kind = kind};
+                (struct site){.address = (uintptr_t)follow(entry),
+                              .function = index,
+                              .kind = kind,
+                              .had_breakpoint = arch_site_has_breakpoint((uintptr_t)follow(entry))};
     }
 }
 
-/* How many sites one stub can serve, from this one on. A counting stub reads one page of counters.
- */
-static size_t run_length(const struct module *module, const struct site *first, enum stub stub)
+/* A counting stub reads one page of counters. */
+static bool can_join(const struct module *module, const struct site *site, enum stub stub)
 {
-    const struct site *end = module->sites + module->site_count, *site = first + 1;
-    uint32_t page = (module->first_id + first->function) >> COUNTER_PAGE_SHIFT;
-    while (
-        site < end && site - first < ARCH_RUN_LIMIT && site->kind <= FTRACE_SITE_LEAF &&
-        site->address == site[-1].address + ARCH_SITE_SIZE &&
-        (stub == STUB_SAMPLED ||
-         (stub == STUB_COUNT && (module->first_id + site->function) >> COUNTER_PAGE_SHIFT == page)))
-        site++;
-    return (size_t)(site - first);
+    bool is_same_page = (module->first_id + site[-1].function) >> COUNTER_PAGE_SHIFT ==
+                        (module->first_id + site->function) >> COUNTER_PAGE_SHIFT;
+    return site->address == site[-1].address + ARCH_SITE_SIZE && site->kind <= FTRACE_SITE_LEAF &&
+           !site->had_breakpoint && (stub == STUB_SAMPLED || (stub == STUB_COUNT && is_same_page));
+}
+
+/* How many sites one stub can serve, from this one on. */
+static size_t run_length(const struct module *module, size_t first, enum stub stub)
+{
+    size_t count = 1;
+    while (count < ARCH_RUN_LIMIT && first + count < module->site_count &&
+           can_join(module, &module->sites[first + count], stub))
+        count++;
+    return count;
 }
 
 static enum stub stub_for(const struct site *site, enum stub wanted)
@@ -117,7 +124,7 @@ static size_t place_stubs(struct module *module, enum stub stub, uintptr_t area,
         struct site *site = &module->sites[i];
         enum stub its_stub = stub_for(site, stub);
         /* A site within a run is reached only by a jump, or when the run's stub gives way. */
-        size_t count = i < next_run ? 1 : run_length(module, site, its_stub);
+        size_t count = i < next_run ? 1 : run_length(module, i, its_stub);
         next_run = i < next_run ? next_run : i + count;
         site->is_run = count > 1;
         uint32_t *offset = site->is_run ? &(uint32_t){0}

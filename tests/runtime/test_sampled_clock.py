@@ -9,7 +9,7 @@ from support import COMPILERS, SAMPLED, Case, on_one_core
 
 
 class Tapes(Case):
-    """On one core the clock seldom moves, so that even a stub that is single-stepped uses the tape."""
+    """On one core the clock seldom moves, so even a single-stepped stub uses the tape."""
 
     def test_a_handler_that_never_returns_to_a_stub_loses_nothing(self):
         self.build(PROGRAMS / "interrupted_stub.c")

@@ -43,6 +43,20 @@ class Transparency(Case):
             self.assertRegex(trace, r"(?s) outer \(\).* main \(\)")
             self.assertNotIn("??", trace)
 
+    def test_a_breakpoint_on_a_site_that_follows_another_is_hit(self):
+        self.write("main.c", """
+            static volatile int sink;
+            static inline __attribute__((always_inline)) void inner(void) { sink = 1; }
+            __attribute__((noinline)) void outer(void) { inner(); }
+            int main(void) { for (int i = 0; i < 2; i++) outer(); }""")
+        self.build("main.c", "-fcf-protection=none")
+        self.write("script", "break *outer + 5\nrun\ncontinue\ncontinue\n")
+        for options in RECORDINGS:
+            result = self.record("gdb", "-batch", "-x", "script", "./prog", options=options,
+                                 status=125)
+            self.assertEqual(result.stdout.count("Breakpoint 1, "), 2, options)
+            self.assertIn("breakpoint covered a site", result.stderr)
+
     def test_a_setuid_program_ignores_the_environment(self):
         if os.geteuid() != 0:
             self.skipTest("making a setuid program takes root")
