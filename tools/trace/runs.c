@@ -46,6 +46,8 @@ static bool begin(struct run *run, struct encoder *encoder, const struct symbol_
     return true;
 }
 
+/* NOLINTBEGIN(*UndefinedBinaryOperatorResult): no table holds NO_SYMBOL, so the bottom stays. */
+
 /* Programs repeat themselves enough that a branch on the kind of event beats arithmetic on it. */
 static inline bool take_event(const struct symbol_table *table, uint16_t *symbols,
                               struct run_frame **top, uint64_t event, size_t at)
@@ -137,6 +139,8 @@ static size_t end(const struct run *run, struct encoder *encoder)
     encoder->head.events += run->taken;
     return (size_t)(run->top - kept);
 }
+
+/* NOLINTEND(*UndefinedBinaryOperatorResult) */
 
 static struct open_frame *nth_from_top(struct encoder *encoder, size_t n)
 {
