@@ -4,6 +4,7 @@ import os
 import subprocess
 import time
 from dataclasses import dataclass, field
+from statistics import fmean, median
 from typing import Callable
 
 
@@ -13,6 +14,7 @@ class Job:
     stdin: str = os.devnull
     env: dict = field(default_factory=dict)
     seconds: float = float("inf")  # the best of its runs
+    times: list = field(default_factory=list)  # of each run
     megabytes: float = 0  # the most of any one process, in any run
     outputs: list = field(default_factory=list)
     after_best: Callable = lambda: None  # called after each run that is the best so far
@@ -27,6 +29,7 @@ class Job:
             seconds = time.perf_counter() - start
         if result.returncode != 0:
             raise SystemExit(f"{self.command} failed:\n{result.stderr}")
+        self.times.append(seconds)
         if seconds < self.seconds:
             self.seconds = seconds
             self.after_best()
@@ -40,6 +43,18 @@ def in_turns(jobs, rounds, cwd, between=lambda: None):
         for job in jobs:
             job.run(cwd)
             between()
+
+
+def in_pairs(base, job, rounds, cwd):
+    """The median ratio of a run to the runs of `base` on either side. A best time would favour the
+    shorter command, which more often fits within a quiet moment."""
+    base.run(cwd)
+    ratios = []
+    for _ in range(rounds):
+        job.run(cwd)
+        base.run(cwd)
+        ratios.append(job.times[-1] / fmean(base.times[-2:]))
+    return median(ratios)
 
 
 def show(name, value, unit, most=None, least=None):
