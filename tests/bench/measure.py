@@ -45,13 +45,14 @@ def in_turns(jobs, rounds, cwd, between=lambda: None):
             between()
 
 
-def in_pairs(base, job, rounds, cwd):
+def in_pairs(base, job, rounds, cwd, between=lambda: None):
     """The median ratio of a run to the runs of `base` on either side. A best time would favour the
     shorter command, which more often fits within a quiet moment."""
     base.run(cwd)
     ratios = []
     for _ in range(rounds):
         job.run(cwd)
+        between()
         base.run(cwd)
         ratios.append(job.times[-1] / fmean(base.times[-2:]))
     return median(ratios)
