@@ -63,9 +63,10 @@ class TracedCase(Case):
     def record_awkward(self):
         self.record_program("awkward", AWKWARD_ARGUMENT)
 
-    def write_estimates(self):
+    def write_estimates(self, *arguments):
         """8 ms of main on a sampled clock, of which 6 ms are samples of memcpy."""
-        self.sh(["sh", "-c", '"$0" > trace.ftrace', BUILD / "tests/export/write_estimates"])
+        self.sh(["sh", "-c", '"$0" "$@" > trace.ftrace', BUILD / "tests/export/write_estimates",
+                 *arguments])
 
     def cut_trace(self):
         """Records a trace, and cuts its end off."""

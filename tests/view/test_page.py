@@ -222,6 +222,12 @@ class OtherTraces(PageCase):
         page.hover(1, 0.5)
         self.assertEqual(page.tooltip()["Wall"], "8.00 ms ± 5.00 µs")
 
+    def test_what_a_late_tick_could_explain_is_not_called_slow(self):
+        self.write_estimates("outliers")
+        self.view()
+        self.assertIn("was_slow", page.text("#details"))
+        self.assertNotIn("met_a_late_tick", page.text("#details"))
+
     def test_a_trace_without_calls_says_so(self):
         self.record("true", status=None)
         self.view()

@@ -66,7 +66,7 @@ static void write_summary(const struct selection *selection, const char *argumen
 {
     const struct trace *trace = selection->trace;
     owned_texts commands = {0}, endings = {0};
-    uint64_t error_ns = 0;
+    uint64_t error_ns = 0, worst_error_ns = 0;
     for (size_t i = 0; i < trace->files.count; i++) {
         const struct trace_file *file = &trace->files.items[i];
         *ARRAY_ADD(commands) = describe_command(file);
@@ -74,14 +74,15 @@ static void write_summary(const struct selection *selection, const char *argumen
             *ARRAY_ADD(endings) = describe_ending(file);
         if (file->clock == TRACE_CLOCK_SAMPLED)
             error_ns = MAX(error_ns, MAX(file->error_ns, 1));
+        worst_error_ns = MAX(worst_error_ns, file->worst_error_ns);
     }
     fprintf(out,
             "<script type=\"application/json\" id=\"summary\">{\"complete\":%s,\"countsOnly\":%s,"
             "\"raw\":%s,\"windowed\":%s,\"time\":\"%s\",\"error\":%" PRIu64
-            ",\"resolution\":%.0f,\"fullCalls\":%d,\"arguments\":",
+            ",\"worstError\":%" PRIu64 ",\"resolution\":%.0f,\"fullCalls\":%d,\"arguments\":",
             boolean(trace->complete), boolean(trace->counts_only), boolean(selection->options.raw),
             boolean(selection->options.from_ns || selection->options.to_ns),
-            selection->time == TIME_CPU ? "cpu" : "wall", error_ns,
+            selection->time == TIME_CPU ? "cpu" : "wall", error_ns, worst_error_ns,
             selection_resolution_ns(selection), MIN_SPANS);
     text_write_json(out, arguments);
     write_texts(out, "commands", commands);

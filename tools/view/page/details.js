@@ -58,7 +58,7 @@ export class Details {
 
   /** With nothing selected: the calls that stand out most from their function's median. */
   welcome() {
-    const { timeline, functions } = this.model;
+    const { timeline, functions, summary } = this.model;
     const { recursive } = this;
     const { time } = this.state.now;
     if (!timeline)
@@ -72,7 +72,7 @@ export class Details {
         known[fn[index]] &&
         !recursive.has(fn[index]) &&
         total[time][index] === max[fn[index]] &&
-        excess(index) > 9 * median[fn[index]],
+        excess(index) > Math.max(9 * median[fn[index]], summary.worstError),
     );
     const links = outliers
       .sort((a, b) => excess(b) - excess(a))

@@ -20,6 +20,7 @@ import { Section, unpackNear } from './unpack.js';
  * @property {boolean} windowed
  * @property {Time} time
  * @property {number} error of a sampled clock, or 0
+ * @property {number} worstError likewise
  * @property {number} resolution
  * @property {number} fullCalls how many calls a page always holds unmerged
  */
