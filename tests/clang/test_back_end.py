@@ -1,12 +1,15 @@
 """What is particular to Clang. tests/plugin covers what it shares with GCC."""
 
+import os
 import re
+import shutil
 from pathlib import Path
 
 from support import FULL, PLUGIN, WORKLOADS, Case
 
 HERE = Path(__file__).parent
-VERSIONS = (14, 19, 22)
+# Clang 22 comes from bookworm-security, which a minimal root lacks.
+VERSIONS = (14, 19, 22) if shutil.which("clang-22") or os.environ.get("CI") else (14, 19)
 LEVELS = ("-O0", "-O2", "-O3") if FULL else ("-O2",)
 LTO = (["-flto"], ["-flto=thin"])
 KEEP = "-fplugin-arg-ftrace-tail-calls=keep"
