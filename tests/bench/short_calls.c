@@ -1,5 +1,5 @@
-/* Calls two functions by turns, each far shorter than a tick of the sampled clock. With an argument,
- * it calls only the function of that many parts. */
+/* Calls two functions by turns, each far shorter than a tick of the sampled clock. With an
+ * argument, it calls only the function of that many parts. */
 #include <stdlib.h>
 
 static __attribute__((no_instrument_function, noinline)) void work(int rounds)
