@@ -1,5 +1,7 @@
 """The Debian package, installed in a mount namespace so that the machine does not change."""
 
+import os
+
 from support import BUILD, COMPILERS, Case
 
 from .consumer import PROGRAM
@@ -27,6 +29,8 @@ class Deb(Case):
         self.assertIn("libzstd", self.sh("dpkg-deb --field ftrace_*.deb Depends").stdout)
         self.write("app.c", PROGRAM)
         compilers = [cc for cc, _ in COMPILERS]
-        self.sh(["unshare", "--map-root-user", "--mount", "sh", "-ec", SCRIPT, "sh", *compilers])
+        # Root needs no user namespace, and in a chroot may not make one.
+        as_root = ["--map-root-user"] if os.geteuid() else []
+        self.sh(["unshare", *as_root, "--mount", "sh", "-ec", SCRIPT, "sh", *compilers])
         for cc in compilers:
             self.assertEqual(self.calls(trace=f"{cc}.ftrace"), {"main": 1, "parse": 3})
