@@ -18,11 +18,6 @@ void event_timed_note(struct thread *thread, enum note note, uint64_t value);
  * sequence number. */
 void event_switch(struct thread *thread, enum note note, uint64_t argument, bool is_switch);
 
-static inline uint64_t event_stack_bits(uintptr_t stack)
-{
-    return low_bits(stack >> 3, EVENT_STACK_BITS);
-}
-
 /* What a stub hands its hook. */
 static inline uint32_t event_site_word(uint32_t function, unsigned kind)
 {

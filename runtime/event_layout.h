@@ -75,6 +75,11 @@ static inline uint64_t low_bits(uint64_t value, int bits)
     return value & (((uint64_t)1 << bits) - 1);
 }
 
+static inline uint64_t event_stack_bits(uintptr_t stack)
+{
+    return low_bits(stack >> 3, EVENT_STACK_BITS);
+}
+
 static inline uint64_t note_word(enum note note, uint64_t value)
 {
     return value << 8 | (uint64_t)note << 3 | EVENT_NOTE;
@@ -92,7 +97,7 @@ struct tape {
 static inline uint32_t tape_stack_bits(const volatile struct tape *tape, uint64_t index)
 {
     uint32_t stack = tape->stacks[index] + (tape->events[index] >> EVENT_STACK_SHIFT);
-    return (uint32_t)low_bits(stack >> 3, EVENT_STACK_BITS);
+    return (uint32_t)event_stack_bits(stack);
 }
 
 /* A blob is a fixed struct and then terminated strings. It may span several NOTE_BLOBs. */

@@ -124,8 +124,11 @@ static size_t place_stubs(struct module *module, enum stub stub, uintptr_t area,
         struct site *site = &module->sites[i];
         enum stub its_stub = stub_for(site, stub);
         /* A site within a run is reached only by a jump, or when the run's stub gives way. */
-        size_t count = i < next_run ? 1 : run_length(module, i, its_stub);
-        next_run = i < next_run ? next_run : i + count;
+        size_t count = 1;
+        if (i >= next_run) {
+            count = run_length(module, i, its_stub);
+            next_run = i + count;
+        }
         site->is_run = count > 1;
         uint32_t *offset = site->is_run ? &(uint32_t){0}
                                         : &offsets[site->function * FTRACE_SITE_KINDS + site->kind];

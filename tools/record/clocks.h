@@ -6,6 +6,8 @@
 
 #include "runtime/event_layout.h"
 
+enum { MILLISECOND = 1000000 };
+
 struct clock_pair {
     uint64_t tick, ns;
 };

@@ -4,7 +4,6 @@
 #include "record/clocks.h"
 
 enum {
-    MILLISECOND = 1000000,
     BUSY_SLEEP_NS = MILLISECOND / 2, /* a thread can run several times this far ahead */
     IDLE_SLEEP_NS = 20 * MILLISECOND,
     IDLE_AFTER_NS = 10 * MILLISECOND,

@@ -18,7 +18,6 @@
 
 enum {
     OWN_FAILURE = 125,
-    MILLISECOND = 1000000,
     REAP_EVERY_NS = 20 * MILLISECOND,
     FLUSH_EVERY_NS = 500 * MILLISECOND, /* the most that killing the recorder loses */
     LINGER_NS = 1000 * MILLISECOND,     /* for descendants, before we mention or leave them */

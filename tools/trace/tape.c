@@ -58,12 +58,14 @@ enum step tape_read_to(struct stream *stream, uint64_t position)
         if (taken) {
             encoder_flush(&stream->encoder, false);
             writer_pulse(stream->ingest->group.writer);
+        } else {
+            enum step step = take_event(stream, stream->tape_used);
+            if (step != STEP_DONE)
+                return step;
+            taken = 1;
         }
-        enum step step = taken ? STEP_DONE : take_event(stream, stream->tape_used);
-        if (step != STEP_DONE)
-            return step;
         stream_settle(stream, STEP_DONE);
-        stream->tape_used += MAX(taken, 1);
+        stream->tape_used += taken;
     }
     return STEP_DONE;
 }

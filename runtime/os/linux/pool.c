@@ -28,6 +28,11 @@ static struct session_stream *stream_of(struct thread *thread)
     return (struct session_stream *)thread->sink_state;
 }
 
+struct slot *pool_slot(struct thread *thread)
+{
+    return stream_of(thread)->slot;
+}
+
 static void raise_to(_Atomic uint32_t *word, uint32_t least)
 {
     for (uint32_t seen = *word; seen < least && !atomic_compare_exchange_weak(word, &seen, least);)
@@ -106,7 +111,7 @@ static bool claim_own_chunk(const struct slot *slot, uint32_t *chunk)
 static bool turn_ring(struct thread *thread, struct ring *ring, _Atomic uint32_t *consumed,
                       uint32_t *chunk)
 {
-    struct slot *slot = stream_of(thread)->slot;
+    struct slot *slot = pool_slot(thread);
     uint32_t oldest = ring->taken - ring->owned;
     for (uint32_t seen; !session_is_closed();) {
         if ((int32_t)((seen = *consumed) - oldest) > 0) {
@@ -177,15 +182,10 @@ struct tape *pool_take_tape(struct thread *thread, uint32_t *chunk)
 
 uint64_t *pool_take_counters(struct thread *thread, uint32_t *chunk)
 {
-    if (!claim_own_chunk(stream_of(thread)->slot, chunk))
+    if (!claim_own_chunk(pool_slot(thread), chunk))
         return NULL;
     struct counter_chunk *counters = (void *)(pool + (size_t)*chunk * CHUNK_BYTES);
     memset(counters, 0, sizeof *counters);
     counters->front_guard = counters->back_guard = COUNTER_GUARD;
     return counters->counts;
-}
-
-struct slot *pool_slot(struct thread *thread)
-{
-    return stream_of(thread)->slot;
 }

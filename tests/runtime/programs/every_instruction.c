@@ -4,11 +4,12 @@
 #define _GNU_SOURCE
 #include <signal.h>
 #include <stdio.h>
-#include <ucontext.h>
 
-enum { TRAP_FLAG = 0x100, STEPS = 160, CHUNK_WORDS = 8192 };
+#include "stepping.h"
 
-static volatile long steps_left, burst, targets, handler_leaves, pads, handled;
+enum { STEPS = 160, CHUNK_WORDS = 8192 };
+
+static volatile long burst, targets, handler_leaves, pads, handled;
 
 static void handler_leaf(void)
 {
@@ -37,22 +38,16 @@ __attribute__((no_instrument_function)) static void on_trap(int number, siginfo_
 {
     (void)number;
     (void)info;
-    if (steps_left-- > 0)
+    if (!is_last_step(context))
         return;
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
     handle();
 }
 
 static void try_at(long step)
 {
-    steps_left = step;
-    __asm__ volatile("lea -128(%%rsp), %%rsp; pushf; orl %0, (%%rsp); popf; lea 128(%%rsp), %%rsp"
-                     :
-                     : "i"(TRAP_FLAG)
-                     : "memory");
+    start_stepping(step);
     target();
-    while (steps_left >= 0)
-        continue;
+    await_last_step();
 }
 
 int main(void)

@@ -7,14 +7,15 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <ucontext.h>
 #include <unistd.h>
+
+#include "stepping.h"
 
 #define UNTRACED __attribute__((no_instrument_function))
 
-enum { TRAP_FLAG = 0x100, STEPS = 40, LAP = 400000 };
+enum { STEPS = 40, LAP = 400000 };
 
-static volatile long steps_left, steadies, work;
+static volatile long steadies, work;
 static volatile int jumps, child, gate[2];
 static sigjmp_buf landing;
 
@@ -37,9 +38,8 @@ UNTRACED static void on_trap(int number, siginfo_t *info, void *context)
 {
     (void)number;
     (void)info;
-    if (steps_left-- > 0)
+    if (!is_last_step(context))
         return;
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
     if (jumps)
         siglongjmp(landing, 1);
     child = fork();
@@ -50,14 +50,9 @@ UNTRACED static void on_trap(int number, siginfo_t *info, void *context)
 UNTRACED static __attribute__((noinline)) void try_at(long step)
 {
     steady();
-    steps_left = step;
-    __asm__ volatile("lea -128(%%rsp), %%rsp; pushf; orl %0, (%%rsp); popf; lea 128(%%rsp), %%rsp"
-                     :
-                     : "i"(TRAP_FLAG)
-                     : "memory");
+    start_stepping(step);
     outer();
-    while (steps_left >= 0)
-        continue;
+    await_last_step();
 }
 
 int main(int argc, char **argv)
