@@ -24,7 +24,7 @@ function(ftrace_tool_library name)
     endif()
 endfunction()
 
-set(parts base symbol trace sample record analysis export view cli)
+set(parts base symbol trace ingest replay sample record analysis export view present cli)
 if(WIN32)
     list(REMOVE_ITEM parts symbol sample record)
 endif()

@@ -5,8 +5,8 @@ import unittest
 
 from support import ROOT
 
-BELOW_ANALYSIS = ["tools/trace/trace.h", "tools/trace/replay.h", "tools/base/"]
-WRITING = ["tools/trace/", "tools/base/", "runtime/event_layout.h"]
+BELOW_ANALYSIS = ["tools/trace/trace.h", "tools/replay/replay.h", "tools/base/"]
+WRITING = ["tools/ingest/", "tools/trace/", "tools/base/", "runtime/event_layout.h"]
 
 # What each folder may include from outside itself: whole folders, or single files.
 ALLOWED = {
@@ -16,7 +16,9 @@ ALLOWED = {
     "plugin-clang": ["plugin-common/", "runtime/hook_abi.h"],
     "tools/base": [],
     "tools/symbol": ["tools/base/"],
-    "tools/trace": ["tools/base/", "runtime/event_layout.h"],
+    "tools/trace": ["tools/base/", "tools/ingest/ingest.h", "runtime/event_layout.h"],
+    "tools/ingest": ["tools/trace/", "tools/base/", "runtime/event_layout.h"],
+    "tools/replay": ["tools/trace/", "tools/base/"],
     # It reads descriptors in ELF files, to know traced code.
     "tools/sample": [*WRITING, "tools/symbol/", "runtime/hook_abi.h"],
     "tools/record": [*WRITING, "tools/sample/sampler.h", "runtime/session_layout.h",
@@ -24,10 +26,12 @@ ALLOWED = {
     "tools/analysis": BELOW_ANALYSIS,
     "tools/export": ["tools/analysis/", "tools/symbol/", *BELOW_ANALYSIS],
     "tools/view": ["tools/analysis/", *BELOW_ANALYSIS],
+    "tools/present": ["tools/analysis/", *BELOW_ANALYSIS],
     "tools/cli": ["tools/export/export.h", "tools/view/view.h", "tools/record/record.h",
-                  "tools/analysis/", *BELOW_ANALYSIS],
+                  "tools/present/", "tools/analysis/", *BELOW_ANALYSIS],
 }
 PRIVATE = {"tools/trace/format.h", "tools/trace/store.h"}
+KNOW_THE_ENCODING = {"tools/ingest", "tools/replay"}
 
 SOURCES = [path.relative_to(ROOT).as_posix() for folder in ("tools", "runtime", "plugin-*")
            for path in ROOT.glob(f"{folder}/**/*") if path.suffix in (".c", ".cpp", ".h", ".S")]
@@ -48,7 +52,8 @@ class Layers(unittest.TestCase):
                 meanings = [path for path in SOURCES if f"/{path}".endswith(f"/{name}")]
                 if ".." in name or meanings and not any(
                         folder_of(path) == folder or
-                        (path.startswith(tuple(ALLOWED[folder])) and path not in PRIVATE)
+                        (path.startswith(tuple(ALLOWED[folder])) and
+                         (path not in PRIVATE or folder in KNOW_THE_ENCODING))
                         for path in meanings):
                     wrong.append(f"{source} includes {name}")
         self.assertEqual(wrong, [])

@@ -1,2 +1,2 @@
 add_executable(write_estimates write_estimates.c)
-target_link_libraries(write_estimates PRIVATE ftrace_trace)
+target_link_libraries(write_estimates PRIVATE ftrace_ingest)

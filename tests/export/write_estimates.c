@@ -2,7 +2,7 @@
  * real recording would not repeat. A tick is a nanosecond. The argument "outliers" adds two. */
 #include <string.h>
 
-#include "trace/encoder.h"
+#include "ingest/encoder.h"
 
 static void open_frame(struct encoder *encoder, uint64_t ms, const char *name,
                        enum function_kind kind)

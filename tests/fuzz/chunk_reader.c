@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "trace/ingest.h"
-#include "trace/replay.h"
+#include "ingest/ingest.h"
+#include "replay/replay.h"
 
 enum { STREAMS = 2, FUNCTIONS = 8 };
 

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "trace/replay.h"
+#include "replay/replay.h"
 
 static void check_call(void *trace_pointer, struct call *call)
 {

@@ -11,7 +11,7 @@ RUNS = 1000000 if FULL else 10000
 
 class Readers(Case):
     def test_no_file_or_chunk_breaks_its_reader(self):
-        sources = [path for folder in ("base", "trace")
+        sources = [path for folder in ("base", "trace", "ingest", "replay")
                    for path in (ROOT / "tools" / folder).glob("*.c") if "_windows" not in path.name]
         self.sh([*FLAGS, "-fsanitize=fuzzer-no-link,address,undefined", "-c", *sources])
         objects = list(self.dir.glob("*.o"))

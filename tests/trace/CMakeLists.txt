@@ -1,3 +1,3 @@
 add_executable(trace_round_trip round_trip.c random_run.c)
-target_link_libraries(trace_round_trip PRIVATE ftrace_trace ${FTRACE_CMOCKA})
+target_link_libraries(trace_round_trip PRIVATE ftrace_ingest ftrace_replay ${FTRACE_CMOCKA})
 add_test(NAME trace.round_trip COMMAND trace_round_trip)

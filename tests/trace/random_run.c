@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "trace/ingest.h"
+#include "ingest/ingest.h"
 
 enum { START_TICK = 1000000, GAP = 1 << 17 };
 

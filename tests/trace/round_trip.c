@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "random_run.h"
-#include "trace/replay.h"
+#include "replay/replay.h"
 
 #include <cmocka.h>
 

@@ -3,7 +3,7 @@
 #ifndef FTRACE_ANALYSIS_SELECTION_H
 #define FTRACE_ANALYSIS_SELECTION_H
 
-#include "trace/replay.h"
+#include "replay/replay.h"
 
 #define NO_FUNCTION UINT32_MAX
 /* A worker's context ends with this much padding, so that no two share a cache line. */

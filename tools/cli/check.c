@@ -5,11 +5,11 @@
 #include "cli/command.h"
 #include "cli/expectations_file.h"
 #include "cli/input.h"
-#include "cli/json.h"
-#include "cli/message.h"
-#include "cli/result.h"
-#include "cli/system.h"
-#include "cli/table.h"
+#include "present/json.h"
+#include "present/message.h"
+#include "present/result.h"
+#include "present/system.h"
+#include "present/table.h"
 
 enum { UNKNOWN_NAMES_SHOWN = 20 };
 

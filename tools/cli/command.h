@@ -3,8 +3,13 @@
 #define FTRACE_CLI_COMMAND_H
 
 #include "cli/options.h"
+#include "present/message.h"
 
-enum { STATUS_OK, STATUS_CHECK_FAILED, STATUS_BAD_INPUT, STATUS_RECORDER_FAILED = 125 };
+#define OUTPUT_FORMAT_OPTION                                         \
+    {                                                                \
+        "format", 0, OPTION_CHOICE, &output_format, "text|json|csv", \
+            "How to print (default: text)"                           \
+    }
 
 struct command {
     const char *name;

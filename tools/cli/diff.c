@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/json.h"
-#include "cli/message.h"
-#include "cli/result.h"
-#include "cli/table.h"
+#include "present/json.h"
+#include "present/message.h"
+#include "present/result.h"
+#include "present/table.h"
 
 enum { SORT_EXCLUSIVE, SORT_INCLUSIVE, SORT_CALLS, SORT_NAME };
 enum { ROWS_ON_TERMINAL = 30 };

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "cli/destination.h"
-#include "cli/message.h"
-#include "cli/system.h"
+#include "present/destination.h"
+#include "present/message.h"
+#include "present/system.h"
 
 static char *read_text(const char *path)
 {

@@ -4,10 +4,10 @@
 
 #include "base/bytes.h"
 #include "cli/command.h"
-#include "cli/destination.h"
 #include "cli/input.h"
-#include "cli/message.h"
-#include "cli/system.h"
+#include "present/destination.h"
+#include "present/message.h"
+#include "present/system.h"
 
 static const char *format_name, *output_path = "-";
 static int weight;

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/layout.h"
-#include "cli/message.h"
-#include "cli/system.h"
+#include "present/message.h"
+#include "present/system.h"
 
 /* Windows has one runtime, a DLL, which static programs load too. */
 #define IMPORT_LIBRARY "libftrace.dll.a"

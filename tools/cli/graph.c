@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/result.h"
-#include "cli/table.h"
+#include "present/result.h"
+#include "present/table.h"
 
 enum { FUNCTIONS_ON_TERMINAL = 10 };
 

@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #include "cli/input.h"
-#include "cli/output.h"
+#include "present/output.h"
 
 enum { HELP_COLUMN = 28, PAGE_WIDTH = 80 };
 

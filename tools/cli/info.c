@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/json.h"
-#include "cli/result.h"
-#include "cli/table.h"
+#include "present/json.h"
+#include "present/result.h"
+#include "present/table.h"
 
 enum { ROWS_ON_TERMINAL = 20, STACK_LINES = 40 };
 

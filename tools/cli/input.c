@@ -1,7 +1,7 @@
 #include "cli/input.h"
 
-#include "cli/message.h"
-#include "cli/progress.h"
+#include "present/message.h"
+#include "present/progress.h"
 
 struct selectors input_selectors;
 

@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/message.h"
-#include "cli/system.h"
+#include "present/message.h"
+#include "present/system.h"
 
 char *layout_find(const char *folder, const char *name)
 {

@@ -2,9 +2,9 @@
 
 #include "analysis/near.h"
 #include "cli/command.h"
-#include "cli/message.h"
-#include "cli/output.h"
-#include "cli/system.h"
+#include "present/message.h"
+#include "present/output.h"
+#include "present/system.h"
 
 #ifdef _WIN32
 #define TRACING_COMMANDS(X)

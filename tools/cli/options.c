@@ -9,7 +9,7 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/input.h"
-#include "cli/message.h"
+#include "present/message.h"
 
 static const char *command_name;
 

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/layout.h"
-#include "cli/message.h"
+#include "present/message.h"
 
 #define NO_RING UINT64_MAX
 

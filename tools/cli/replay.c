@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/result.h"
-#include "cli/system.h"
-#include "cli/table.h"
+#include "present/result.h"
+#include "present/system.h"
+#include "present/table.h"
 
 static const struct cli_option options[] = {OUTPUT_FORMAT_OPTION, {0}};
 

@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/json.h"
-#include "cli/message.h"
-#include "cli/result.h"
-#include "cli/table.h"
+#include "present/json.h"
+#include "present/message.h"
+#include "present/result.h"
+#include "present/table.h"
 
 enum { DIFFERENCES_IN_TEXT = 6, DIFFERENCES_IN_JSON = 20, STACK_IN_TEXT = 12 };
 

@@ -3,8 +3,8 @@
 #include "analysis/describe.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/result.h"
-#include "cli/table.h"
+#include "present/result.h"
+#include "present/table.h"
 
 enum { BOTTOM_UP_DEPTH = 8 };
 #define TEXT_MIN_SHARE 0.5

@@ -4,11 +4,11 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/destination.h"
 #include "cli/input.h"
-#include "cli/message.h"
 #include "cli/spell.h"
-#include "cli/system.h"
+#include "present/destination.h"
+#include "present/message.h"
+#include "present/system.h"
 
 static const char *output_path;
 static bool no_open;

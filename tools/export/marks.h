@@ -2,7 +2,7 @@
 #ifndef FTRACE_EXPORT_MARKS_H
 #define FTRACE_EXPORT_MARKS_H
 
-#include "trace/replay.h"
+#include "replay/replay.h"
 
 /* At leave: the name of an argument to set to true, or NULL. A slice that is neither "continued"
  * nor in the category "sampled" stands for exactly one call. */

@@ -2,8 +2,8 @@
 #ifndef FTRACE_RECORD_DRAIN_H
 #define FTRACE_RECORD_DRAIN_H
 
+#include "ingest/ingest.h"
 #include "record/shared.h"
-#include "trace/ingest.h"
 
 struct drain_hooks {
     void *context;

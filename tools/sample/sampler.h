@@ -5,8 +5,8 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "ingest/ingest.h"
 #include "sample/timebase.h"
-#include "trace/ingest.h"
 
 struct sampler_options {
     pid_t pid;           /* of a child that has yet to call exec */

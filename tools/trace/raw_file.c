@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "trace/ingest.h"
+#include "ingest/ingest.h"
 #include "trace/store.h"
 
 enum { PAGE = 4096 };

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/bytes.h"
-#include "trace/replay.h"
+#include "replay/replay.h"
 
 enum { MAX_COLUMNS = 16 };
 

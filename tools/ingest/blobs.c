@@ -1,0 +1,109 @@
+/* The records in a stream that are too large for a word: who is writing, and functions' names. */
+#include <string.h>
+
+#include "ingest/stream.h"
+
+static void scan_struct(struct scanner *scanner, void *to, size_t size)
+{
+    const uint8_t *bytes = scan_bytes(scanner, size);
+    if (bytes)
+        memcpy(to, bytes, size);
+}
+
+static const char *replace_text(char **text, const char *with)
+{
+    free(*text);
+    return *text = memory_text(with, strlen(with));
+}
+
+/* It comes again whenever the thread is renamed. */
+static bool take_thread(struct stream *stream, struct scanner *scanner)
+{
+    struct blob_thread thread = {0};
+    scan_struct(scanner, &thread, sizeof thread);
+    const char *process_name = scan_text(scanner);
+    const char *name = scan_text(scanner);
+    if (scanner->failed || (stream->process && stream->process->serial != thread.process))
+        return false;
+    if (!stream->process)
+        stream->process = ingest_join_process(stream->ingest, thread.process);
+    struct thread_identity *identity = &stream->encoder.identity;
+    identity->process = thread.process;
+    identity->pid = thread.pid;
+    identity->tid = thread.tid;
+    identity->process_name = replace_text(&stream->process_name, process_name);
+    identity->name = replace_text(&stream->name, name);
+    return true;
+}
+
+static bool take_function(struct stream *stream, struct scanner *scanner)
+{
+    struct blob_function blob = {0};
+    scan_struct(scanner, &blob, sizeof blob);
+    struct trace_function function = {
+        .line = blob.line,
+        .kind = blob.flags & FUNCTION_IS_GUEST ? FUNCTION_GUEST : FUNCTION_NATIVE,
+        .excluded = blob.flags & FUNCTION_IS_EXCLUDED,
+    };
+    function.name = scan_text(scanner);
+    function.short_name = scan_text(scanner);
+    function.file = scan_text(scanner);
+    function.module = scan_text(scanner);
+    if (scanner->failed || !blob.id || blob.id >= EVENT_FUNCTION_LIMIT)
+        return false;
+    struct writer *writer = stream->ingest->group.writer;
+    if (writer_functions(writer)->functions.count >= FORMAT_FUNCTION_LIMIT) {
+        ingest_refuse(stream->ingest, "The trace passed the limit of 16,777,216 functions, and "
+                                      "recording stopped. Record fewer programs at once.");
+        return true;
+    }
+    uint32_t number = writer_function(writer, &function);
+
+    struct ingest_process *process = stream->process;
+    /* Ids are dense, so the tables of all processes cannot be much longer than the names. */
+    stream->ingest->unnamed_ids +=
+        (int64_t)MAX(blob.id + 1, process->functions.count) - (int64_t)process->functions.count - 2;
+    if (stream->ingest->unnamed_ids > EVENT_FUNCTION_LIMIT)
+        return false;
+    ARRAY_RESERVE(process->functions, blob.id + 1);
+    process->functions.count = MAX(process->functions.count, blob.id + 1);
+    process->functions.items[blob.id] = number + 1;
+    if (number < SYMBOL_FUNCTION_LIMIT) {
+        size_t first = (size_t)blob.id << EVENT_FUNCTION_SHIFT;
+        uint16_t symbol = (uint16_t)(SYMBOL_FIRST_CALL + 2 * number);
+        ARRAY_RESERVE(process->symbols, first + 4);
+        process->symbols.count = MAX(process->symbols.count, first + 4);
+        process->symbols.items[first + EVENT_ENTER] = symbol;
+        process->symbols.items[first + EVENT_EXIT] = symbol;
+        process->symbols.items[first + EVENT_LEAF] = symbol + 1;
+    }
+    return true;
+}
+
+struct ingest_event stream_event(struct stream *stream)
+{
+    const struct thread_identity *identity = &stream->encoder.identity;
+    return (struct ingest_event){
+        .owner = stream->owner,
+        .thread = {(uint32_t)identity->process, (uint32_t)identity->pid, (uint32_t)identity->tid},
+        .tick = stream->encoder.tick,
+    };
+}
+
+bool stream_take_blob(struct stream *stream, enum blob type)
+{
+    struct scanner scanner = {stream->blob.items, stream->blob.items + stream->blob.count, false};
+    if (type == BLOB_THREAD)
+        return take_thread(stream, &scanner);
+    if (!stream->process)
+        return false;
+    if (type == BLOB_FUNCTION)
+        return take_function(stream, &scanner);
+    if (type != BLOB_SNAPSHOT && type != BLOB_SWITCHES && type != BLOB_CODE && type != BLOB_REGION)
+        return false;
+    const struct ingest_hooks *hooks = &stream->ingest->hooks;
+    struct ingest_event event = stream_event(stream);
+    if (hooks->blob)
+        hooks->blob(hooks->context, &event, type, stream->blob.items, stream->blob.count);
+    return true;
+}

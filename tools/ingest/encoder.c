@@ -1,0 +1,269 @@
+#include "ingest/encoder.h"
+
+#include <string.h>
+
+/* Events waiting in the open blocks of all threads together: 3 bytes each. */
+enum { PENDING_EVENTS = 1 << 22, PENDING_EVENTS_EACH = 1 << 12 };
+
+struct open_frame *frame_stack_push(struct frame_stack *stack)
+{
+    if (stack->depth + 2 > stack->capacity)
+        stack->frames =
+            memory_grow(stack->frames, &stack->capacity, stack->depth + 2, sizeof *stack->frames);
+    return &stack->frames[++stack->depth];
+}
+
+void encoder_init(struct encoder *encoder, struct encoder_group *group)
+{
+    *encoder = (struct encoder){.group = group};
+    group->encoders++;
+}
+
+void encoder_reserve(struct encoder *encoder, size_t more)
+{
+    size_t needed = encoder->head.events + more;
+    if (needed <= encoder->capacity)
+        return;
+    encoder->capacity = MAX(needed, encoder->capacity * 2);
+    encoder->symbols = memory_resize(encoder->symbols, encoder->capacity, sizeof(uint16_t));
+    encoder->deltas = memory_resize(encoder->deltas, encoder->capacity, 1);
+}
+
+static void append(struct encoder *encoder, unsigned symbol, uint64_t delta)
+{
+    encoder_reserve(encoder, 1);
+    encoder->symbols[encoder->head.events] = (uint16_t)symbol;
+    encoder->deltas[encoder->head.events++] = (uint8_t)MIN(delta, DELTA_WIDE);
+    if (delta >= DELTA_WIDE)
+        bytes_add_number(&encoder->extra, delta);
+}
+
+static void add_continued(struct encoder *encoder, const struct open_frame *frame)
+{
+    bytes_add_number(&encoder->extra, frame->function);
+    bytes_add_number(&encoder->extra, frame->call);
+    bytes_add_number(&encoder->extra, (uint64_t)frame->piece << 1 | !frame->is_uncounted);
+}
+
+void encoder_touch(struct encoder *encoder)
+{
+    if (encoder->head.serial)
+        return;
+    if (!encoder->written_tick)
+        encoder->written_tick = encoder->tick;
+    encoder->head = (struct events_head){
+        .serial = ++encoder->group->blocks,
+        .first_tick = encoder->written_tick,
+        .resumed = encoder->stack.depth,
+    };
+    for (size_t i = 1; i <= encoder->stack.depth; i++) {
+        encoder->stack.frames[i].piece++;
+        append(encoder, SYMBOL_CONTINUE, 0);
+        add_continued(encoder, &encoder->stack.frames[i]);
+    }
+}
+
+/* Returns the id of a call that this event would begin. */
+static uint64_t add_event(struct encoder *encoder, unsigned symbol)
+{
+    encoder_touch(encoder);
+    append(encoder, symbol, encoder->tick - encoder->written_tick);
+    encoder->written_tick = encoder->tick;
+    return encoder->head.serial << FORMAT_INDEX_BITS | (encoder->head.events - 1);
+}
+
+static uint64_t add_call(struct encoder *encoder, uint32_t function, bool is_leaf)
+{
+    bool is_wide = function >= SYMBOL_FUNCTION_LIMIT;
+    unsigned symbol = is_wide ? SYMBOL_WIDE_ENTER : SYMBOL_FIRST_CALL + 2 * function;
+    uint64_t call = add_event(encoder, symbol + is_leaf);
+    if (is_wide)
+        bytes_add_number(&encoder->extra, function);
+    encoder->head.calls++;
+    return call;
+}
+
+bool encoder_is_guest(const struct encoder *encoder, uint32_t function)
+{
+    return writer_functions(encoder->group->writer)->functions.items[function].kind ==
+           FUNCTION_GUEST;
+}
+
+struct open_frame *encoder_push_frame(struct encoder *encoder, uint32_t function, uint64_t call)
+{
+    struct open_frame *frame = frame_stack_push(&encoder->stack);
+    *frame = (struct open_frame){.function = function,
+                                 .call = call,
+                                 .is_guest = encoder_is_guest(encoder, function),
+                                 .saves = encoder->guest_saves};
+    encoder->stack.guests += frame->is_guest;
+    return frame;
+}
+
+struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, bool is_counted)
+{
+    if (encoder->stack.depth >= FORMAT_DEPTH_LIMIT)
+        return NULL;
+    uint64_t call;
+    if (is_counted) {
+        call = add_call(encoder, function, false);
+    } else {
+        call = add_event(encoder, SYMBOL_REENTER);
+        bytes_add_number(&encoder->extra, function);
+    }
+    struct open_frame *frame = encoder_push_frame(encoder, function, call);
+    frame->is_uncounted = !is_counted;
+    return frame;
+}
+
+void encoder_leaf(struct encoder *encoder, uint32_t function)
+{
+    add_call(encoder, function, true);
+}
+
+void encoder_close(struct encoder *encoder, size_t index, enum close how)
+{
+    struct frame_stack *stack = &encoder->stack;
+    size_t above = stack->depth - index;
+    if (!above && how == CLOSE_RETURNED) {
+        add_event(encoder, SYMBOL_EXIT);
+    } else {
+        add_event(encoder, SYMBOL_CLOSE);
+        bytes_add_number(&encoder->extra, how);
+        bytes_add_number(&encoder->extra, above);
+    }
+    stack->guests -= stack->frames[index].is_guest;
+    if (above)
+        memmove(&stack->frames[index], &stack->frames[index + 1], above * sizeof *stack->frames);
+    stack->depth--;
+}
+
+void encoder_suspend(struct encoder *encoder, struct frame_stack *aside)
+{
+    struct frame_stack *stack = &encoder->stack;
+    size_t depth = stack->depth, guests = stack->guests;
+    while (stack->depth)
+        encoder_close(encoder, stack->depth, CLOSE_SUSPENDED);
+    struct frame_stack empty = *aside;
+    *aside = (struct frame_stack){stack->frames, depth, stack->capacity, guests};
+    *stack = empty;
+}
+
+void encoder_suspend_guests(struct encoder *encoder, struct frame_stack *aside)
+{
+    struct frame_stack *stack = &encoder->stack;
+    if (!stack->guests)
+        return;
+    add_event(encoder, SYMBOL_SUSPEND_GUESTS);
+    size_t kept = 0;
+    for (size_t i = 1; i <= stack->depth; i++) {
+        if (stack->frames[i].is_guest)
+            *frame_stack_push(aside) = stack->frames[i];
+        else
+            stack->frames[++kept] = stack->frames[i];
+    }
+    aside->guests = stack->guests;
+    stack->depth = kept;
+    stack->guests = 0;
+}
+
+bool encoder_continue(struct encoder *encoder, struct frame_stack *aside)
+{
+    if (encoder->stack.depth + aside->depth > FORMAT_DEPTH_LIMIT)
+        return false;
+    for (size_t i = 1; i <= aside->depth; i++) {
+        add_event(encoder, SYMBOL_CONTINUE);
+        struct open_frame *frame = frame_stack_push(&encoder->stack);
+        *frame = aside->frames[i];
+        frame->piece++;
+        add_continued(encoder, frame);
+    }
+    encoder->stack.guests += aside->guests;
+    aside->depth = aside->guests = 0;
+    return true;
+}
+
+void encoder_pass_time(struct encoder *encoder, enum symbol symbol)
+{
+    if (!encoder->written_tick || encoder->tick == encoder->written_tick)
+        return;
+    uint64_t ticks = encoder->tick - encoder->written_tick;
+    add_event(encoder, symbol);
+    if (symbol == SYMBOL_WAITED)
+        encoder->head.waited_ticks += ticks;
+}
+
+void encoder_off_cpu(struct encoder *encoder, uint64_t ns)
+{
+    if (!encoder->written_tick || encoder->tick == encoder->written_tick)
+        return;
+    add_event(encoder, SYMBOL_OFF_CPU);
+    bytes_add_number(&encoder->extra, ns);
+}
+
+static void free_buffers(struct encoder *encoder)
+{
+    free(encoder->symbols);
+    free(encoder->deltas);
+    free(encoder->extra.items);
+    encoder->symbols = NULL;
+    encoder->deltas = NULL;
+    encoder->capacity = 0;
+    encoder->extra = (struct bytes){0};
+}
+
+static size_t block_events(const struct encoder *encoder)
+{
+    size_t share = MAX(PENDING_EVENTS_EACH, PENDING_EVENTS / encoder->group->encoders);
+    return MIN(share, writer_block_events(encoder->group->writer));
+}
+
+static void write_block(struct encoder *encoder, const struct bytes *open_at_end)
+{
+    struct events_head *numbers = &encoder->head;
+    numbers->ticks = encoder->written_tick - numbers->first_tick;
+    numbers->extra_size = encoder->extra.count;
+    numbers->hook_cost = encoder->group->hook_cost;
+    struct bytes head = {0};
+    format_add_identity(&head, &encoder->identity);
+    format_add_numbers(&head, numbers, sizeof *numbers);
+    bytes_add(&head, open_at_end->items, open_at_end->count);
+    struct writer_part parts[] = {
+        {encoder->symbols, numbers->events * sizeof(uint16_t), false},
+        {encoder->deltas, numbers->events, true},
+        {encoder->extra.items, encoder->extra.count, false},
+    };
+    writer_block(encoder->group->writer, BLOCK_EVENTS, &head, parts, COUNT_OF(parts),
+                 numbers->calls);
+    free(head.items);
+    *numbers = (struct events_head){0};
+    encoder->extra.count = 0;
+    if (encoder->capacity > 4 * block_events(encoder))
+        free_buffers(encoder);
+}
+
+void encoder_flush(struct encoder *encoder, bool now)
+{
+    /* Each block repeats the stack, so it must be at least as long for the file to stay linear. */
+    size_t fresh = encoder->head.events - encoder->head.resumed;
+    if (encoder->head.serial && (now || fresh >= MAX(block_events(encoder), encoder->stack.depth)))
+        write_block(encoder, &(struct bytes){0});
+}
+
+void encoder_finish(struct encoder *encoder)
+{
+    struct bytes open_at_end = {0};
+    size_t depth = encoder->stack.depth;
+    for (size_t i = 1; i <= depth; i++)
+        bytes_add_number(&open_at_end, encoder->stack.frames[i].function);
+    while (encoder->stack.depth)
+        encoder_close(encoder, encoder->stack.depth, CLOSE_UNFINISHED);
+    if (encoder->head.serial) {
+        encoder->head.open_at_end = depth;
+        write_block(encoder, &open_at_end);
+    }
+    free(open_at_end.items);
+    free_buffers(encoder);
+    free(encoder->stack.frames);
+    encoder->group->encoders--;
+}

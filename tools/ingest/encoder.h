@@ -1,0 +1,81 @@
+/* Keeps one thread's stack, and encodes what happens to it as blocks of events. */
+#ifndef FTRACE_INGEST_ENCODER_H
+#define FTRACE_INGEST_ENCODER_H
+
+#include "trace/format.h"
+#include "trace/writer.h"
+
+struct open_frame {
+    uint32_t function;
+    uint32_t stack; /* a native frame's stack bits */
+    uint64_t call;
+    uint64_t piece : 38; /* how often it has been suspended, or cut by the end of a block */
+    uint64_t is_guest : 1, is_uncounted : 1, has_landed : 1;
+    uint64_t is_on_tape : 1; /* `stack` is still the index of its entry there */
+    uint64_t is_settled : 1; /* neither it nor any frame below it is on a tape */
+    uint64_t saves;          /* a guest frame's: the newest ftrace_save() token at its entry */
+};
+
+/* frames[0] is unused, so the top is frames[depth]. Zero is empty. */
+struct frame_stack {
+    struct open_frame *frames;
+    size_t depth, capacity;
+    size_t guests;
+};
+
+/* Adds room for one more frame, and returns it. */
+struct open_frame *frame_stack_push(struct frame_stack *stack);
+
+/* What the encoders of one file share. */
+struct encoder_group {
+    struct writer *writer;
+    uint64_t blocks;
+    size_t encoders;
+    uint64_t hook_cost;
+};
+
+struct encoder {
+    struct encoder_group *group;
+    struct thread_identity identity;
+    struct frame_stack stack;
+    uint64_t tick;         /* now: set it before each event, and never lower it */
+    uint64_t guest_saves;  /* the newest token from ftrace_save() */
+    uint64_t written_tick; /* of the last event */
+
+    /* The open block, if `head.serial` is not zero. */
+    struct events_head head;
+    uint16_t *symbols;
+    uint8_t *deltas;
+    size_t capacity;
+    struct bytes extra;
+};
+
+void encoder_init(struct encoder *encoder, struct encoder_group *group);
+
+bool encoder_is_guest(const struct encoder *encoder, uint32_t function);
+/* Opens a frame, or returns NULL past FORMAT_DEPTH_LIMIT. */
+struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, bool is_counted);
+void encoder_leaf(struct encoder *encoder, uint32_t function);
+/* Closes frames[index]; those above it stay open. */
+void encoder_close(struct encoder *encoder, size_t index, enum close how);
+/* Moves every frame, or every guest frame, to the empty `aside`; and puts them back on top. */
+void encoder_suspend(struct encoder *encoder, struct frame_stack *aside);
+void encoder_suspend_guests(struct encoder *encoder, struct frame_stack *aside);
+bool encoder_continue(struct encoder *encoder, struct frame_stack *aside);
+/* Accounts for the time since the last event: SYMBOL_TICK, _OVERHEAD or _WAITED. */
+void encoder_pass_time(struct encoder *encoder, enum symbol symbol);
+void encoder_off_cpu(struct encoder *encoder, uint64_t ns);
+
+/* For runs.c, which writes events itself: room for more, and a frame for one that it has written.
+ */
+void encoder_reserve(struct encoder *encoder, size_t more);
+struct open_frame *encoder_push_frame(struct encoder *encoder, uint32_t function, uint64_t call);
+
+/* Writes the open block if it is full enough; or, with `now`, whatever it holds. */
+void encoder_flush(struct encoder *encoder, bool now);
+/* Makes sure that the next flush writes a block, so that it shows the open frames. */
+void encoder_touch(struct encoder *encoder);
+/* Closes what is open as unfinished, writes the last block, and frees the encoder's memory. */
+void encoder_finish(struct encoder *encoder);
+
+#endif

@@ -1,0 +1,260 @@
+/* Follows control from one stack to another, and back up a stack.
+ *
+ * setjmp, getcontext and swapcontext all leave a mark, keyed by the stack pointer that they save.
+ * longjmp, setcontext and swapcontext all jump to one. A jump to a mark on another fiber suspends
+ * this one, so coroutines built from either family need no case of their own. */
+#include "ingest/stream.h"
+
+struct mark {
+    size_t depth;  /* in native frames */
+    uint64_t call; /* of the newest of them: the mark lasts while that is open */
+};
+
+static struct frame_stack *stack_of(struct fiber *fiber)
+{
+    return fiber->runner ? stream_stack(fiber->runner) : &fiber->stack;
+}
+
+/* The call of the native frame at that depth, which exists; 0 at depth 0. */
+static uint64_t native_call_at(const struct frame_stack *stack, size_t depth)
+{
+    if (!depth)
+        return 0;
+    size_t at = stack->guests ? stack->depth : depth;
+    for (size_t natives = stack->guests ? stack->depth - stack->guests : depth;; at--)
+        if (!stack->frames[at].is_guest && natives-- == depth)
+            return stack->frames[at].call;
+}
+
+static const struct mark *live_mark(struct fiber *fiber, uint64_t key)
+{
+    const struct mark *mark = fiber ? (void *)(uintptr_t)map_get(&fiber->marks, key) : NULL;
+    if (!mark)
+        return NULL;
+    const struct frame_stack *stack = stack_of(fiber);
+    bool is_live = mark->depth <= stack->depth - stack->guests &&
+                   native_call_at(stack, mark->depth) == mark->call;
+    return is_live ? mark : NULL;
+}
+
+static void sweep_marks(struct fiber *fiber, bool keep_live)
+{
+    struct map kept = {0};
+    for (size_t i = 0; i < fiber->marks.capacity; i++) {
+        struct map_entry entry = fiber->marks.entries[i];
+        if (entry.value && keep_live && live_mark(fiber, entry.key))
+            map_put(&kept, entry.key, entry.value);
+        else
+            free((void *)(uintptr_t)entry.value);
+    }
+    map_free(&fiber->marks);
+    fiber->marks = kept;
+    fiber->marks_after_sweep = kept.count;
+}
+
+static void release(struct fiber *fiber)
+{
+    if (fiber && --fiber->references == 0) {
+        sweep_marks(fiber, false);
+        free(fiber->stack.frames);
+        free(fiber);
+    }
+}
+
+static struct fiber *current_fiber(struct stream *stream)
+{
+    if (!stream->fiber) {
+        stream->fiber = memory_new(1, sizeof *stream->fiber);
+        stream->fiber->runner = stream;
+        stream->fiber->references = 1;
+    }
+    return stream->fiber;
+}
+
+void fibers_leave(struct stream *stream)
+{
+    if (stream->fiber)
+        stream->fiber->runner = NULL;
+    release(stream->fiber);
+    stream->fiber = NULL;
+}
+
+static void mark_at(struct stream *stream, uint64_t key, size_t depth)
+{
+    struct fiber *fiber = current_fiber(stream);
+    struct mark *mark = (void *)(uintptr_t)map_get(&fiber->marks, key);
+    if (!mark) {
+        if (fiber->marks.count > 2 * fiber->marks_after_sweep + 4)
+            sweep_marks(fiber, true);
+        mark = memory_new(1, sizeof *mark);
+        map_put(&fiber->marks, key, (uintptr_t)mark);
+    }
+    *mark = (struct mark){depth, native_call_at(stream_stack(stream), depth)};
+}
+
+void fibers_mark(struct stream *stream, uint64_t key)
+{
+    mark_at(stream, key, stream_stack(stream)->depth - stream_stack(stream)->guests);
+}
+
+void fibers_arrive(struct stream *stream, uint64_t key)
+{
+    const struct mark *mark = live_mark(stream->fiber, key);
+    if (mark)
+        unwind_to_native_depth(stream, mark->depth);
+    else
+        fibers_mark(stream, key);
+}
+
+static void sweep_suspended(struct ingest_process *process, bool keep_live)
+{
+    struct map kept = {0};
+    for (size_t i = 0; i < process->suspended.capacity; i++) {
+        struct map_entry entry = process->suspended.entries[i];
+        struct fiber *fiber = (void *)(uintptr_t)entry.value;
+        if (keep_live && live_mark(fiber, entry.key))
+            map_put(&kept, entry.key, entry.value);
+        else
+            release(fiber);
+    }
+    map_free(&process->suspended);
+    process->suspended = kept;
+    process->suspended_after_sweep = kept.count;
+}
+
+/* Other threads learn of a fiber's marks only here. Switches are taken in order, and marks are not:
+ * two threads that had the same stack in turn may be read at the same time. */
+static void suspend(struct stream *stream)
+{
+    struct ingest_process *process = stream->process;
+    struct fiber *fiber = current_fiber(stream);
+    if (process->suspended.count > 2 * process->suspended_after_sweep + 1024)
+        sweep_suspended(process, true);
+    for (size_t i = 0; i < fiber->marks.capacity; i++) {
+        uint64_t key = fiber->marks.entries[i].key;
+        if (!fiber->marks.entries[i].value || key % 2 || !live_mark(fiber, key))
+            continue;
+        fiber->references++;
+        release((void *)(uintptr_t)map_get(&process->suspended, key));
+        map_put(&process->suspended, key, (uintptr_t)fiber);
+    }
+    encoder_suspend(&stream->encoder, &fiber->stack);
+    fibers_leave(stream);
+}
+
+void fibers_jump(struct stream *stream, uint64_t key)
+{
+    const struct mark *mark = live_mark(stream->fiber, key);
+    if (!mark && key && !stream->process->switches) {
+        /* The setjmp came before the recording began, and so before every open frame. */
+        unwind_to_native_depth(stream, 0);
+        return;
+    }
+    if (!mark) {
+        suspend(stream);
+        struct fiber *fiber = (void *)(uintptr_t)map_get(&stream->process->suspended, key);
+        mark = fiber && !fiber->runner ? live_mark(fiber, key) : NULL;
+        if (!mark)
+            return;
+        stream->fiber = fiber;
+        fiber->runner = stream;
+        fiber->references++;
+        encoder_continue(&stream->encoder, &fiber->stack);
+    }
+    unwind_to_native_depth(stream, mark->depth);
+}
+
+static void free_guest_fiber(struct frame_stack *stack)
+{
+    if (stack)
+        free(stack->frames);
+    free(stack);
+}
+
+/* A thread's own guest frames are filed under a key that no address can have. */
+static uint64_t guest_key(const struct stream *stream)
+{
+    return stream->guest_fiber ? stream->guest_fiber : ~stream->encoder.identity.thread;
+}
+
+void fibers_switch_guest(struct stream *stream, uint64_t fiber)
+{
+    struct map *suspended = &stream->process->guest_fibers;
+    if (fiber == stream->guest_fiber)
+        return;
+    if (stream_stack(stream)->guests) {
+        struct frame_stack *aside = memory_new(1, sizeof *aside);
+        encoder_suspend_guests(&stream->encoder, aside);
+        free_guest_fiber((void *)(uintptr_t)map_remove(suspended, guest_key(stream)));
+        map_put(suspended, guest_key(stream), (uintptr_t)aside);
+    }
+    stream->guest_fiber = fiber;
+    struct frame_stack *resumed = (void *)(uintptr_t)map_remove(suspended, guest_key(stream));
+    if (resumed && !encoder_continue(&stream->encoder, resumed))
+        ingest_refuse_depth(stream->ingest);
+    free_guest_fiber(resumed);
+    /* Every mark saved so far, on whichever thread, is older than the frames to come. */
+    stream->encoder.guest_saves = MAX(stream->encoder.guest_saves, stream->process->guest_saves);
+}
+
+void fibers_forget(struct ingest_process *process)
+{
+    sweep_suspended(process, false);
+    for (size_t i = 0; i < process->guest_fibers.capacity; i++)
+        free_guest_fiber((void *)(uintptr_t)process->guest_fibers.entries[i].value);
+    map_free(&process->guest_fibers);
+}
+
+static void free_fork(struct fork_stack *fork)
+{
+    free(fork->stack.frames);
+    free(fork->marks.items);
+    *fork = (struct fork_stack){0};
+}
+
+void fibers_forget_forks(struct ingest *ingest)
+{
+    for (size_t i = 0; i < FORKS_KEPT; i++)
+        free_fork(&ingest->forks[i]);
+}
+
+void fibers_fork(struct stream *stream, uint64_t key)
+{
+    struct ingest *ingest = stream->ingest;
+    struct fork_stack *fork = &ingest->forks[ingest->next_fork++ % FORKS_KEPT];
+    const struct frame_stack *stack = stream_stack(stream);
+    free_fork(fork);
+    fork->key = key;
+    for (size_t i = 1; i <= stack->depth; i++)
+        *frame_stack_push(&fork->stack) = stack->frames[i];
+    const struct map *marks = &current_fiber(stream)->marks;
+    for (size_t i = 0; i < marks->capacity; i++) {
+        uint64_t key = marks->entries[i].key;
+        const struct mark *mark = marks->entries[i].value ? live_mark(stream->fiber, key) : NULL;
+        if (mark)
+            *ARRAY_ADD(fork->marks) = (struct map_entry){key, mark->depth};
+    }
+}
+
+/* The child's copies of the frames take time, and add no call. */
+bool fibers_inherit(struct stream *stream, uint64_t key)
+{
+    struct ingest *ingest = stream->ingest;
+    struct fork_stack *fork = NULL;
+    for (size_t age = 1; !fork && age <= MIN(ingest->next_fork, FORKS_KEPT); age++)
+        if (ingest->forks[(ingest->next_fork - age) % FORKS_KEPT].key == key)
+            fork = &ingest->forks[(ingest->next_fork - age) % FORKS_KEPT];
+    if (!fork)
+        return false;
+    unwind_all(stream, CLOSE_UNWOUND);
+    for (size_t i = 1; i <= fork->stack.depth; i++) {
+        const struct open_frame *from = &fork->stack.frames[i];
+        struct open_frame *frame = encoder_enter(&stream->encoder, from->function, false);
+        frame->stack = from->stack;
+        frame->saves = from->saves;
+    }
+    for (size_t i = 0; i < fork->marks.count; i++)
+        mark_at(stream, fork->marks.items[i].key, fork->marks.items[i].value);
+    free_fork(fork);
+    return true;
+}

@@ -1,0 +1,334 @@
+/* Reads one thread's words, and hands each to the part that knows what it does to the stack. */
+#include "ingest/stream.h"
+
+#include <stdatomic.h>
+
+struct stream *stream_open(struct ingest *ingest, void *owner)
+{
+    struct stream *stream = memory_new(1, sizeof *stream);
+    stream->ingest = ingest;
+    stream->owner = owner;
+    stream->next = ingest->streams;
+    stream->link = &ingest->streams;
+    if (stream->next)
+        stream->next->link = &stream->next;
+    ingest->streams = stream;
+    encoder_init(&stream->encoder, &ingest->group);
+    stream->encoder.identity.thread = ++ingest->threads;
+    stream->encoder.tick = ingest->start_tick;
+    return stream;
+}
+
+/* A clock that stepped back is taken to have stood still, so later calls keep their lengths. */
+static void set_clock(struct stream *stream, uint64_t low)
+{
+    uint64_t before = stream->has_clock ? stream->clock : stream->ingest->start_tick;
+    uint64_t step = low_bits(low - before, NOTE_VALUE_BITS);
+    if (step >> (NOTE_VALUE_BITS - 1))
+        step = 0;
+    stream->encoder.tick += step;
+    stream->clock = low;
+    stream->has_clock = true;
+}
+
+static void take_time(struct stream *stream, uint64_t word)
+{
+    uint64_t step = low_bits((word >> EVENT_TIME_SHIFT) - stream->clock, EVENT_TIME_BITS);
+    stream->clock += step;
+    stream->encoder.tick += step;
+}
+
+enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function)
+{
+    const struct ingest_process *process = stream->process;
+    if (id >= process->functions.count || !process->functions.items[id])
+        return stream->may_force ? STEP_NONSENSE : STEP_AWAITS_NAME;
+    *function = process->functions.items[id] - 1;
+    return STEP_DONE;
+}
+
+static void enter(struct stream *stream, uint32_t function, uint32_t stack_bits, bool is_counted)
+{
+    struct open_frame *frame = encoder_enter(&stream->encoder, function, is_counted);
+    if (!frame) {
+        ingest_refuse_depth(stream->ingest);
+        return;
+    }
+    frame->stack = stack_bits;
+}
+
+enum step stream_take_call(struct stream *stream, uint64_t word)
+{
+    uint32_t function;
+    enum step step = stream_find_function(
+        stream, low_bits(word >> EVENT_FUNCTION_SHIFT, EVENT_FUNCTION_BITS), &function);
+    if (step != STEP_DONE)
+        return step;
+    take_time(stream, word);
+    if ((word & 3) == EVENT_ENTER)
+        enter(stream, function, (uint32_t)(word >> EVENT_STACK_SHIFT), true);
+    else if ((word & 3) == EVENT_LEAF)
+        encoder_leaf(&stream->encoder, function);
+    else
+        unwind_exit(stream, function, encoder_is_guest(&stream->encoder, function));
+    return STEP_DONE;
+}
+
+static uint64_t take_argument(struct stream *stream)
+{
+    return stream->arguments[--stream->argument_count % ARGUMENTS_KEPT];
+}
+
+/* True once every earlier switch in the process has been seen. */
+static bool take_turn(struct stream *stream, uint64_t sequence)
+{
+    struct ingest_process *process = stream->process;
+    uint64_t ahead = low_bits(sequence - process->switches, NOTE_TIMED_VALUE_BITS);
+    if (!sequence || ahead >> (NOTE_TIMED_VALUE_BITS - 1))
+        return true;
+    if (ahead > 1 && !stream->may_force) {
+        stream->stalled_order = process->switches + ahead;
+        return false;
+    }
+    process->switches += ahead;
+    return true;
+}
+
+static enum step take_timed_note(struct stream *stream, enum note note, uint64_t word)
+{
+    uint64_t value = low_bits(word >> 8, NOTE_TIMED_VALUE_BITS);
+    uint32_t function = 0;
+    if (note == NOTE_REENTER || note == NOTE_LAND) {
+        enum step step = stream_find_function(stream, value, &function);
+        if (step != STEP_DONE)
+            return step;
+    }
+    if ((note == NOTE_JUMP || note == NOTE_GUEST_SWITCH) && !take_turn(stream, value))
+        return STEP_AWAITS_TURN;
+    take_time(stream, word);
+    switch (note) {
+    case NOTE_REENTER:
+        enter(stream, function, (uint32_t)take_argument(stream), false);
+        break;
+    case NOTE_LAND:
+        unwind_land(stream, function);
+        break;
+    case NOTE_CATCH:
+        tape_settle_stacks(stream);
+        unwind_catch(stream, (uint32_t)value);
+        break;
+    case NOTE_ARRIVE:
+        fibers_arrive(stream, take_argument(stream));
+        break;
+    case NOTE_JUMP:
+        tape_settle_stacks(stream);
+        fibers_jump(stream, take_argument(stream));
+        break;
+    case NOTE_GUEST_RESTORE:
+        unwind_guests_since(stream, take_argument(stream));
+        break;
+    case NOTE_GUEST_SWITCH:
+        tape_settle_stacks(stream);
+        fibers_switch_guest(stream, take_argument(stream));
+        break;
+    case NOTE_THREAD_EXIT:
+        unwind_all(stream, CLOSE_UNWOUND);
+        break;
+    case NOTE_ALIVE:
+        encoder_pass_time(&stream->encoder, SYMBOL_TICK);
+        break;
+    default:
+        return STEP_NONSENSE;
+    }
+    return STEP_DONE;
+}
+
+/* What was open when recording stopped ends there: its exits went unseen. */
+static void take_cut(struct stream *stream, uint64_t epoch)
+{
+    unwind_all(stream, CLOSE_UNFINISHED);
+    fibers_leave(stream);
+    stream->guest_fiber = 0;
+    if (epoch > stream->process->epoch) {
+        stream->process->epoch = epoch;
+        fibers_forget(stream->process);
+    }
+}
+
+static enum step take_plain_note(struct stream *stream, enum note note, uint64_t value)
+{
+    const struct ingest_hooks *hooks = &stream->ingest->hooks;
+    struct encoder *encoder = &stream->encoder;
+    switch (note) {
+    case NOTE_TIME:
+        set_clock(stream, value);
+        break;
+    case NOTE_OFF_CPU:
+        encoder_off_cpu(encoder, value);
+        break;
+    case NOTE_OVERHEAD:
+    case NOTE_WAITED:
+        encoder_pass_time(encoder, SYMBOL_TICK);
+        set_clock(stream, value);
+        encoder_pass_time(encoder, note == NOTE_WAITED ? SYMBOL_WAITED : SYMBOL_OVERHEAD);
+        break;
+    case NOTE_CLOCK:
+        if (hooks->clocks)
+            hooks->clocks(hooks->context, encoder->tick, value);
+        break;
+    case NOTE_HOOK_COST:
+        ingest_add_hook_cost(stream->ingest, value);
+        break;
+    case NOTE_MARK:
+        fibers_mark(stream, value);
+        break;
+    case NOTE_ARGUMENT:
+        stream->arguments[stream->argument_count++ % ARGUMENTS_KEPT] = value;
+        break;
+    case NOTE_GUEST_SAVE:
+        stream->encoder.guest_saves = value;
+        stream->process->guest_saves = MAX(stream->process->guest_saves, value);
+        break;
+    case NOTE_GUEST_FIBER:
+        stream->guest_fiber = value;
+        break;
+    case NOTE_FORK:
+        tape_settle_stacks(stream);
+        fibers_fork(stream, value);
+        break;
+    case NOTE_INHERIT:
+        return fibers_inherit(stream, value) || stream->may_force ? STEP_DONE : STEP_AWAITS_PARENT;
+    case NOTE_CUT:
+        take_cut(stream, value);
+        break;
+    case NOTE_TAPE:
+        return tape_change(stream, value);
+    case NOTE_TAPE_AT:
+        return tape_read_to(stream, value);
+    case NOTE_COUNTERS:
+        if (hooks->counters) {
+            struct ingest_event event = stream_event(stream);
+            hooks->counters(hooks->context, &event, value >> 16, low_bits(value, 16));
+        }
+        break;
+    default:
+        return STEP_NONSENSE;
+    }
+    return STEP_DONE;
+}
+
+/* `words` follows the note, and has `count` words left in the chunk. */
+static enum step take_blob_part(struct stream *stream, uint64_t value,
+                                const volatile uint64_t *words, size_t count, size_t *used)
+{
+    uint64_t size = value >> 8;
+    if (size > count * 8 || stream->blob.count + size > BLOB_LIMIT)
+        return STEP_NONSENSE;
+    bytes_add(&stream->blob, (const void *)words, size);
+    *used += (size + 7) / 8;
+    if (value & BLOB_MORE)
+        return STEP_DONE;
+    bytes_add(&stream->blob, "", 1);
+    stream->blob.count--;
+    bool is_sound = stream_take_blob(stream, low_bits(value, 7));
+    stream->blob.count = 0;
+    return is_sound ? STEP_DONE : STEP_NONSENSE;
+}
+
+static enum step take_word(struct stream *stream, const volatile uint64_t *words, size_t count,
+                           uint64_t word, size_t *used)
+{
+    enum note note = low_bits(word >> 3, 5);
+    if (!(word & 3) && note == NOTE_BLOB)
+        return take_blob_part(stream, word >> 8, words + 1, count - 1, used);
+    if (!stream->process)
+        return STEP_NONSENSE;
+    if (word & 3)
+        return stream_take_call(stream, word);
+    if (note >= NOTE_FIRST_TIMED)
+        return take_timed_note(stream, note, word);
+    return take_plain_note(stream, note, word >> 8);
+}
+
+static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *words, size_t count)
+{
+    const struct ingest_process *process = stream->process;
+    if (!process || stream->stall)
+        return 0;
+    uint64_t before = stream->encoder.tick;
+    size_t taken =
+        runs_take_words(&stream->encoder, &process->symbols, words, count, stream->clock);
+    stream->clock += stream->encoder.tick - before;
+    return taken;
+}
+
+bool stream_settle(struct stream *stream, enum step step)
+{
+    struct ingest *ingest = stream->ingest;
+    if (step != STEP_DONE && step != STEP_NONSENSE) {
+        if (!stream->stall)
+            stream->stalled_pass = ingest->passes;
+        stream->stall = step;
+        return false;
+    }
+    ingest->has_unstalled |= stream->stall != STEP_DONE;
+    stream->stall = STEP_DONE;
+    stream->may_force = false;
+    return true;
+}
+
+enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *words, size_t count,
+                               size_t *position)
+{
+    enum { CHECK_EVERY_WORDS = 64 };
+    struct ingest *ingest = stream->ingest;
+    size_t unchecked = CHECK_EVERY_WORDS;
+    while (!ingest->has_failed && *position < count) {
+        size_t taken = take_plain_calls(stream, words + *position, count - *position);
+        *position += taken;
+        if ((unchecked += taken + 1) >= CHECK_EVERY_WORDS) {
+            unchecked = 0;
+            encoder_flush(&stream->encoder, false);
+            writer_pulse(ingest->group.writer);
+        }
+        uint64_t word = words[*position];
+        atomic_thread_fence(memory_order_acquire);
+        if (!(word & 7)) {
+            /* Generations count from 1, and an empty slot knows its own offset. */
+            if (word >> 32 && low_bits(word - (uintptr_t)&words[*position], 12) == 0)
+                return STREAM_DRAINED;
+            break;
+        }
+        if (word == note_word(NOTE_END, 0))
+            return STREAM_CHUNK_END;
+        size_t used = 1;
+        enum step step = take_word(stream, words + *position, count - *position, word, &used);
+        if (!stream_settle(stream, step))
+            return STREAM_STALLED;
+        if (step == STEP_NONSENSE)
+            break;
+        *position += used;
+    }
+    stream->stall = STEP_DONE;
+    if (!ingest->has_failed)
+        ingest_damage(ingest);
+    return STREAM_BROKEN;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream->counts.count)
+        counts_write(stream);
+    encoder_finish(&stream->encoder);
+    fibers_leave(stream);
+    if (stream->process)
+        stream->process->streams--;
+    *stream->link = stream->next;
+    if (stream->next)
+        stream->next->link = stream->link;
+    free(stream->name);
+    free(stream->process_name);
+    free(stream->blob.items);
+    free(stream->counts.items);
+    free(stream);
+}

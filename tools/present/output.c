@@ -1,0 +1,145 @@
+#include "present/output.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/text.h"
+#include "present/message.h"
+#include "present/system.h"
+
+int output_format;
+
+size_t output_limit(uint64_t limit, size_t count, size_t on_terminal)
+{
+    if (limit == LIMIT_NOT_GIVEN)
+        limit = output_format == FORMAT_TEXT && system_is_terminal(stdout) ? on_terminal : 0;
+    return limit ? MIN(limit, count) : count;
+}
+
+size_t output_width(void)
+{
+    static size_t width;
+    if (!width) {
+        const char *columns = getenv("COLUMNS");
+        uint64_t given;
+        width = columns && text_read_count(columns, &given) && given
+                    ? given
+                    : system_terminal_width(stdout);
+        width = width ? MAX(width, 40) : SIZE_MAX;
+    }
+    return width;
+}
+
+const char *output_style(enum style style)
+{
+    static const char *const sequences[] = {"\033[0m", "\033[1m", "\033[2m", "\033[32m",
+                                            "\033[31m"};
+    static int coloured = -1;
+    if (coloured < 0) {
+        const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+        coloured = system_is_terminal(stdout) && !(no_color && *no_color) &&
+                   !(terminal && strcmp(terminal, "dumb") == 0);
+    }
+    return coloured ? sequences[style] : "";
+}
+
+static void print_words(const char *text, size_t indent, size_t width)
+{
+    while (strlen(text) > width - indent) {
+        size_t length = width - indent;
+        while (length && text[length] != ' ')
+            length--;
+        if (!length && !text[length = 1 + strcspn(text + 1, " ")])
+            break;
+        printf("%.*s\n%*s", (int)length, text, (int)indent, "");
+        text += length + 1;
+    }
+    fputs(text, stdout);
+}
+
+void output_wrapped(const char *text, size_t indent, size_t width)
+{
+    print_words(text, indent, width);
+    putchar('\n');
+}
+
+static void print_paragraph(enum style style, const char *format, va_list arguments)
+{
+    char text[4096];
+    vsnprintf(text, sizeof text, format, arguments);
+    char *printable = text_printable(text);
+    fputs(output_style(style), stdout);
+    print_words(printable, 0, output_width());
+    puts(output_style(STYLE_PLAIN));
+    free(printable);
+}
+
+void output_line(enum style style, const char *format, ...)
+{
+    if (output_format != FORMAT_TEXT)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print_paragraph(style, format, arguments);
+    va_end(arguments);
+}
+
+void output_gap(void)
+{
+    if (output_format == FORMAT_TEXT)
+        putchar('\n');
+}
+
+void output_note(const char *format, ...)
+{
+    static bool is_first = true;
+    if (output_format != FORMAT_TEXT)
+        return;
+    if (is_first)
+        putchar('\n');
+    is_first = false;
+    va_list arguments;
+    va_start(arguments, format);
+    print_paragraph(STYLE_DIM, format, arguments);
+    va_end(arguments);
+}
+
+void output_note_limit(size_t left_out)
+{
+    if (left_out)
+        output_note("Rows not shown: %s. --limit 0 shows all.", text_count(left_out).text);
+}
+
+const char *output_function(const struct trace_function *function, uint32_t depth,
+                            const char *before, const char *after)
+{
+    static const char *const marks[FUNCTION_KINDS] = {"", " [guest]", " [sampled]"};
+    static struct bytes line;
+    uint32_t levels = (uint32_t)MIN((MAX(output_width(), 72) - 56) / 2, 32);
+    char indent[96];
+    int length = sprintf(indent, "%*s", (int)(depth % levels * 2), "");
+    if (depth >= levels)
+        sprintf(indent + length, "[%u] ", depth);
+    const char *parts[] = {indent, before, function->name, marks[function->kind]};
+    line.count = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        bytes_add(&line, parts[i], strlen(parts[i]));
+    bytes_add_text(&line, after);
+    return (const char *)line.items;
+}
+
+const char *output_place(const struct trace_function *function)
+{
+    static char place[256];
+    snprintf(place, sizeof place, function->line ? "%s:%u" : "%s",
+             text_base_name(*function->file ? function->file : function->module), function->line);
+    return place;
+}
+
+void output_check(void)
+{
+    if (ferror(stdout))
+        die("cannot write the output: %s.", strerror(errno));
+}

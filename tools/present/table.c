@@ -1,0 +1,194 @@
+#include "present/table.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "present/json.h"
+
+enum { GAP = 2, COMFORTABLE_TEXT = 28, SHORTEST_TEXT = 8, HEADING_ROW = 0xff };
+
+/* For table_notes(). */
+static double marked_resolution_ns;
+static char dropped_titles[256];
+
+struct cell table_time(const struct table *table, uint64_t ns, uint64_t calls)
+{
+    return (struct cell){CELL_DURATION, .number = ns,
+                         .unresolved = (double)ns < table->resolution_ns * (double)calls};
+}
+
+struct cell table_cpu_time(const struct table *table, struct times times, uint64_t calls)
+{
+    struct cell cell = table_time(table, times.wall, calls);
+    cell.number = times.cpu;
+    return cell;
+}
+
+void table_open_object(const struct table *table, const struct cell *cells)
+{
+    json_open(NULL, '{');
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->columns[i].key) {
+            json_key(table->columns[i].key);
+            cell_write(cells[i], true);
+        }
+    }
+}
+
+static void write_csv_row(const struct table *table, const struct cell *cells)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->columns[i].key) {
+            fputs(separator, stdout);
+            cell_write(cells[i], false);
+            separator = ",";
+        }
+    }
+    putchar('\n');
+}
+
+static void keep_text_row(struct table *table, const struct cell *cells, enum style style)
+{
+    bytes_add_number(&table->rows, style);
+    for (size_t i = 0; i < table->count; i++) {
+        if (!table->columns[i].title)
+            continue;
+        char *text = cell_for_people(cells[i]);
+        size_t width = text_width(text);
+        table->widths[i] = MAX(table->widths[i], width);
+        if (cells[i].unresolved)
+            marked_resolution_ns = table->resolution_ns;
+        bytes_add_text(&table->rows, text);
+        free(text);
+    }
+}
+
+void table_add(struct table *table, const struct cell *cells, enum style style)
+{
+    if (output_format == FORMAT_TEXT) {
+        keep_text_row(table, cells, style);
+    } else if (output_format == FORMAT_CSV) {
+        write_csv_row(table, cells);
+    } else {
+        table_open_object(table, cells);
+        json_close();
+    }
+}
+
+void table_add_heading(struct table *table, const char *heading)
+{
+    bytes_add_number(&table->rows, HEADING_ROW);
+    bytes_add_text(&table->rows, heading);
+}
+
+struct table table_begin(const struct selection *selection, const char *key,
+                         const struct column *columns, size_t count)
+{
+    struct table table = {.count = count, .resolution_ns = selection_resolution_ns(selection)};
+    struct cell heading[TABLE_MAX_COLUMNS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        table.columns[i] = columns[i];
+        heading[i] = cell_text(output_format == FORMAT_TEXT ? columns[i].title : columns[i].key);
+    }
+    if (output_format == FORMAT_JSON)
+        json_open(key, '[');
+    else
+        table_add(&table, heading, STYLE_BOLD);
+    return table;
+}
+
+/* The width of a line, if no text were wider than `text_limit`. A dropped column has width 0. */
+static size_t line_width(const struct table *table, size_t text_limit)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < table->count; i++)
+        if (table->widths[i])
+            width += (width ? GAP : 0) +
+                     MIN(table->widths[i], table->columns[i].is_text ? text_limit : SIZE_MAX);
+    return width;
+}
+
+static bool drop_column(struct table *table)
+{
+    const struct column *chosen = NULL;
+    for (size_t i = 0; i < table->count; i++)
+        if (table->widths[i] && table->columns[i].drop > (chosen ? chosen->drop : 0))
+            chosen = &table->columns[i];
+    if (!chosen)
+        return false;
+    table->widths[chosen - table->columns] = 0;
+    size_t used = strlen(dropped_titles);
+    if (!strstr(dropped_titles, chosen->title))
+        snprintf(dropped_titles + used, sizeof dropped_titles - used, "%s%s", used ? ", " : "",
+                 chosen->title);
+    return true;
+}
+
+/* Returns the width to which text is shortened. */
+static size_t fit(struct table *table, size_t width)
+{
+    if (line_width(table, SIZE_MAX) <= width)
+        return SIZE_MAX;
+    while (line_width(table, COMFORTABLE_TEXT) > width && drop_column(table))
+        continue;
+    size_t limit = width;
+    while (limit > SHORTEST_TEXT && line_width(table, limit) > width)
+        limit--;
+    return limit;
+}
+
+static void print_row(const struct table *table, struct scanner *rows, size_t text_limit)
+{
+    enum { WIDEST_PADDED = 80 }; /* so that one long name does not stretch every row */
+    size_t spaces = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        char *text = table->columns[i].title ? (char *)scan_text(rows) : NULL;
+        if (!text || !table->widths[i])
+            continue;
+        bool is_text = table->columns[i].is_text;
+        if (is_text)
+            text_shorten(text, text_limit);
+        size_t width = MIN(table->widths[i], is_text ? MIN(text_limit, WIDEST_PADDED) : SIZE_MAX);
+        size_t padding = width - MIN(text_width(text), width);
+        spaces += is_text ? 0 : padding;
+        if (*text) {
+            printf("%*s%s", (int)spaces, "", text);
+            spaces = 0;
+        }
+        spaces += GAP + (is_text ? padding : 0);
+    }
+}
+
+void table_end(struct table *table)
+{
+    if (output_format == FORMAT_JSON)
+        json_close();
+    if (output_format == FORMAT_TEXT) {
+        size_t text_limit = fit(table, output_width());
+        struct scanner rows = {table->rows.items, table->rows.items + table->rows.count, false};
+        while (rows.at < rows.end) {
+            uint64_t style = scan_number(&rows);
+            if (style == HEADING_ROW) {
+                const char *heading = scan_text(&rows);
+                output_gap();
+                if (*heading)
+                    output_line(STYLE_BOLD, "%s", heading);
+            } else {
+                fputs(style ? output_style(style) : "", stdout);
+                print_row(table, &rows, text_limit);
+                puts(style ? output_style(STYLE_PLAIN) : "");
+            }
+        }
+    }
+    free(table->rows.items);
+}
+
+void table_notes(void)
+{
+    if (marked_resolution_ns > 0)
+        output_note("~ marks times from calls shorter than the clock's resolution, %s.",
+                    text_duration(MAX(marked_resolution_ns, 1)).text);
+    if (*dropped_titles)
+        output_note("A wider terminal, or a pipe, also shows: %s.", dropped_titles);
+}

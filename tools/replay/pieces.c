@@ -1,0 +1,54 @@
+#include "replay/pieces.h"
+
+struct partial_call {
+    struct times times;
+    uint64_t start_ns;
+    uint64_t seen, total; /* `total` is 0 until the last piece comes */
+    uint32_t ending;
+};
+
+void pieces_init(struct pieces *pieces)
+{
+    *pieces = (struct pieces){0};
+    pthread_mutex_init(&pieces->lock, NULL);
+}
+
+void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64_t last)
+{
+    bool is_last = !(call->flags & CALL_SUSPENDED);
+    if (first == 0 && is_last) {
+        call->flags |= CALL_WHOLE;
+        return;
+    }
+    pthread_mutex_lock(&pieces->lock);
+    struct partial_call *partial = (void *)(uintptr_t)map_get(&pieces->waiting, call->id);
+    if (!partial) {
+        partial = memory_new(1, sizeof *partial);
+        map_put(&pieces->waiting, call->id, (uintptr_t)partial);
+    }
+    partial->times.wall += call->whole.wall;
+    partial->times.cpu += call->whole.cpu;
+    partial->seen += last - first + 1;
+    if (first == 0)
+        partial->start_ns = call->whole_start_ns;
+    if (is_last) {
+        partial->total = last + 1;
+        partial->ending = call->flags & (CALL_UNFINISHED | CALL_UNWOUND);
+    }
+    if (partial->seen == partial->total) {
+        call->flags |= CALL_WHOLE | partial->ending;
+        call->whole = partial->times;
+        call->whole_start_ns = partial->start_ns;
+        map_remove(&pieces->waiting, call->id);
+        free(partial);
+    }
+    pthread_mutex_unlock(&pieces->lock);
+}
+
+void pieces_free(struct pieces *pieces)
+{
+    for (size_t i = 0; i < pieces->waiting.capacity; i++)
+        free((void *)(uintptr_t)pieces->waiting.entries[i].value);
+    map_free(&pieces->waiting);
+    pthread_mutex_destroy(&pieces->lock);
+}

@@ -1,0 +1,295 @@
+/* Decodes a block's events, and opens and closes frames by them. */
+#include "replay/player.h"
+
+#include <string.h>
+
+#include "replay/frames.h"
+#include "replay/gaps.h"
+#include "replay/sample_player.h"
+
+enum { DEBT_LIMIT_HOOKS = 16 };
+
+void player_init(struct player *player, struct trace *trace, const struct replay_options *options,
+                 const struct replay_consumer *consumer, void *context, struct pieces *pieces)
+{
+    *player = (struct player){
+        .trace = trace,
+        .options = options,
+        .consumer = *consumer,
+        .context = context,
+        .pieces = pieces,
+        .functions = memory_new(trace->functions.count + 1, sizeof *player->functions),
+    };
+    frames_grow(player);
+}
+
+void player_free(struct player *player)
+{
+    samples_free(player);
+    body_reader_free(&player->reader);
+    free(player->frames);
+    free(player->functions);
+}
+
+void player_stop(struct player *player)
+{
+    while (player->depth)
+        frames_close(player, player->depth, CLOSE_SUSPENDED);
+}
+
+static inline bool find_function(const struct decoder *decoder, uint64_t number, uint32_t *function)
+{
+    if (number >= decoder->file->functions.count)
+        return false;
+    *function = decoder->file->functions.items[number];
+    return true;
+}
+
+static inline bool play_call(struct player *player, const struct decoder *decoder, uint64_t number,
+                             size_t index, bool is_leaf)
+{
+    uint32_t function;
+    if (!find_function(decoder, number, &function))
+        return false;
+    player->newest_call = decoder->first_id + index;
+    struct frame *frame = frames_push(player, function, player->newest_call, CALL_COUNTS);
+    if (!frame)
+        return false;
+    frames_show(player, frame);
+    if (is_leaf)
+        frames_pop(player);
+    return true;
+}
+
+struct continued {
+    uint32_t function;
+    uint64_t id, piece;
+    bool is_counted;
+};
+
+static bool scan_continued(struct decoder *decoder, struct continued *continued)
+{
+    uint64_t number = scan_number(&decoder->extra);
+    continued->id =
+        scan_number(&decoder->extra) + (decoder->file->serial_base << FORMAT_INDEX_BITS);
+    uint64_t piece = scan_number(&decoder->extra);
+    continued->piece = piece >> 1;
+    continued->is_counted = piece & 1;
+    return find_function(decoder, number, &continued->function);
+}
+
+static bool play_continued(struct player *player, const struct continued *continued)
+{
+    struct frame *frame = frames_push(player, continued->function, continued->id, CALL_CONTINUED);
+    if (!frame)
+        return false;
+    frame->first_piece = frame->last_piece = continued->piece;
+    frame->is_counted = continued->is_counted;
+    frames_show(player, frame);
+    return true;
+}
+
+static bool play_close(struct player *player, struct decoder *decoder, uint64_t ticks)
+{
+    uint64_t how = scan_number(&decoder->extra), above = scan_number(&decoder->extra);
+    if (how >= CLOSE_KINDS || above >= player->depth)
+        return false;
+    gaps_pass(player, decoder, SYMBOL_CLOSE, ticks, how == CLOSE_RETURNED);
+    frames_close(player, player->depth - above, (enum close)how);
+    return true;
+}
+
+__attribute__((noinline)) static bool play_rare_event(struct player *player,
+                                                      struct decoder *decoder, size_t index)
+{
+    unsigned symbol = decoder->symbols[index];
+    uint64_t ticks = decoder->deltas[index];
+    if (ticks == DELTA_WIDE)
+        ticks = scan_number(&decoder->extra);
+    if (symbol == SYMBOL_CLOSE)
+        return play_close(player, decoder, ticks);
+    bool is_wide = symbol == SYMBOL_WIDE_ENTER || symbol == SYMBOL_WIDE_LEAF;
+    gaps_pass(player, decoder, symbol, ticks,
+              is_wide || symbol == SYMBOL_EXIT || symbol >= SYMBOL_FIRST_CALL);
+    if (symbol >= SYMBOL_FIRST_CALL)
+        return play_call(player, decoder, (symbol - SYMBOL_FIRST_CALL) / 2, index, symbol & 1);
+    if (is_wide)
+        return play_call(player, decoder, scan_number(&decoder->extra), index,
+                         symbol == SYMBOL_WIDE_LEAF);
+    struct continued continued = {.id = decoder->first_id + index};
+    switch (symbol) {
+    case SYMBOL_EXIT:
+        if (!player->depth)
+            return false;
+        frames_pop(player);
+        return true;
+    case SYMBOL_SUSPEND_GUESTS:
+        frames_suspend_guests(player);
+        return true;
+    case SYMBOL_CONTINUE:
+        return scan_continued(decoder, &continued) && play_continued(player, &continued);
+    case SYMBOL_REENTER:
+        return find_function(decoder, scan_number(&decoder->extra), &continued.function) &&
+               play_continued(player, &continued);
+    default:
+        return symbol >= SYMBOL_TICK && symbol <= SYMBOL_WAITED;
+    }
+}
+
+/* The fast path, for when nothing is hidden: plain calls and returns, with the clocks in registers.
+ * Returns the index of the first event that it leaves. */
+__attribute__((noinline)) static size_t play_run(struct player *player, struct decoder *decoder,
+                                                 size_t index, size_t to)
+{
+    enum { RUN = 256 }; /* so that its time fits in the fractions */
+    const uint64_t tick_ns = decoder->file->tick_ns, hook = decoder->hook;
+    const uint64_t start_ns = player->now_ns;
+    if (start_ns + (tick_ns * RUN * DELTA_WIDE >> 32) + 1 >= player->plain_until_ns ||
+        player->phase != IN_WINDOW)
+        return index;
+    const struct times start = player->clocks;
+    const uint32_t *functions = decoder->file->functions.items;
+    uint64_t now = decoder->now_fraction, wall = decoder->wall_fraction;
+    struct frame *top = &player->frames[player->depth],
+                 *last = &player->frames[player->capacity - 1];
+    for (to = MIN(to, index + RUN); index < to; index++) {
+        uint32_t symbol = decoder->symbols[index], number = (symbol - SYMBOL_FIRST_CALL) / 2;
+        uint64_t gap = decoder->deltas[index];
+        if (gap == DELTA_WIDE ||
+            (symbol == SYMBOL_EXIT ? (top->call.flags & CALL_CONTINUED) || !top->shown
+                                   : number >= decoder->file->functions.count || top == last))
+            break;
+        now += gap *= tick_ns;
+        wall += gaps_pay_debt(&player->functions[top->call.function].debt, gap, hook,
+                              decoder->debt_limit);
+        uint64_t now_ns = start_ns + (now >> 32);
+        struct times clocks = {start.wall + (wall >> 32), start.cpu + (wall >> 32)};
+        if (symbol == SYMBOL_EXIT) {
+            frames_return(player, &top->call, now_ns, clocks);
+            top--;
+            continue;
+        }
+        player->newest_call = decoder->first_id + index;
+        frames_fill(player, top + 1, functions[number], player->newest_call, CALL_COUNTS);
+        frames_begin(player, top + 1, top->shown, now_ns, clocks);
+        if (symbol & 1)
+            frames_return(player, &top[1].call, now_ns, clocks);
+        else
+            top++;
+    }
+    player->depth = (size_t)(top - player->frames);
+    player->now_ns = start_ns + (now >> 32);
+    player->clocks = (struct times){start.wall + (wall >> 32), start.cpu + (wall >> 32)};
+    decoder->now_fraction = (uint32_t)now;
+    decoder->wall_fraction = (uint32_t)wall;
+    return index;
+}
+
+/* With filters there are no runs, and these two cases save a third of the time. */
+static bool play_events(struct player *player, struct decoder *decoder, size_t from, size_t to)
+{
+    const uint64_t tick_ns = decoder->file->tick_ns;
+    bool shows_all = !player->options->functions && !player->options->max_depth;
+    for (size_t index = from; index < to; index++) {
+        if (shows_all && (index = play_run(player, decoder, index, to)) == to)
+            break;
+        unsigned symbol = decoder->symbols[index], ticks = decoder->deltas[index];
+        if (symbol == SYMBOL_EXIT && ticks != DELTA_WIDE && player->depth) {
+            gaps_pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
+            frames_pop(player);
+        } else if (symbol >= SYMBOL_FIRST_CALL && ticks != DELTA_WIDE) {
+            gaps_pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
+            if (!play_call(player, decoder, (symbol - SYMBOL_FIRST_CALL) / 2, index, symbol & 1))
+                return false;
+        } else if (!play_rare_event(player, decoder, index)) {
+            return false;
+        } else if (player->phase == AFTER_WINDOW) {
+            break;
+        }
+    }
+    return !decoder->extra.failed;
+}
+
+/* True if the block begins with the very frames that are open, which then need not be cut. */
+static bool carry_frames_on(struct player *player, struct decoder *decoder,
+                            const struct stored_block *block)
+{
+    if (!player->depth || player->thread != block->thread || player->depth != block->head.resumed)
+        return false;
+    struct decoder ahead = *decoder;
+    for (size_t i = 1; i <= player->depth; i++) {
+        struct continued continued;
+        const struct frame *frame = &player->frames[i];
+        if (!scan_continued(&ahead, &continued) || continued.id != frame->call.id ||
+            continued.piece != frame->last_piece + 1)
+            return false;
+    }
+    for (size_t i = 1; i <= player->depth; i++) {
+        player->frames[i].last_piece++;
+        frames_claim_debt(player, player->frames[i].call.function);
+    }
+    *decoder = ahead;
+    return true;
+}
+
+static void restart(struct player *player, const struct stored_block *block)
+{
+    player_stop(player);
+    player->now_ns = block->start_ns;
+    player->thread = block->thread;
+    player->phase = BEFORE_WINDOW;
+    player->phase_end_ns = player->options->from_ns;
+}
+
+/* Frames that never returned stay open for as long as samples show their thread to be alive. */
+static bool play_block(struct player *player, struct decoder *decoder,
+                       const struct stored_block *block, size_t from)
+{
+    size_t events = block->head.events;
+    if (!block->late_ticks)
+        return play_events(player, decoder, from, events);
+    size_t closing = events - MIN(block->head.open_at_end, events - from);
+    if (!play_events(player, decoder, from, closing))
+        return false;
+    if (player->phase == AFTER_WINDOW)
+        return true;
+    samples_pass_late(player, block);
+    return play_events(player, decoder, closing, events);
+}
+
+void player_play(struct player *player, const struct stored_block *block)
+{
+    const struct events_head *head = &block->head;
+    samples_begin_block(player, block);
+    if (block->is_empty) {
+        restart(player, block);
+        samples_pass_late(player, block);
+        return;
+    }
+    if (!store_read_body(player->trace, &player->reader, &block->body,
+                         3 * head->events + head->extra_size))
+        return;
+    const struct stored_file *file = &player->trace->store->files.items[block->body.file];
+    const uint8_t *plain = player->reader.plain.items;
+    struct decoder decoder = {
+        .file = file,
+        .symbols = (const uint16_t *)plain,
+        .deltas = plain + 2 * head->events,
+        .extra = {plain + 3 * head->events, plain + player->reader.plain.count, false},
+        .first_id = (file->serial_base + head->serial) << FORMAT_INDEX_BITS,
+        .hook = player->options->raw ? 0 : MIN(head->hook_cost, 1 << 20) * (file->tick_ns >> 8),
+    };
+    /* A sampled clock charges a function in rare, large steps, and its debt must wait for one. */
+    bool is_sampled = player->trace->files.items[block->body.file].clock == TRACE_CLOCK_SAMPLED;
+    decoder.debt_limit = is_sampled ? (uint64_t)100000 << 32 : decoder.hook * DEBT_LIMIT_HOOKS;
+    player->blocks_played++;
+    player->newest_call = 0;
+
+    bool carries_on = carry_frames_on(player, &decoder, block);
+    if (!carries_on)
+        restart(player, block);
+    gaps_advance_slowly(player, MAX(block->start_ns, player->now_ns) - player->now_ns,
+                        (struct times){0});
+    if (!play_block(player, &decoder, block, carries_on ? head->resumed : 0))
+        store_add_damage(player->trace, block->body.file);
+}
