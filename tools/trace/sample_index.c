@@ -1,5 +1,7 @@
 #include "trace/sample_index.h"
 
+#include "trace/sample.h"
+
 struct span {
     uint64_t from, to; /* ticks */
 };
@@ -38,8 +40,8 @@ bool sample_index_add(struct sample_index *index, struct trace *trace, struct sc
     format_scan_identity(head, &identity);
     format_scan_numbers(head, &block.head, sizeof block.head);
     const struct samples_head *numbers = &block.head;
-    if (head->failed || numbers->size > 20 * FORMAT_BLOCK_SAMPLES ||
-        numbers->period_ns > 1000000000 || numbers->first_tick > numbers->last_tick ||
+    if (head->failed || numbers->size > SAMPLE_BODY_LIMIT ||
+        numbers->period_ns > SAMPLE_WEIGHT_LIMIT || numbers->first_tick > numbers->last_tick ||
         numbers->last_tick > numbers->alive_tick || numbers->alive_tick >> 63)
         return false;
     if (!map_get(&index->by_serial, identity.thread)) {
