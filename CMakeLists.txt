@@ -19,9 +19,9 @@ set(FTRACE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(FTRACE_LIB_DIR ${PROJECT_BINARY_DIR}/${FTRACE_LIB_SUBDIR})
 set(FTRACE_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
-set(parts runtime plugin-common plugin-gcc plugin-clang tools examples packaging)
+set(parts naming runtime plugin-common plugin-gcc plugin-clang tools examples packaging)
 if(WIN32) # ftrace.exe alone: the rest comes from the build for Linux
-    set(parts tools)
+    set(parts naming tools)
     set(FTRACE_TESTS OFF)
 endif()
 foreach(part ${parts})

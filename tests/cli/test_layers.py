@@ -5,13 +5,14 @@ import unittest
 
 from support import ROOT
 
-BELOW_ANALYSIS = ["tools/trace/trace.h", "tools/replay/replay.h", "tools/base/"]
+BELOW_ANALYSIS = ["naming/", "tools/trace/trace.h", "tools/replay/replay.h", "tools/base/"]
 WRITING = ["tools/ingest/", "tools/trace/", "tools/base/", "runtime/event_layout.h"]
 
 # What each folder may include from outside itself: whole folders, or single files.
 ALLOWED = {
-    "runtime": [],
-    "plugin-common": ["runtime/hook_abi.h"],
+    "naming": [],
+    "runtime": ["naming/"],
+    "plugin-common": ["naming/", "runtime/hook_abi.h"],
     "plugin-gcc": ["plugin-common/", "runtime/hook_abi.h"],
     "plugin-clang": ["plugin-common/", "runtime/hook_abi.h"],
     "tools/base": [],
@@ -33,7 +34,8 @@ ALLOWED = {
 PRIVATE = {"tools/trace/format.h", "tools/trace/store.h"}
 KNOW_THE_ENCODING = {"tools/ingest", "tools/replay"}
 
-SOURCES = [path.relative_to(ROOT).as_posix() for folder in ("tools", "runtime", "plugin-*")
+SOURCES = [path.relative_to(ROOT).as_posix()
+           for folder in ("naming", "tools", "runtime", "plugin-*")
            for path in ROOT.glob(f"{folder}/**/*") if path.suffix in (".c", ".cpp", ".h", ".S")]
 
 

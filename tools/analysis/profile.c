@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/shorten.h"
 #include "base/map.h"
 
 /* What one worker has summed. */
@@ -10,7 +11,7 @@ struct tally {
     uint32_t *row_of; /* by function: 1 + the row that it used last, or 0 */
     enum time_kind time;
 
-    struct map row_by_key; /* 1 + the row, by group and function */
+    struct map row_by_key; /* 1 + the row, by group and function; empty without groups */
     const struct grouping *grouping;
     uint32_t *open; /* by group: its shown frames on the stack */
     char padding[CACHE_LINE];
@@ -31,10 +32,13 @@ static uint32_t group_of(const struct grouping *grouping, uint32_t thread, uint3
 static struct profile_row *find_row(struct tally *tally, uint32_t group, uint32_t function)
 {
     uint64_t key = (uint64_t)group << 32 | function;
-    uint64_t row = map_get(&tally->row_by_key, key);
+    bool is_flat = !tally->grouping->of_thread && !tally->grouping->of_function;
+    uint64_t row = is_flat ? tally->row_of[function] : map_get(&tally->row_by_key, key);
     if (!row) {
         *ARRAY_ADD(tally->rows) = (struct profile_row){.function = function, .group = group};
-        map_put(&tally->row_by_key, key, row = tally->rows.count);
+        row = tally->rows.count;
+        if (!is_flat)
+            map_put(&tally->row_by_key, key, row);
     }
     if (function != NO_FUNCTION)
         tally->row_of[function] = (uint32_t)row;
@@ -117,14 +121,28 @@ static int compare_places(const void *left, const void *right)
     return order ? order : larger_first(b->function, a->function);
 }
 
-/* For each function, the first one of the same file or module. */
-static uint32_t *group_by_place(const struct trace *trace, bool by_file)
+/* Instances share their name and their place. Any other function stands alone. */
+static char *template_key(const struct trace_function *function, uint32_t index)
+{
+    char *name = function->kind == FUNCTION_GUEST ? NULL : shorten_to_template(function->name);
+    char *key =
+        name ? memory_format("%u %u %s %s", function->kind, function->line, name, function->file)
+             : memory_format("%u", index);
+    free(name);
+    return key;
+}
+
+/* For each function, the first one of the same file, module or template. */
+static uint32_t *group_by_place(const struct trace *trace, enum profile_grouping by)
 {
     size_t count = trace->functions.count;
     struct place *places = memory_new(count, sizeof *places);
     for (uint32_t i = 0; i < count; i++) {
         const struct trace_function *function = &trace->functions.items[i];
-        places[i] = (struct place){by_file ? function->file : function->module, i};
+        places[i] = (struct place){by == GROUP_FILE     ? function->file
+                                   : by == GROUP_MODULE ? function->module
+                                                        : template_key(function, i),
+                                   i};
     }
     qsort(places, count, sizeof *places, compare_places);
     uint32_t *groups = memory_new(count, sizeof *groups);
@@ -133,6 +151,8 @@ static uint32_t *group_by_place(const struct trace *trace, bool by_file)
             first = i;
         groups[places[i].function] = places[first].function;
     }
+    for (size_t i = 0; i < count && by == GROUP_TEMPLATE; i++)
+        free((void *)places[i].text);
     free(places);
     return groups;
 }
@@ -141,8 +161,8 @@ static struct grouping make_grouping(const struct selection *selection, enum pro
 {
     const struct trace *trace = selection->trace;
     struct grouping grouping = {.shown = selection->shown};
-    if (by == GROUP_FILE || by == GROUP_MODULE)
-        grouping.of_function = group_by_place(trace, by == GROUP_FILE);
+    if (by == GROUP_FILE || by == GROUP_MODULE || by == GROUP_TEMPLATE)
+        grouping.of_function = group_by_place(trace, by);
     if (by == GROUP_THREAD || by == GROUP_PROCESS) {
         grouping.of_thread = memory_new(trace->threads.count, sizeof *grouping.of_thread);
         for (uint32_t i = 0; i < trace->threads.count; i++)
@@ -197,14 +217,18 @@ struct profile profile_build(const struct selection *selection, enum profile_gro
                                         grouped = {grouped_enter, grouped_leave};
     const struct trace *trace = selection->trace;
     struct grouping grouping = make_grouping(selection, by);
-    size_t workers = selection_workers(selection);
+    /* Each worker has a row for each function, which pays only if they are called often. */
+    size_t workers =
+        MIN(selection_workers(selection), 1 + trace->calls / 64 / (trace->functions.count + 1));
     size_t groups = MAX(trace->functions.count, MAX(trace->threads.count, trace->processes.count));
     struct tally *tallies = memory_new(workers, sizeof *tallies);
-    for (size_t i = 0; i < workers; i++)
+    for (size_t i = 0; i < workers; i++) {
         tallies[i] = (struct tally){.row_of = memory_new(trace->functions.count, sizeof(uint32_t)),
                                     .time = selection->time,
                                     .grouping = &grouping,
                                     .open = memory_new(by ? groups : 0, sizeof(uint32_t))};
+        ARRAY_RESERVE(tallies[i].rows, trace->functions.count);
+    }
     selection_replay_parallel(selection, by ? &grouped : &flat, tallies, sizeof *tallies, workers);
 
     add_counts(tallies, selection);

@@ -5,11 +5,19 @@
 #include "analysis/histogram.h"
 #include "analysis/selection.h"
 
-enum profile_grouping { GROUP_NONE, GROUP_THREAD, GROUP_PROCESS, GROUP_FILE, GROUP_MODULE };
+enum profile_grouping {
+    GROUP_NONE,
+    GROUP_THREAD,
+    GROUP_PROCESS,
+    GROUP_FILE,
+    GROUP_MODULE,
+    GROUP_TEMPLATE
+};
 
 struct profile_row {
     uint32_t function; /* NO_FUNCTION in a group's total */
-    /* The index of the thread or process, or of the first function of the file or module. */
+    /* The index of the thread or process, or of the first function of the file, module or template.
+     */
     uint32_t group;
     uint64_t calls;
     struct times inclusive, exclusive; /* inclusive counts a recursive function's time once */

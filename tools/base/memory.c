@@ -52,8 +52,11 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
     if (items && needed <= *capacity)
         return items;
     size_t larger = MAX(needed, *capacity * 2 + 4);
-    char *grown = memory_resize(items, larger, size);
-    memset(grown + *capacity * size, 0, (larger - *capacity) * size);
+    /* Zeroing the new room by hand would make all of it resident before it is used. */
+    char *grown = memory_new(larger, size);
+    if (items)
+        memcpy(grown, items, *capacity * size);
+    free(items);
     *capacity = larger;
     return grown;
 }

@@ -5,11 +5,12 @@
 #include "cli/options.h"
 #include "present/message.h"
 
-#define OUTPUT_FORMAT_OPTION                                         \
-    {                                                                \
-        "format", 0, OPTION_CHOICE, &output_format, "text|json|csv", \
-            "How to print (default: text)"                           \
-    }
+/* clang-format off */
+#define OUTPUT_OPTIONS(formats)                                                                \
+    {"format", 0, OPTION_CHOICE, &output_format, formats, "How to print (default: text)"},     \
+    {"full-names", 0, OPTION_FLAG, &output_full_names, NULL, "Do not shorten long names in text"}
+/* clang-format on */
+#define OUTPUT_FORMAT_OPTION OUTPUT_OPTIONS("text|json|csv")
 
 struct command {
     const char *name;

@@ -97,9 +97,10 @@ static void print_line(struct printer *printer, const struct call *call, bool op
     char *label =
         text_printable(output_function(&printer->selection->trace->functions.items[call->function],
                                        call->depth, opens ? "" : "} ", after));
-    text_shorten(label, MAX(output_width() - NUMBERS_WIDTH, 8));
+    char *fitted = output_fit(label, MAX(output_width() - NUMBERS_WIDTH, 8));
     printf("%4" PRIu64 ".%09" PRIu64 "  %8s  %8s  %s\n", time / 1000000000, time % 1000000000, wall,
-           closes ? text_duration((double)call->inclusive.cpu).text : "", label);
+           closes ? text_duration((double)call->inclusive.cpu).text : "", fitted);
+    free(fitted);
     free(label);
     output_check();
 }

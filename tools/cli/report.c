@@ -2,6 +2,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/overhead.h"
+#include "analysis/shorten.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -31,9 +32,9 @@ static const struct cli_option options[] = {
      "The order of the rows (default: exclusive)"},
     {"limit", 'n', OPTION_NUMBER, &limit, "N",
      "Show N rows, or all for 0 (default: 30 on a terminal, else all)"},
-    {"by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module",
+    {"by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template",
      "Give a total for each, and a profile for each thread or process"},
-    {"group-by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module", NULL},
+    {"group-by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template", NULL},
     OUTPUT_FORMAT_OPTION,
     {0},
 };
@@ -42,6 +43,8 @@ struct report {
     struct selection selection;
     struct profile profile;
     enum profile_grouping grouping;
+    owned_texts
+        templates; /* with --by template, by group: its name, or NULL if it is no template */
 };
 
 /* A group's name, and its id if it is a thread or a process. */
@@ -63,8 +66,25 @@ static struct group describe_group(const struct report *report, uint32_t group)
         return (struct group){trace->functions.items[group].file, 0};
     case GROUP_MODULE:
         return (struct group){trace->functions.items[group].module, 0};
+    case GROUP_TEMPLATE:
+        return (struct group){report->templates.items[group] ? report->templates.items[group]
+                                                             : trace->functions.items[group].name,
+                              0};
     default:
         return (struct group){"", 0};
+    }
+}
+
+static void name_templates(struct report *report)
+{
+    const struct trace *trace = report->selection.trace;
+    ARRAY_RESERVE(report->templates, trace->functions.count);
+    report->templates.count = trace->functions.count;
+    for (size_t i = 0; i < report->profile.groups.count; i++) {
+        uint32_t first = report->profile.groups.items[i].group;
+        if (trace->functions.items[first].kind != FUNCTION_GUEST)
+            report->templates.items[first] =
+                shorten_to_template(trace->functions.items[first].name);
     }
 }
 
@@ -150,10 +170,12 @@ enum {
 
 static struct table begin_table(const struct report *report, bool of_groups)
 {
-    static const char *const group_keys[] = {NULL, "thread", "process", "file", "module"};
-    static const char *const group_titles[] = {NULL, "Thread", "Process", "File", "Module"};
-    static const char *const id_keys[] = {NULL, "tid", "pid", NULL, NULL};
-    bool by_cpu = report->selection.time == TIME_CPU;
+    static const char *const group_keys[] = {NULL,   "thread", "process",
+                                             "file", "module", "template"};
+    static const char *const group_titles[] = {NULL,   "Thread", "Process",
+                                               "File", "Module", "Function"};
+    static const char *const id_keys[] = {NULL, "tid", "pid", NULL, NULL, NULL};
+    bool by_cpu = report->selection.time == TIME_CPU && !report->selection.trace->counts_only;
     struct column columns[COLUMN_COUNT] = {
         [GROUP_ID] = {id_keys[report->grouping]},
         [GROUP_NAME] = {splits_functions(report) ? group_keys[report->grouping] : NULL},
@@ -162,17 +184,17 @@ static struct table begin_table(const struct report *report, bool of_groups)
         [LINE] = {"line"},
         [MODULE] = {"module"},
         [KIND] = {"kind"},
-        [SHARE] = {"share", "Share"},
-        [EXCLUSIVE] = {"exclusive_ns", "Exclusive", by_cpu ? 2 : 0},
-        [INCLUSIVE] = {"inclusive_ns", "Inclusive", by_cpu ? 8 : 1},
+        [SHARE] = {"share", by_cpu ? "CPU share" : "Share"},
+        [EXCLUSIVE] = {"exclusive_ns", by_cpu ? "Excl wall" : "Exclusive", by_cpu ? 2 : 0},
+        [INCLUSIVE] = {"inclusive_ns", by_cpu ? "Incl wall" : "Inclusive", by_cpu ? 8 : 1},
         [CPU_EXCLUSIVE] = {"cpu_exclusive_ns", "Excl CPU", by_cpu ? 0 : 2},
         [CPU_INCLUSIVE] = {"cpu_inclusive_ns", "Incl CPU", by_cpu ? 1 : 8},
         [CALLS] = {"calls", "Calls"},
-        [MEAN] = {"mean_ns", "Mean", 3},
-        [SHORTEST] = {"min_ns", "Min", 7},
-        [MEDIAN] = {"median_ns", "Median", 5},
-        [P99] = {"p99_ns", "p99", 6},
-        [LONGEST] = {"max_ns", "Max", 4},
+        [MEAN] = {"mean_ns", by_cpu ? "Mean CPU" : "Mean", 3},
+        [SHORTEST] = {"min_ns", by_cpu ? "Min CPU" : "Min", 7},
+        [MEDIAN] = {"median_ns", by_cpu ? "Median CPU" : "Median", 5},
+        [P99] = {"p99_ns", by_cpu ? "p99 CPU" : "p99", 6},
+        [LONGEST] = {"max_ns", by_cpu ? "Max CPU" : "Max", 4},
         [UNRESOLVED] = {"below_resolution"},
         [LABEL] = {NULL, "Function", 0, true},
         [PLACE] = {NULL, "Source", 9, true},
@@ -182,7 +204,8 @@ static struct table begin_table(const struct report *report, bool of_groups)
     if (sort_key >= SORT_MEAN && sort_key <= SORT_MAX)
         columns[MEAN + sort_key - SORT_MEAN].drop = 0;
     for (int i = 0; i < COLUMN_COUNT; i++) {
-        if (of_groups &&
+        bool is_place = i == FILE_PATH || i == LINE || i == PLACE;
+        if (of_groups && !(is_place && report->grouping == GROUP_TEMPLATE) &&
             (i == GROUP_NAME || (i >= FILE_PATH && i <= KIND) || (i >= MEAN && i != LABEL)))
             columns[i] = (struct column){0};
         if (report->selection.trace->counts_only && i >= EXCLUSIVE && i <= LONGEST && i != CALLS)
@@ -235,6 +258,13 @@ static void add_row(const struct report *report, struct table *table, const stru
         cells[NAME] = cell_text(group.name);
         cells[CALLS] = cell_count(row->calls);
         cells[LABEL] = cell_text(label);
+        if (report->grouping == GROUP_TEMPLATE) {
+            const struct trace_function *first = &trace->functions.items[row->group];
+            cells[FILE_PATH] = cell_text(first->file);
+            cells[LINE] = cell_id(first->line);
+            cells[CALLS] = cell_calls(first, row->calls);
+            cells[PLACE] = cell_text(output_place(first));
+        }
     } else {
         const struct trace_function *function = &trace->functions.items[row->function];
         cells[NAME] = cell_text(function->name);
@@ -338,6 +368,8 @@ static int run(text_list operands)
         input_need_events(&report.selection, "sorting by time");
     report.profile = profile_build(&report.selection, report.grouping);
     input_need_match(report.profile.rows.count);
+    if (report.grouping == GROUP_TEMPLATE)
+        name_templates(&report);
 
     result_begin();
     print_summary(&report);
@@ -357,6 +389,7 @@ static int run(text_list operands)
         print_overhead(&report);
     result_end(&report.selection);
 
+    owned_texts_free(report.templates);
     profile_free(&report.profile);
     input_close(&report.selection);
     return STATUS_OK;

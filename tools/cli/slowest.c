@@ -39,8 +39,12 @@ static char *stack_text(const struct listing *listing, const struct slow_call *c
     size_t first = call->stack.count - MIN(frames, call->stack.count);
     if (first)
         bytes_print(&text, "(%s more)", text_count(first).text);
-    for (size_t i = first; i < call->stack.count; i++)
-        bytes_print(&text, "%s%s", i ? " > " : "", name_of(listing, call->stack.items[i]));
+    for (size_t i = first; i < call->stack.count; i++) {
+        const char *name = name_of(listing, call->stack.items[i]);
+        char *shorter = output_format == FORMAT_TEXT ? output_name(name) : NULL;
+        bytes_print(&text, "%s%s", i ? " > " : "", shorter ? shorter : name);
+        free(shorter);
+    }
     bytes_add_text(&text, "");
     return (char *)text.items;
 }

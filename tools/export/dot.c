@@ -3,6 +3,7 @@
 #include "analysis/edges.h"
 #include "analysis/names.h"
 #include "analysis/profile.h"
+#include "analysis/shorten.h"
 #include "base/text.h"
 #include "export/export.h"
 
@@ -12,8 +13,8 @@ enum { NAME_WIDTH = 60, LINE_WIDTH = 160, TOOLTIP_WIDTH = 500 };
 /* Inside quotes, Graphviz expands backslash escapes and HTML entities. */
 static void write_text(FILE *out, const char *text, size_t width)
 {
-    char *printable = text_printable(text);
-    text_shorten(printable, width);
+    char *whole = text_printable(text), *printable = shorten_to_fit(whole, width);
+    free(whole);
     for (const char *at = printable; *at; at++) {
         if (*at == '"' || *at == '\\')
             putc('\\', out);

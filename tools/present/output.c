@@ -4,12 +4,16 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "analysis/shorten.h"
 #include "base/bytes.h"
 #include "base/text.h"
 #include "present/message.h"
 #include "present/system.h"
 
+enum { LONGEST_NAME = 80 };
+
 int output_format;
+bool output_full_names;
 
 size_t output_limit(uint64_t limit, size_t count, size_t on_terminal)
 {
@@ -128,6 +132,26 @@ const char *output_function(const struct trace_function *function, uint32_t dept
         bytes_add(&line, parts[i], strlen(parts[i]));
     bytes_add_text(&line, after);
     return (const char *)line.items;
+}
+
+char *output_fit(const char *label, size_t width)
+{
+    size_t name_width = MIN(width, LONGEST_NAME);
+    if (output_full_names || text_width(label) <= name_width)
+        return memory_text(label, strlen(label));
+    size_t indent = strspn(label, " []0123456789<->}");
+    char *name = shorten_name(label + indent, name_width - MIN(indent, name_width));
+    char *fitted = memory_format("%.*s%s", (int)indent, label, name);
+    free(name);
+    text_shorten(fitted, width);
+    return fitted;
+}
+
+char *output_name(const char *name)
+{
+    char *printable = text_printable(name), *fitted = output_fit(printable, SIZE_MAX);
+    free(printable);
+    return fitted;
 }
 
 const char *output_place(const struct trace_function *function)

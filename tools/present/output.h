@@ -8,6 +8,7 @@
 
 enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 extern int output_format;
+extern bool output_full_names;
 
 /* The initial value of a --limit option. */
 #define LIMIT_NOT_GIVEN UINT64_MAX
@@ -38,6 +39,11 @@ void output_note_limit(size_t left_out);
  * bounded. The result lasts until the next call. */
 const char *output_function(const struct trace_function *function, uint32_t depth,
                             const char *before, const char *after);
+/* Fits a printable label, such as output_function() gives, into `width` columns, of which a name
+ * loses its inside first. With SIZE_MAX, only a long C++ name is shortened. The caller frees it. */
+char *output_fit(const char *label, size_t width);
+/* A function's name for a sentence: printable, and fitted to no width. The caller frees it. */
+char *output_name(const char *name);
 /* "file.c:12". The result lasts until the next call. */
 const char *output_place(const struct trace_function *function);
 

@@ -1,11 +1,15 @@
 #include "present/table.h"
 
+#include <errno.h>
 #include <string.h>
 
+#include "base/scratch.h"
 #include "base/text.h"
 #include "present/json.h"
+#include "present/message.h"
 
 enum { GAP = 2, COMFORTABLE_TEXT = 28, SHORTEST_TEXT = 8, HEADING_ROW = 0xff };
+enum { BATCH_SIZE = 1 << 20 };
 
 /* For table_notes(). */
 static double marked_resolution_ns;
@@ -48,8 +52,22 @@ static void write_csv_row(const struct table *table, const struct cell *cells)
     putchar('\n');
 }
 
+static void set_rows_aside(struct table *table)
+{
+    struct bytes *rows = &table->rows;
+    if (fwrite(&rows->count, sizeof rows->count, 1, table->earlier_rows) != 1 ||
+        fwrite(rows->items, 1, rows->count, table->earlier_rows) != rows->count ||
+        fflush(table->earlier_rows) != 0)
+        die("cannot write a temporary file for so long a table: %s. Give --limit or --format csv.",
+            strerror(errno));
+    rows->count = 0;
+}
+
 static void keep_text_row(struct table *table, const struct cell *cells, enum style style)
 {
+    if (table->rows.count > BATCH_SIZE &&
+        (table->earlier_rows || (table->earlier_rows = scratch_open())))
+        set_rows_aside(table);
     bytes_add_number(&table->rows, style);
     for (size_t i = 0; i < table->count; i++) {
         if (!table->columns[i].title)
@@ -143,12 +161,12 @@ static void print_row(const struct table *table, struct scanner *rows, size_t te
     enum { WIDEST_PADDED = 80 }; /* so that one long name does not stretch every row */
     size_t spaces = 0;
     for (size_t i = 0; i < table->count; i++) {
-        char *text = table->columns[i].title ? (char *)scan_text(rows) : NULL;
+        const char *text = table->columns[i].title ? scan_text(rows) : NULL;
         if (!text || !table->widths[i])
             continue;
         bool is_text = table->columns[i].is_text;
-        if (is_text)
-            text_shorten(text, text_limit);
+        char *fitted = is_text ? output_fit(text, text_limit) : NULL;
+        text = is_text ? fitted : text;
         size_t width = MIN(table->widths[i], is_text ? MIN(text_limit, WIDEST_PADDED) : SIZE_MAX);
         size_t padding = width - MIN(text_width(text), width);
         spaces += is_text ? 0 : padding;
@@ -157,30 +175,53 @@ static void print_row(const struct table *table, struct scanner *rows, size_t te
             spaces = 0;
         }
         spaces += GAP + (is_text ? padding : 0);
+        free(fitted);
     }
+}
+
+static void print_batch(const struct table *table, size_t text_limit)
+{
+    struct scanner rows = {table->rows.items, table->rows.items + table->rows.count, false};
+    while (rows.at < rows.end) {
+        uint64_t style = scan_number(&rows);
+        if (style == HEADING_ROW) {
+            const char *heading = scan_text(&rows);
+            output_gap();
+            if (*heading)
+                output_line(STYLE_BOLD, "%s", heading);
+        } else {
+            fputs(style ? output_style(style) : "", stdout);
+            print_row(table, &rows, text_limit);
+            puts(style ? output_style(STYLE_PLAIN) : "");
+        }
+    }
+}
+
+static void print_rows(struct table *table)
+{
+    size_t text_limit = fit(table, output_width());
+    FILE *file = table->earlier_rows;
+    if (!file) {
+        print_batch(table, text_limit);
+        return;
+    }
+    set_rows_aside(table);
+    struct bytes *rows = &table->rows; /* which has held each batch, and so has room */
+    bool is_read = fseek(file, 0, SEEK_SET) == 0;
+    while (is_read && fread(&rows->count, sizeof rows->count, 1, file) == 1)
+        if ((is_read = fread(rows->items, 1, rows->count, file) == rows->count))
+            print_batch(table, text_limit);
+    if (!is_read || ferror(file))
+        die("cannot read a temporary file: %s.", strerror(errno));
+    fclose(file);
 }
 
 void table_end(struct table *table)
 {
     if (output_format == FORMAT_JSON)
         json_close();
-    if (output_format == FORMAT_TEXT) {
-        size_t text_limit = fit(table, output_width());
-        struct scanner rows = {table->rows.items, table->rows.items + table->rows.count, false};
-        while (rows.at < rows.end) {
-            uint64_t style = scan_number(&rows);
-            if (style == HEADING_ROW) {
-                const char *heading = scan_text(&rows);
-                output_gap();
-                if (*heading)
-                    output_line(STYLE_BOLD, "%s", heading);
-            } else {
-                fputs(style ? output_style(style) : "", stdout);
-                print_row(table, &rows, text_limit);
-                puts(style ? output_style(STYLE_PLAIN) : "");
-            }
-        }
-    }
+    if (output_format == FORMAT_TEXT)
+        print_rows(table);
     free(table->rows.items);
 }
 

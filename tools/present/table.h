@@ -2,8 +2,8 @@
 #ifndef FTRACE_PRESENT_TABLE_H
 #define FTRACE_PRESENT_TABLE_H
 
-#include "base/bytes.h"
 #include "analysis/selection.h"
+#include "base/bytes.h"
 #include "present/cell.h"
 #include "present/output.h"
 
@@ -24,6 +24,7 @@ struct table {
 
     /* For text: each row as its style and the text of its cells. */
     struct bytes rows;
+    FILE *earlier_rows; /* of a very long table: batches, each behind its size. May be NULL */
     size_t widths[TABLE_MAX_COLUMNS];
 };
 

@@ -3,13 +3,25 @@
 #include <string.h>
 #include <xxhash.h>
 
+enum { BLOCK_SIZE = 32 << 10 };
+
+static const char *copy_text(struct function_table *table, const char *text, size_t size)
+{
+    if (size > table->room) {
+        table->room = MAX(size, BLOCK_SIZE);
+        *ARRAY_ADD(table->blocks) = memory_new(table->room, 1);
+    }
+    table->room -= size;
+    return memcpy(table->blocks.items[table->blocks.count - 1] + table->room, text, size);
+}
+
 const char *function_table_text(struct function_table *table, const char *text)
 {
     size_t length = strlen(text);
     for (uint64_t key = XXH3_64bits(text, length);; key++) {
         const char *known = (const char *)(uintptr_t)map_get(&table->texts, key);
         if (!known) {
-            known = memory_text(text, length);
+            known = copy_text(table, text, length + 1);
             map_put(&table->texts, key, (uintptr_t)known);
             return known;
         }
@@ -40,11 +52,17 @@ uint32_t function_table_add(struct function_table *table, const struct trace_fun
     return (uint32_t)(table->functions.count - 1);
 }
 
-void function_table_free(struct function_table *table)
+void function_table_seal(struct function_table *table)
 {
-    for (size_t i = 0; i < table->texts.capacity; i++)
-        free((void *)(uintptr_t)table->texts.entries[i].value);
     map_free(&table->texts);
     map_free(&table->by_hash);
+}
+
+void function_table_free(struct function_table *table)
+{
+    function_table_seal(table);
+    for (size_t i = 0; i < table->blocks.count; i++)
+        free(table->blocks.items[i]);
+    free(table->blocks.items);
     free(table->functions.items);
 }

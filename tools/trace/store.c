@@ -8,7 +8,8 @@ void store_add_problem(struct trace *trace, uint32_t file, const char *sentence)
     pthread_mutex_lock(&trace->store->lock);
     trace->complete = false;
     const char *text = function_table_text(&trace->store->table, sentence);
-    if (!about->problems.count || about->problems.items[about->problems.count - 1] != text)
+    if (!about->problems.count ||
+        strcmp(about->problems.items[about->problems.count - 1], text) != 0)
         *ARRAY_ADD(about->problems) = text;
     pthread_mutex_unlock(&trace->store->lock);
 }

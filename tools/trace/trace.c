@@ -162,6 +162,7 @@ struct trace *trace_open(const char *const *paths, size_t count, struct error *e
             return NULL;
         }
     }
+    function_table_seal(&trace->store->table);
     trace->functions.items = trace->store->table.functions.items;
     trace->functions.count = trace->store->table.functions.count;
     place_files(trace);
