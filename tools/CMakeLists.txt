@@ -9,6 +9,8 @@ else()
     set(other_system "_windows\\.c$")
 endif()
 find_package(ZLIB REQUIRED)
+# Assertions stay on in every build type, so none belongs in a loop over events.
+add_compile_options(-UNDEBUG)
 
 # Makes the library ftrace_NAME from the C files of the current folder.
 function(ftrace_tool_library name)

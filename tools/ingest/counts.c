@@ -1,4 +1,4 @@
-/* What a thread has in count mode, in place of events. */
+/* Calls that a thread has counted, and that have no events. */
 #include "ingest/stream.h"
 
 bool stream_add_counts(struct stream *stream, uint64_t first_id, const volatile uint64_t *counts,
@@ -18,19 +18,12 @@ bool stream_add_counts(struct stream *stream, uint64_t first_id, const volatile 
     return true;
 }
 
-void counts_write(struct stream *stream)
+void stream_write_counts(struct stream *stream, uint64_t tick)
 {
-    struct bytes head = {0}, body = {0};
-    uint64_t calls = 0;
-    for (size_t i = 0; i < stream->counts.count; i++) {
-        bytes_add_number(&body, stream->counts.items[i].function);
-        bytes_add_number(&body, stream->counts.items[i].calls);
-        calls += stream->counts.items[i].calls;
-    }
-    format_add_identity(&head, &stream->encoder.identity);
-    bytes_add_number(&head, body.count);
-    struct writer_part part = {body.items, body.count, false};
-    writer_block(stream->ingest->group.writer, BLOCK_COUNTS, &head, &part, 1, calls);
-    free(head.items);
-    free(body.items);
+    tick = MAX(tick, stream->counted_tick);
+    if (stream->counts.count)
+        encoder_counts(&stream->encoder, stream->counts.items, stream->counts.count,
+                       stream->counted_tick, tick);
+    stream->counts.count = 0;
+    stream->counted_tick = tick;
 }

@@ -1,9 +1,12 @@
 #include "ingest/encoder.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Events waiting in the open blocks of all threads together: 3 bytes each. */
 enum { PENDING_EVENTS = 1 << 22, PENDING_EVENTS_EACH = 1 << 12 };
+/* A block repeats a deeper stack than this only after that many events for each of its frames. */
+enum { SHALLOW_FRAMES = 64, EVENTS_FOR_EACH_FRAME = 64 };
 
 struct open_frame *frame_stack_push(struct frame_stack *stack)
 {
@@ -45,6 +48,14 @@ static void add_continued(struct encoder *encoder, const struct open_frame *fram
     bytes_add_number(&encoder->extra, (uint64_t)frame->piece << 1 | !frame->is_uncounted);
 }
 
+/* A ring may let any block go, so each must stand alone there. */
+static bool should_chain(const struct encoder *encoder)
+{
+    size_t depth = encoder->stack.depth;
+    return encoder->has_blocks && !writer_is_ring(encoder->group->writer) &&
+           depth > SHALLOW_FRAMES && encoder->chained_events < EVENTS_FOR_EACH_FRAME * depth;
+}
+
 void encoder_touch(struct encoder *encoder)
 {
     if (encoder->head.serial)
@@ -54,8 +65,12 @@ void encoder_touch(struct encoder *encoder)
     encoder->head = (struct events_head){
         .serial = ++encoder->group->blocks,
         .first_tick = encoder->written_tick,
-        .resumed = encoder->stack.depth,
+        .is_chained = should_chain(encoder),
     };
+    if (encoder->head.is_chained)
+        return;
+    encoder->head.resumed = encoder->stack.depth;
+    encoder->chained_events = 0;
     for (size_t i = 1; i <= encoder->stack.depth; i++) {
         encoder->stack.frames[i].piece++;
         append(encoder, SYMBOL_CONTINUE, 0);
@@ -124,6 +139,7 @@ void encoder_leaf(struct encoder *encoder, uint32_t function)
 void encoder_close(struct encoder *encoder, size_t index, enum close how)
 {
     struct frame_stack *stack = &encoder->stack;
+    assert(index >= 1 && index <= stack->depth);
     size_t above = stack->depth - index;
     if (!above && how == CLOSE_RETURNED) {
         add_event(encoder, SYMBOL_EXIT);
@@ -201,6 +217,34 @@ void encoder_off_cpu(struct encoder *encoder, uint64_t ns)
     bytes_add_number(&encoder->extra, ns);
 }
 
+void encoder_policy(struct encoder *encoder, uint32_t function, enum encoder_policy policy,
+                    bool may_hide_callers)
+{
+    unsigned flags = POLICY_IS_COUNTED | (may_hide_callers ? POLICY_MAY_HIDE_CALLERS : 0);
+    writer_policy(encoder->group->writer, encoder->tick, (uint32_t)encoder->identity.pid, function,
+                  policy == ENCODER_COUNTED ? flags : 0);
+}
+
+void encoder_counts(struct encoder *encoder, const struct trace_count *counts, size_t count,
+                    uint64_t from_tick, uint64_t to_tick)
+{
+    assert(from_tick <= to_tick);
+    struct bytes head = {0}, body = {0};
+    uint64_t calls = 0;
+    for (size_t i = 0; i < count; i++) {
+        bytes_add_number(&body, counts[i].function);
+        bytes_add_number(&body, counts[i].calls);
+        calls += counts[i].calls;
+    }
+    struct counts_head numbers = {body.count, from_tick, to_tick};
+    format_add_identity(&head, &encoder->identity);
+    format_add_numbers(&head, &numbers, sizeof numbers);
+    struct writer_part part = {body.items, body.count, false};
+    writer_block(encoder->group->writer, BLOCK_COUNTS, &head, &part, 1, calls);
+    free(head.items);
+    free(body.items);
+}
+
 static void free_buffers(struct encoder *encoder)
 {
     free(encoder->symbols);
@@ -224,6 +268,7 @@ static void write_block(struct encoder *encoder, const struct bytes *open_at_end
     numbers->ticks = encoder->written_tick - numbers->first_tick;
     numbers->extra_size = encoder->extra.count;
     numbers->hook_cost = encoder->group->hook_cost;
+    numbers->guest_cost = encoder->guest_cost;
     struct bytes head = {0};
     format_add_identity(&head, &encoder->identity);
     format_add_numbers(&head, numbers, sizeof *numbers);
@@ -236,6 +281,8 @@ static void write_block(struct encoder *encoder, const struct bytes *open_at_end
     writer_block(encoder->group->writer, BLOCK_EVENTS, &head, parts, COUNT_OF(parts),
                  numbers->calls);
     free(head.items);
+    encoder->has_blocks = true;
+    encoder->chained_events += numbers->events - numbers->resumed;
     *numbers = (struct events_head){0};
     encoder->extra.count = 0;
     if (encoder->capacity > 4 * block_events(encoder))
@@ -244,9 +291,10 @@ static void write_block(struct encoder *encoder, const struct bytes *open_at_end
 
 void encoder_flush(struct encoder *encoder, bool now)
 {
-    /* Each block repeats the stack, so it must be at least as long for the file to stay linear. */
+    /* In a ring each block repeats the stack, and must be as long for the work to stay linear. */
     size_t fresh = encoder->head.events - encoder->head.resumed;
-    if (encoder->head.serial && (now || fresh >= MAX(block_events(encoder), encoder->stack.depth)))
+    size_t least = writer_is_ring(encoder->group->writer) ? encoder->stack.depth : 0;
+    if (encoder->head.serial && (now || fresh >= MAX(block_events(encoder), least)))
         write_block(encoder, &(struct bytes){0});
 }
 

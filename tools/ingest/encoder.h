@@ -40,7 +40,11 @@ struct encoder {
     struct frame_stack stack;
     uint64_t tick;         /* now: set it before each event, and never lower it */
     uint64_t guest_saves;  /* the newest token from ftrace_save() */
+    uint64_t guest_cost;   /* as in struct events_head */
     uint64_t written_tick; /* of the last event */
+    /* Since the thread's last block that was not chained. Meaningless while `has_blocks` is not. */
+    uint64_t chained_events;
+    bool has_blocks;
 
     /* The open block, if `head.serial` is not zero. */
     struct events_head head;
@@ -56,7 +60,7 @@ bool encoder_is_guest(const struct encoder *encoder, uint32_t function);
 /* Opens a frame, or returns NULL past FORMAT_DEPTH_LIMIT. */
 struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, bool is_counted);
 void encoder_leaf(struct encoder *encoder, uint32_t function);
-/* Closes frames[index]; those above it stay open. */
+/* Closes frames[index]; those above it stay open. That takes time in proportion to their number. */
 void encoder_close(struct encoder *encoder, size_t index, enum close how);
 /* Moves every frame, or every guest frame, to the empty `aside`; and puts them back on top. */
 void encoder_suspend(struct encoder *encoder, struct frame_stack *aside);
@@ -65,6 +69,16 @@ bool encoder_continue(struct encoder *encoder, struct frame_stack *aside);
 /* Accounts for the time since the last event: SYMBOL_TICK, _OVERHEAD or _WAITED. */
 void encoder_pass_time(struct encoder *encoder, enum symbol symbol);
 void encoder_off_cpu(struct encoder *encoder, uint64_t ns);
+
+enum encoder_policy { ENCODER_TIMED, ENCODER_COUNTED };
+/* Logs that the thread's process, and any that it forks, treats the function so from `tick` on. For
+ * ENCODER_COUNTED that must be no later than its first call that has no event. Close its open
+ * frames, on each thread, with CLOSE_DEMOTED. `may_hide_callers` is false if it calls nothing. */
+void encoder_policy(struct encoder *encoder, uint32_t function, enum encoder_policy policy,
+                    bool may_hide_callers);
+/* Writes a block of calls that the thread made between the two ticks, and that have no events. */
+void encoder_counts(struct encoder *encoder, const struct trace_count *counts, size_t count,
+                    uint64_t from_tick, uint64_t to_tick);
 
 /* For runs.c, which writes events itself: room for more, and a frame for one that it has written.
  */

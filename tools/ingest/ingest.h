@@ -67,10 +67,13 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
  * feed the tape. That returns false if it stalls. */
 uint64_t stream_tape_end(const struct stream *stream);
 bool stream_feed_tape(struct stream *stream, uint64_t end);
-/* In count mode: adds the counters of the functions whose ids begin at `first_id`. Returns false,
+/* Adds calls that have no events, for the functions whose ids begin at `first_id`. Returns false,
  * and adds nothing, if one belongs to a function that has no name yet. */
 bool stream_add_counts(struct stream *stream, uint64_t first_id, const volatile uint64_t *counts,
                        size_t count);
+/* Writes those that were added since the last time, which must be all that were made until `tick`.
+ * Closing the stream does so too. */
+void stream_write_counts(struct stream *stream, uint64_t tick);
 /* The thread is gone. */
 void stream_close(struct stream *stream);
 

@@ -15,7 +15,7 @@ struct stream *stream_open(struct ingest *ingest, void *owner)
     ingest->streams = stream;
     encoder_init(&stream->encoder, &ingest->group);
     stream->encoder.identity.thread = ++ingest->threads;
-    stream->encoder.tick = ingest->start_tick;
+    stream->encoder.tick = stream->counted_tick = ingest->start_tick;
     return stream;
 }
 
@@ -27,6 +27,8 @@ static void set_clock(struct stream *stream, uint64_t low)
     if (step >> (NOTE_VALUE_BITS - 1))
         step = 0;
     stream->encoder.tick += step;
+    if (!stream->has_clock)
+        stream->counted_tick = stream->encoder.tick;
     stream->clock = low;
     stream->has_clock = true;
 }
@@ -317,8 +319,7 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
 
 void stream_close(struct stream *stream)
 {
-    if (stream->counts.count)
-        counts_write(stream);
+    stream_write_counts(stream, writer_tick(stream->ingest->group.writer));
     encoder_finish(&stream->encoder);
     fibers_leave(stream);
     if (stream->process)

@@ -75,7 +75,8 @@ struct stream {
     uint64_t tape_start;              /* its position */
     size_t tape_used;
     struct bytes blob;
-    ARRAY(struct trace_count) counts;
+    ARRAY(struct trace_count) counts; /* not yet written: all were made after `counted_tick` */
+    uint64_t counted_tick;
 
     bool has_clock, may_force;
     enum step stall; /* STEP_DONE if it is not waiting */
@@ -99,9 +100,6 @@ enum step tape_change(struct stream *stream, uint64_t value);
 enum step tape_read_to(struct stream *stream, uint64_t position);
 /* Call it before the `stack` of a frame is read, or frames are moved or copied. */
 void tape_settle_stacks(struct stream *stream);
-
-/* counts.c */
-void counts_write(struct stream *stream);
 
 /* ingest.c */
 struct ingest_process *ingest_join_process(struct ingest *ingest, uint32_t serial);

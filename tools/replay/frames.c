@@ -68,11 +68,12 @@ static void finish(struct player *player, struct frame *frame, enum close how)
         [CLOSE_UNWOUND] = CALL_UNWOUND,
         [CLOSE_UNFINISHED] = CALL_UNFINISHED,
         [CLOSE_SUSPENDED] = CALL_SUSPENDED,
+        [CLOSE_DEMOTED] = CALL_ESTIMATED,
     };
     if (!is_shown(frame))
         return;
     end_piece(player, frame, flags[how]);
-    if (frame->is_counted && !frame->is_clipped)
+    if (frame->is_counted && !frame->is_clipped && how != CLOSE_DEMOTED)
         pieces_add(player->pieces, &frame->call, frame->first_piece, frame->last_piece);
     player->consumer.leave(player->context, &frame->call);
     frame->shown = NULL;

@@ -15,7 +15,7 @@ struct decoder {
     const uint16_t *symbols;
     const uint8_t *deltas;
     struct scanner extra;
-    uint64_t first_id;
+    uint64_t first_id, resumed;
     uint64_t hook, debt_limit;
     uint64_t now_fraction, wall_fraction;
 };

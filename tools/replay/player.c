@@ -33,8 +33,11 @@ void player_free(struct player *player)
 
 void player_stop(struct player *player)
 {
-    while (player->depth)
+    player->played = NULL;
+    while (player->depth) {
+        player->frames[player->depth].call.flags |= CALL_AT_SEAM;
         frames_close(player, player->depth, CLOSE_SUSPENDED);
+    }
 }
 
 static inline bool find_function(const struct decoder *decoder, uint64_t number, uint32_t *function)
@@ -64,7 +67,7 @@ static inline bool play_call(struct player *player, const struct decoder *decode
 struct continued {
     uint32_t function;
     uint64_t id, piece;
-    bool is_counted;
+    bool is_counted, is_at_seam;
 };
 
 static bool scan_continued(struct decoder *decoder, struct continued *continued)
@@ -80,7 +83,8 @@ static bool scan_continued(struct decoder *decoder, struct continued *continued)
 
 static bool play_continued(struct player *player, const struct continued *continued)
 {
-    struct frame *frame = frames_push(player, continued->function, continued->id, CALL_CONTINUED);
+    uint32_t flags = CALL_CONTINUED | (continued->is_at_seam ? CALL_AT_SEAM : 0);
+    struct frame *frame = frames_push(player, continued->function, continued->id, flags);
     if (!frame)
         return false;
     frame->first_piece = frame->last_piece = continued->piece;
@@ -116,7 +120,8 @@ __attribute__((noinline)) static bool play_rare_event(struct player *player,
     if (is_wide)
         return play_call(player, decoder, scan_number(&decoder->extra), index,
                          symbol == SYMBOL_WIDE_LEAF);
-    struct continued continued = {.id = decoder->first_id + index};
+    struct continued continued = {.id = decoder->first_id + index,
+                                  .is_at_seam = index < decoder->resumed};
     switch (symbol) {
     case SYMBOL_EXIT:
         if (!player->depth)
@@ -263,9 +268,13 @@ void player_play(struct player *player, const struct stored_block *block)
     samples_begin_block(player, block);
     if (block->is_empty) {
         restart(player, block);
-        samples_pass_late(player, block);
+        if (player->samples)
+            samples_pass_late(player, block);
         return;
     }
+    /* Damage to one block of a chain loses the stack for the rest. */
+    if (head->is_chained && player->played != block - 1)
+        return;
     if (!store_read_body(player->trace, &player->reader, &block->body,
                          3 * head->events + head->extra_size))
         return;
@@ -277,19 +286,22 @@ void player_play(struct player *player, const struct stored_block *block)
         .deltas = plain + 2 * head->events,
         .extra = {plain + 3 * head->events, plain + player->reader.plain.count, false},
         .first_id = (file->serial_base + head->serial) << FORMAT_INDEX_BITS,
+        .resumed = head->resumed,
         .hook = player->options->raw ? 0 : MIN(head->hook_cost, 1 << 20) * (file->tick_ns >> 8),
     };
     /* A sampled clock charges a function in rare, large steps, and its debt must wait for one. */
     bool is_sampled = player->trace->files.items[block->body.file].clock == TRACE_CLOCK_SAMPLED;
     decoder.debt_limit = is_sampled ? (uint64_t)100000 << 32 : decoder.hook * DEBT_LIMIT_HOOKS;
-    player->blocks_played++;
+    player->blocks_played += !head->is_chained;
     player->newest_call = 0;
 
-    bool carries_on = carry_frames_on(player, &decoder, block);
+    bool carries_on = head->is_chained || carry_frames_on(player, &decoder, block);
     if (!carries_on)
         restart(player, block);
     gaps_advance_slowly(player, MAX(block->start_ns, player->now_ns) - player->now_ns,
                         (struct times){0});
-    if (!play_block(player, &decoder, block, carries_on ? head->resumed : 0))
+    if (play_block(player, &decoder, block, carries_on ? head->resumed : 0))
+        player->played = block;
+    else
         store_add_damage(player->trace, block->body.file);
 }

@@ -36,6 +36,7 @@ struct player {
     size_t depth, capacity;
     struct function_state *functions; /* one more than the trace has: frames[0]'s */
     uint32_t thread, blocks_played;
+    const struct stored_block *played; /* the block that left the stack as it is, or NULL */
     uint64_t newest_call;
 
     uint64_t now_ns;     /* on the timeline */

@@ -49,12 +49,13 @@ static void report_progress(struct replay *replay, uint64_t events)
     pthread_mutex_unlock(&replay->progress_lock);
 }
 
-/* A sampled thread's blocks all go to the worker that took the first. */
+/* A chain, and all of a sampled thread's blocks, go to the worker that took the first. */
 static bool goes_with_previous(const struct replay *replay, size_t index)
 {
     const struct stored_block *const *blocks = replay->blocks.items;
-    return index && index < replay->blocks.count && blocks[index]->samples &&
-           blocks[index]->samples == blocks[index - 1]->samples;
+    return index && index < replay->blocks.count &&
+           (blocks[index]->head.is_chained ||
+            (blocks[index]->samples && blocks[index]->samples == blocks[index - 1]->samples));
 }
 
 static void *work(void *argument)
@@ -69,25 +70,35 @@ static void *work(void *argument)
             continue;
         do {
             player_play(&player, replay->blocks.items[index]);
-            if (!replay->is_in_order)
-                player_stop(&player);
             report_progress(replay, replay->blocks.items[index]->head.events);
         } while (!replay->is_cancelled && goes_with_previous(replay, ++index));
+        if (!replay->is_in_order)
+            player_stop(&player);
     }
     player_stop(&player);
     player_free(&player);
     return NULL;
 }
 
-static void run(struct replay *replay, void *const *contexts, size_t count)
+/* A chained block needs those before it, back to one that has the whole stack. */
+static void pick_blocks(struct replay *replay)
 {
     const struct trace_store *store = replay->trace->store;
-    for (size_t i = 0; i < store->blocks.count; i++) {
-        if (is_wanted(replay->options, &store->blocks.items[i])) {
-            *ARRAY_ADD(replay->blocks) = &store->blocks.items[i];
-            replay->events += store->blocks.items[i].head.events;
+    for (size_t i = 0, unpicked = 0; i < store->blocks.count; i++) {
+        if (!store->blocks.items[i].head.is_chained)
+            unpicked = i;
+        if (!is_wanted(replay->options, &store->blocks.items[i]))
+            continue;
+        for (; unpicked <= i; unpicked++) {
+            *ARRAY_ADD(replay->blocks) = &store->blocks.items[unpicked];
+            replay->events += store->blocks.items[unpicked].head.events;
         }
     }
+}
+
+static void play(struct replay *replay, void *const *contexts, size_t count)
+{
+    pick_blocks(replay);
     pieces_init(&replay->pieces);
     pthread_mutex_init(&replay->progress_lock, NULL);
     struct worker *workers = memory_new(count, sizeof *workers);
@@ -112,7 +123,7 @@ void replay_in_order(struct trace *trace, const struct replay_options *options,
 {
     struct replay replay = {
         .trace = trace, .options = options, .consumer = consumer, .is_in_order = true};
-    run(&replay, &context, 1);
+    play(&replay, &context, 1);
 }
 
 size_t replay_workers(const struct trace *trace)
@@ -124,5 +135,5 @@ void replay_in_parallel(struct trace *trace, const struct replay_options *option
                         const struct replay_consumer *consumer, void *const *contexts, size_t count)
 {
     struct replay replay = {.trace = trace, .options = options, .consumer = consumer};
-    run(&replay, contexts, count);
+    play(&replay, contexts, count);
 }

@@ -30,6 +30,15 @@ enum call_flag {
     CALL_CONTINUED = 32,
     /* At leave: the call goes on in a later piece. */
     CALL_SUSPENDED = 64,
+    /* The replay cut the call between blocks: before this piece or, at leave, after it. */
+    CALL_AT_SEAM = 128,
+    /* Samples put this piece here, not events. It never has CALL_WHOLE, and its `id` is 0. A timed
+     * call whose function is demoted while it is open gains the flag, and keeps its id and count.
+     */
+    CALL_ESTIMATED = 256,
+    /* A demoted function may lie unseen between this call and `caller`, or `caller` is estimated.
+     */
+    CALL_CALLER_ESTIMATED = 512,
 };
 
 /* Valid during the callback, as is the chain of its callers. */
@@ -76,8 +85,9 @@ void replay_in_order(struct trace *trace, const struct replay_options *options,
 /* How many contexts replay_in_parallel() can keep busy on this machine: 1 or more. */
 size_t replay_workers(const struct trace *trace);
 
-/* Replays blocks in any order on `count` threads, each with its own context. A context sees one
- * block at a time, from an empty stack to an empty stack. Sums equal those of replay_in_order(). */
+/* Replays blocks in any order on `count` threads, each with its own context. A context sees some
+ * blocks at a time, from an empty stack to an empty stack. Sums equal those of replay_in_order().
+ */
 void replay_in_parallel(struct trace *trace, const struct replay_options *options,
                         const struct replay_consumer *consumer, void *const *contexts,
                         size_t count);

@@ -238,7 +238,7 @@ void samples_pass(struct player *player, uint64_t ns, struct times charged)
 void samples_pass_late(struct player *player, const struct stored_block *block)
 {
     const struct stored_file *file = &player->trace->store->files.items[block->body.file];
-    uint64_t ns = store_ticks_to_ns(file, block->late_ticks);
+    uint64_t ns = store_ticks_to_ns(file, block->is_empty ? block->head.ticks : block->late_ticks);
     gaps_charge(player, 0, (struct times){0}); /* the window may begin here */
     pass_gap(player, (struct gap){ns, {ns, ns}, player->depth, true});
 }

@@ -1,4 +1,5 @@
-/* The trace file, private to this folder. docs/format.md describes it field by field. */
+/* The trace file, known only to this folder, the ingest and the replay.
+ * docs/format.md describes it field by field. */
 #ifndef FTRACE_TRACE_FORMAT_H
 #define FTRACE_TRACE_FORMAT_H
 
@@ -13,7 +14,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are written a
 #define FORMAT_MAGIC \
     "\x89"           \
     "FTRACE\n"
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 
 struct file_header {
     char magic[8];
@@ -29,7 +30,10 @@ enum block_type {
     BLOCK_NOTE,
     BLOCK_END,
     BLOCK_SAMPLES,
+    BLOCK_POLICIES,
 };
+/* In a block's type: a reader that does not know the kind loses no call by skipping it. */
+#define BLOCK_OPTIONAL 0x80000000u
 
 /* Followed by the head, which is plain so that a file can be indexed without decompressing, and the
  * body, which is zstd frames. */
@@ -64,6 +68,10 @@ static inline bool format_hashes_match(uint64_t computed, uint64_t stored)
 #define FORMAT_BLOCK_SAMPLES 4096
 
 enum { START_COUNTS_ONLY = 1, START_REGIONS_ONLY = 2, START_RING = 4 };
+#define START_BUDGET_UNIT 1e-6
+
+/* A row of BLOCK_POLICIES is a tick, a pid, a function and these flags. */
+enum { POLICY_IS_COUNTED = 1, POLICY_MAY_HIDE_CALLERS = 2 };
 
 /* An event is a 16-bit symbol, a byte of ticks since the event before, and perhaps numbers in the
  * `extra` stream. The stack is already repaired: every close has its open. */
@@ -84,7 +92,14 @@ enum symbol {
 #define SYMBOL_FUNCTION_LIMIT ((0xfffe - SYMBOL_FIRST_CALL) / 2)
 #define DELTA_WIDE 255 /* the ticks are in `extra`, ahead of the event's own numbers */
 
-enum close { CLOSE_RETURNED, CLOSE_UNWOUND, CLOSE_UNFINISHED, CLOSE_SUSPENDED, CLOSE_KINDS };
+enum close {
+    CLOSE_RETURNED,
+    CLOSE_UNWOUND,
+    CLOSE_UNFINISHED,
+    CLOSE_SUSPENDED,
+    CLOSE_DEMOTED, /* the call goes on, but its function is no longer timed: no exit will come */
+    CLOSE_KINDS
+};
 
 /* Heads begin with this, so that each block stands alone. */
 struct thread_identity {
@@ -104,6 +119,16 @@ struct events_head {
     uint64_t waited_ticks;
     uint64_t hook_cost; /* in 1/256 ticks */
     uint64_t open_at_end;
+    /* It repeats no stack, and goes on from where the thread's previous block ended. Then `resumed`
+     * is 0, and no frame begins a new piece. Format 1 ends before this. */
+    uint64_t is_chained;
+    uint64_t guest_cost; /* what an event of a guest function costs beyond `hook_cost` */
+};
+
+/* The numbers in the head of BLOCK_COUNTS, in order. Format 1 has only the first. */
+struct counts_head {
+    uint64_t size; /* of the body, unpacked */
+    uint64_t from_tick, to_tick;
 };
 
 /* The numbers in the head of BLOCK_SAMPLES, in order. */

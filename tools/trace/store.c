@@ -74,6 +74,31 @@ bool store_read_body(struct trace *trace, struct body_reader *reader,
     return false;
 }
 
+bool store_read_counts(struct trace *trace, struct body_reader *reader,
+                       const struct stored_counts *counts,
+                       void (*visit)(void *context, const struct trace_count_span *span),
+                       void *context)
+{
+    if (!store_read_body(trace, reader, &counts->body, counts->head.size))
+        return false;
+    const struct stored_file *file = &trace->store->files.items[counts->body.file];
+    uint64_t start_ns = trace->files.items[counts->body.file].start_ns;
+    struct trace_count_span span = {
+        .thread = counts->thread,
+        .start_ns = start_ns + store_tick_time(file, counts->head.from_tick),
+        .end_ns = start_ns + store_tick_time(file, counts->head.to_tick),
+    };
+    struct scanner rows = {reader->plain.items, reader->plain.items + counts->head.size, false};
+    while (rows.at < rows.end) {
+        if (!store_scan_function(file, &rows, &span.count.function))
+            return false;
+        span.count.calls = scan_number(&rows);
+        if (span.count.calls)
+            visit(context, &span);
+    }
+    return !rows.failed;
+}
+
 void body_reader_free(struct body_reader *reader)
 {
     if (reader->file)

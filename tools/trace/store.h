@@ -40,12 +40,19 @@ struct stored_block {
     uint64_t start_ns, end_ns;
     const struct sample_list *samples; /* its thread's, or NULL */
     uint64_t late_ticks; /* the end of `head.ticks`, added for samples after the last event */
-    bool is_empty;       /* not in the file: it holds samples before the first event, all late */
+    bool is_empty;       /* not in the file: it holds samples where there are no events */
+};
+
+struct stored_counts {
+    struct stored_body body;
+    uint32_t thread;
+    struct counts_head head;
 };
 
 struct trace_store {
     ARRAY(struct stored_file) files;
-    ARRAY(struct stored_block) blocks; /* by thread, and then by time */
+    ARRAY(struct stored_block) blocks; /* by thread, then time. No thread's first is chained */
+    ARRAY(struct stored_counts) counts;
     ARRAY(struct sample_list *) sample_lists;
     struct function_table table;
     pthread_mutex_t lock; /* for `converted` streams, and for problems found by a replay */
@@ -76,8 +83,28 @@ static inline uint64_t store_ticks_to_ns(const struct stored_file *file, uint64_
     return (uint64_t)MIN(ns, (unsigned __int128)1 << 60);
 }
 
-/* index.c: adds the blocks that follow the file header. Its times count from the file's start. */
-void store_index_file(struct trace *trace, uint32_t file, FILE *stream, uint64_t size);
+/* The time of a tick since the file's start. */
+static inline uint64_t store_tick_time(const struct stored_file *file, uint64_t tick)
+{
+    return store_ticks_to_ns(file, MAX(tick, file->start_tick) - file->start_tick);
+}
+
+/* Reads a function's number in the file, and gives its index in the trace. */
+static inline bool store_scan_function(const struct stored_file *file, struct scanner *scanner,
+                                       uint32_t *function)
+{
+    uint64_t number = scan_number(scanner);
+    if (scanner->failed || number >= file->functions.count)
+        return false;
+    *function = file->functions.items[number];
+    return true;
+}
+
+/* Visits the block's rows that are not 0. False if it is damaged. */
+bool store_read_counts(struct trace *trace, struct body_reader *reader,
+                       const struct stored_counts *counts,
+                       void (*visit)(void *context, const struct trace_count_span *span),
+                       void *context);
 
 /* raw_file.c: writes to `to` the trace that a raw file amounts to. */
 bool raw_file_convert(FILE *raw, uint64_t size, FILE *to, const char *path, struct error *error);

@@ -6,6 +6,7 @@
 
 #include "base/scratch.h"
 #include "runtime/event_layout.h"
+#include "trace/index.h"
 #include "trace/store.h"
 
 static bool add_raw_file(struct trace *trace, uint32_t index, FILE *raw, struct error *error)
@@ -18,8 +19,7 @@ static bool add_raw_file(struct trace *trace, uint32_t index, FILE *raw, struct 
     if (!raw_file_convert(raw, file->size, converted, file->path, error))
         return false;
     file->format_version = FORMAT_VERSION;
-    store_index_file(trace, index, converted, (uint64_t)ftello(converted));
-    return true;
+    return index_file(trace, index, converted, (uint64_t)ftello(converted), error);
 }
 
 static bool add_stream(struct trace *trace, uint32_t index, FILE *stream, struct error *error)
@@ -44,8 +44,7 @@ static bool add_stream(struct trace *trace, uint32_t index, FILE *stream, struct
                     "Upgrade ftrace.",
                     file->path, header.version, FORMAT_VERSION);
     file->format_version = (uint32_t)header.version;
-    store_index_file(trace, index, stream, file->size);
-    return true;
+    return index_file(trace, index, stream, file->size, error);
 }
 
 static bool add_file(struct trace *trace, const char *path, struct error *error)
@@ -73,6 +72,11 @@ static void place_files(struct trace *trace)
         file->end_ns += file->start_ns;
         trace->duration_ns = MAX(trace->duration_ns, file->end_ns);
         trace->counts_only |= file->counts_only;
+        trace->has_samples |= file->has_samples;
+        for (size_t p = 0; p < file->policies.count; p++)
+            file->policies.items[p].ns += file->start_ns;
+        if (file->hiding_from_ns != UINT64_MAX)
+            file->hiding_from_ns += file->start_ns;
     }
 }
 
@@ -119,8 +123,10 @@ static int compare_threads(const void *left, const void *right)
 static int compare_blocks(const void *left, const void *right)
 {
     const struct stored_block *a = left, *b = right;
-    return a->thread != b->thread ? compare_numbers(a->thread, b->thread)
-                                  : compare_numbers(a->body.offset, b->body.offset);
+    if (a->thread != b->thread)
+        return compare_numbers(a->thread, b->thread);
+    return a->body.offset != b->body.offset ? compare_numbers(a->body.offset, b->body.offset)
+                                            : compare_numbers(a->start_ns, b->start_ns);
 }
 
 /* A file has threads in the order in which their first blocks filled; people expect that in which
@@ -143,6 +149,8 @@ static void sort_threads(struct trace *trace)
     struct trace_store *store = trace->store;
     for (size_t i = 0; i < store->blocks.count; i++)
         store->blocks.items[i].thread = new_index[store->blocks.items[i].thread];
+    for (size_t i = 0; i < store->counts.count; i++)
+        store->counts.items[i].thread = new_index[store->counts.items[i].thread];
     if (store->blocks.count)
         qsort(store->blocks.items, store->blocks.count, sizeof *store->blocks.items,
               compare_blocks);
@@ -185,6 +193,22 @@ void trace_verify(struct trace *trace)
     body_reader_free(&reader);
 }
 
+void trace_visit_counts(struct trace *trace, uint64_t from_ns, uint64_t to_ns,
+                        void (*visit)(void *context, const struct trace_count_span *span),
+                        void *context)
+{
+    struct body_reader reader = {0};
+    for (size_t i = 0; i < trace->store->counts.count; i++) {
+        const struct stored_counts *counts = &trace->store->counts.items[i];
+        const struct stored_file *file = &trace->store->files.items[counts->body.file];
+        uint64_t start_ns = trace->files.items[counts->body.file].start_ns;
+        if (start_ns + store_tick_time(file, counts->head.to_tick) >= from_ns &&
+            start_ns + store_tick_time(file, counts->head.from_tick) < to_ns)
+            store_read_counts(trace, &reader, counts, visit, context);
+    }
+    body_reader_free(&reader);
+}
+
 void trace_close(struct trace *trace)
 {
     if (!trace)
@@ -194,6 +218,7 @@ void trace_close(struct trace *trace)
         free(trace->files.items[i].command.items);
         free(trace->files.items[i].problems.items);
         free(trace->files.items[i].notes.items);
+        free(trace->files.items[i].policies.items);
         free(store->files.items[i].functions.items);
         if (store->files.items[i].converted)
             fclose(store->files.items[i].converted);
@@ -211,6 +236,7 @@ void trace_close(struct trace *trace)
     pthread_mutex_destroy(&store->lock);
     free(store->files.items);
     free(store->blocks.items);
+    free(store->counts.items);
     free(store);
     free(trace->files.items);
     free(trace->processes.items);

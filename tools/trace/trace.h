@@ -22,7 +22,17 @@ struct trace_function {
     uint32_t line;
     enum function_kind kind;
     bool excluded; /* left out by `record --include/--exclude`: its count is unknown, not zero */
+    /* A budget had it counted and not timed, for some of the run. Its calls are then those of the
+     * replay plus its threads' `counts`, exactly, and its times are estimates. */
+    bool is_demoted;
+    bool may_hide_callers; /* it is demoted, and is not known to call nothing */
 };
+
+/* Whether its inclusive time rests on samples or on a mean, and not on its entries and exits. */
+static inline bool function_is_estimated(const struct trace_function *function)
+{
+    return function->is_demoted || function->kind == FUNCTION_SAMPLED;
+}
 
 /* A process from its start or exec to its end or next exec. */
 struct trace_process {
@@ -42,9 +52,18 @@ struct trace_thread {
     uint32_t process; /* index into trace.processes */
     uint64_t start_ns, end_ns;
     uint64_t calls;
-    uint64_t waited_ns;               /* for the recorder; charged to no function */
-    ARRAY(uint32_t) open_at_end;      /* functions that never returned, outermost first */
-    ARRAY(struct trace_count) counts; /* in count mode, which has no events */
+    uint64_t waited_ns;          /* for the recorder; charged to no function */
+    ARRAY(uint32_t) open_at_end; /* functions that never returned, outermost first */
+    /* Calls that have no events: all in count mode, and those of demoted functions. `calls`
+     * includes them. A function has at most one row, and no row is 0. */
+    ARRAY(struct trace_count) counts;
+};
+
+/* From `ns` on, a process, and the children that it forks, count a function or time it again. */
+struct trace_policy {
+    uint64_t ns;
+    uint32_t pid, function;
+    bool is_counted;
 };
 
 enum trace_clock { TRACE_CLOCK_CYCLES, TRACE_CLOCK_MONOTONIC, TRACE_CLOCK_SAMPLED, TRACE_CLOCKS };
@@ -60,6 +79,13 @@ struct trace_file {
     bool counts_only;          /* recorded with --mode count */
     bool regions_only;         /* recorded with --paused, or by ftrace_start() */
     bool ring;                 /* recorded with --ring */
+    double budget;             /* the share of time that timing could cost; 0 for no limit */
+    /* In order of time. A ring keeps only each function's first. */
+    ARRAY(struct trace_policy) policies;
+    /* From here on, in any process, a demoted frame may lie unseen between two timed ones.
+     * UINT64_MAX if none ever can. */
+    uint64_t hiding_from_ns;
+    bool has_samples;
     bool has_exit_status;
     int exit_status; /* negative: killed by that signal */
 
@@ -83,14 +109,27 @@ struct trace {
     uint64_t calls, duration_ns;
     bool complete;    /* false if anything is missing; a replay that meets damage also clears it */
     bool counts_only; /* true if any file is */
+    bool has_samples; /* true if any file has */
     struct trace_store *store;
 };
 
 /* Merges the files into one trace. A cut or damaged file opens as far as it can, with `problems`
- * set. Returns NULL for a file that is missing, foreign or of a newer format. */
+ * set. Returns NULL for a file that is missing, foreign or needs a newer reader. */
 struct trace *trace_open(const char *const *paths, size_t count, struct error *error);
 /* Reads every block and checks its checksum, which opening leaves to the replay. */
 void trace_verify(struct trace *trace);
+
+/* What one thread's `counts` gained of a function, at unknown moments in a span of time. */
+struct trace_count_span {
+    uint32_t thread;
+    struct trace_count count;
+    uint64_t start_ns, end_ns;
+};
+/* Visits those that overlap the window. */
+void trace_visit_counts(struct trace *trace, uint64_t from_ns, uint64_t to_ns,
+                        void (*visit)(void *context, const struct trace_count_span *span),
+                        void *context);
+
 void trace_close(struct trace *trace);
 
 #endif

@@ -1,5 +1,6 @@
 #include "trace/writer.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 
@@ -39,6 +40,9 @@ struct writer {
     uint64_t tick, ns, calls;
     struct function_table table;
     size_t functions_written;
+    struct bytes policies; /* rows that are still to be written */
+    size_t policy_count;
+    struct map ring_policies; /* by function: the flags that a ring has logged for it */
     ARRAY(const char *) problems, notes;
     uint64_t ring_bytes;
     bool has_dropped;
@@ -152,6 +156,20 @@ static void emit_new_functions(struct writer *writer)
     }
 }
 
+/* Writes what later blocks refer to, or are read in the light of. */
+static void emit_descriptions(struct writer *writer)
+{
+    emit_new_functions(writer);
+    if (!writer->policy_count)
+        return;
+    struct bytes head = {0};
+    bytes_add_number(&head, writer->policy_count);
+    bytes_add(&head, writer->policies.items, writer->policies.count);
+    emit(writer, make_block(writer, BLOCK_POLICIES, &head, NULL, 0));
+    free(head.items);
+    writer->policy_count = writer->policies.count = 0;
+}
+
 static void emit_sentence(struct writer *writer, uint32_t type, const char *sentence)
 {
     struct bytes head = {0};
@@ -184,6 +202,7 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
     bytes_add_number(&head, words);
     for (size_t i = 0; i < words; i++)
         bytes_add_text(&head, start->command[i]);
+    bytes_add_number(&head, (uint64_t)(start->budget / START_BUDGET_UNIT + 0.5));
     emit(writer, make_block(writer, BLOCK_START, &head, NULL, 0));
     free(head.items);
     return writer;
@@ -205,6 +224,32 @@ void writer_set_clocks(struct writer *writer, uint64_t tick, uint64_t ns)
 {
     writer->tick = tick;
     writer->ns = ns;
+}
+
+uint64_t writer_tick(const struct writer *writer)
+{
+    return writer->tick;
+}
+
+bool writer_is_ring(const struct writer *writer)
+{
+    return writer->ring_bytes != 0;
+}
+
+void writer_policy(struct writer *writer, uint64_t tick, uint32_t pid, uint32_t function,
+                   unsigned flags)
+{
+    assert(function < writer->table.functions.count);
+    /* A ring never lets these go, so it takes only those that say something new of a function. */
+    if (writer->ring_bytes) {
+        uint64_t logged = map_get(&writer->ring_policies, function);
+        if (!(flags & POLICY_IS_COUNTED) || !(flags & ~logged))
+            return;
+        map_put(&writer->ring_policies, function, logged | flags);
+    }
+    uint64_t row[] = {tick, pid, function, flags};
+    format_add_numbers(&writer->policies, row, sizeof row);
+    writer->policy_count++;
 }
 
 uint32_t writer_function(struct writer *writer, const struct trace_function *function)
@@ -251,7 +296,7 @@ void writer_block(struct writer *writer, uint32_t type, const struct bytes *head
 {
     if (writer->output.failure)
         return;
-    emit_new_functions(writer);
+    emit_descriptions(writer);
     struct block *block = make_block(writer, type, head, parts, count);
     block->calls = calls;
     writer->calls += calls;
@@ -313,7 +358,7 @@ int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
                     const struct writer_end *end)
 {
     struct output output = {.file = snapshot, .sequence = writer->output.sequence};
-    emit_new_functions(writer);
+    emit_descriptions(writer);
     if (writer->ring_bytes) {
         put_ring(writer, &output);
     } else {
@@ -333,7 +378,7 @@ int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
 
 struct writer_totals writer_close(struct writer *writer, const struct writer_end *end)
 {
-    emit_new_functions(writer);
+    emit_descriptions(writer);
     if (writer->ring_bytes)
         put_ring(writer, &writer->output);
     put_end(writer, &writer->output, end);
@@ -345,6 +390,8 @@ struct writer_totals writer_close(struct writer *writer, const struct writer_end
     compressor_free(&writer->compressor);
     function_table_free(&writer->table);
     free(writer->compressed.items);
+    free(writer->policies.items);
+    map_free(&writer->ring_policies);
     free(writer->problems.items);
     free(writer->notes.items);
     free(writer);

@@ -14,6 +14,7 @@ struct writer_start {
     enum trace_clock clock;
     bool counts_only, regions_only;
     uint64_t ring_bytes; /* 0 for no ring */
+    double budget;       /* the share of time that timing may cost; 0 for no limit */
 };
 
 struct writer_end {
@@ -37,10 +38,17 @@ void writer_set_pulse(struct writer *writer, bool (*pulse)(void *context), void 
 void writer_pulse(const struct writer *writer);
 /* Stamps later blocks with this reading of both clocks. */
 void writer_set_clocks(struct writer *writer, uint64_t tick, uint64_t ns);
+/* The tick of the latest such reading. */
+uint64_t writer_tick(const struct writer *writer);
+bool writer_is_ring(const struct writer *writer);
 
 /* The function's number in the file. */
 uint32_t writer_function(struct writer *writer, const struct trace_function *function);
 const struct function_table *writer_functions(const struct writer *writer);
+
+/* Logs that a process counts a function, or times it, from `tick` on. `flags` are format.h's. */
+void writer_policy(struct writer *writer, uint64_t tick, uint32_t pid, uint32_t function,
+                   unsigned flags);
 
 /* Each takes a sentence, and ignores one that it has had before. A problem makes the trace
  * incomplete. */
@@ -58,7 +66,7 @@ int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
 /* Ends the file, which the caller then closes, and frees the writer. */
 struct writer_totals writer_close(struct writer *writer, const struct writer_end *end);
 
-/* For this folder: a block whose body is the parts, each compressed apart. */
+/* For this folder and the ingest: a block whose body is the parts, each compressed apart. */
 struct writer_part {
     const void *data;
     size_t size;
