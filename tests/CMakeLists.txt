@@ -6,13 +6,14 @@ if(NOT Python3_FOUND OR NOT FTRACE_CMOCKA)
 endif()
 
 # Each tests/AREA/test_NAME.py is the test AREA.NAME. A folder's CMakeLists.txt adds tests in C.
+# One that skips any part of itself shows as skipped.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script ${scripts})
     string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1.\\2" name ${script})
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${script}
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m support ${script}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT FTRACE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900)
+        ENVIRONMENT FTRACE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900 SKIP_RETURN_CODE 77)
 endforeach()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

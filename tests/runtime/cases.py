@@ -1,7 +1,8 @@
 """Runs the programs in tests/cases, whose calls and call edges are known.
 
 A case is a folder of sources and a case.json: build commands, a run command, the exit status
-(negative: killed by that signal), calls by function and calls by caller>callee edge.
+(negative: killed by that signal), calls by function and calls by caller>callee edge. The trace may
+have no others, but for those that match a glob under "varies", which says what each depends on.
 """
 
 import json
@@ -9,6 +10,7 @@ import shlex
 import shutil
 import tempfile
 from collections import Counter
+from fnmatch import fnmatchcase
 
 from support import FTRACE, ROOT, flags, run
 
@@ -23,11 +25,14 @@ def _table(work, command):
     return json.loads(run([FTRACE, command, "case.ftrace", "--format", "json"], cwd=work).stdout)
 
 
-def _compare(test, expected, rows, key):
-    found = Counter()
-    for row in rows:
-        found[key(row)] += row["calls"]
-    test.assertEqual({name: found[name] for name in expected}, expected)
+def compare(test, expected, varies, counts, mode=None):
+    """`counts` has pairs of a name and its calls. Even one with no calls must be expected."""
+    found = Counter(dict.fromkeys(expected, 0))
+    for name, calls in counts:
+        if name in expected or not any(fnmatchcase(name, glob) for glob in varies):
+            found[name] += calls
+    test.maxDiff = None
+    test.assertEqual(dict(found), expected, mode)
 
 
 def check_case(test, folder, cc="gcc", cxx="g++", options="-O2", modes=("trace",), target=(),
@@ -52,7 +57,10 @@ def check_case(test, folder, cc="gcc", cxx="g++", options="-O2", modes=("trace",
             test.assertIn(result.returncode, statuses, f"{mode}: {result.stderr}")
             report = _table(work, "report")
             test.assertTrue(report["complete"], f"{mode}: {result.stderr}")
-            _compare(test, case["calls"], report["functions"], lambda row: row["name"])
+            varies = case.get("varies", {})
+            compare(test, case["calls"], varies,
+                    ((row["name"], row["calls"]) for row in report["functions"]), mode)
             if not mode.startswith("count"):
-                _compare(test, case.get("edges", {}), _table(work, "graph")["edges"],
-                         lambda row: f"{row['caller']}>{row['callee']}")
+                compare(test, case.get("edges", {}), varies,
+                        ((f"{row['caller']}>{row['callee']}", row["calls"])
+                         for row in _table(work, "graph")["edges"]), mode)

@@ -2,7 +2,7 @@
 
 import unittest
 
-from runtime.cases import CASES, check_case
+from runtime.cases import CASES, check_case, compare
 from support import COMPILERS, FULL
 
 MODES = ("trace", "count", "trace --clock sampled")
@@ -14,6 +14,12 @@ class Cases(unittest.TestCase):
             for folder in CASES:
                 with self.subTest(case=folder.name, cc=cc):
                     check_case(self, folder, cc, cxx, options, modes)
+
+    def test_the_runner_refuses_what_is_missing_or_extra(self):
+        expected, varies = {"main": 1, "never": 0}, {"on_*": "the timer"}
+        compare(self, expected, varies, [("main", 1), ("on_alarm", 7)])
+        for counts in [], [("main", 2)], [("main", 1), ("extra", 1)], [("main", 1), ("extra", 0)]:
+            self.assertRaises(AssertionError, compare, self, expected, varies, counts)
 
     def test_counts_and_edges_are_exact_at_O2(self):
         self.check_all("-O2", MODES)
