@@ -1,10 +1,9 @@
 #include "record/drain.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <unistd.h>
+
+#include "record/census.h"
 
 enum {
     /* Chunks further into the pool go back to the system when their thread ends. */
@@ -22,7 +21,7 @@ struct counter_page {
 /* What the recorder knows of a slot, apart from what the slot says. */
 struct reader {
     struct stream *stream; /* NULL while the slot is free */
-    uint64_t owner;
+    struct watched thread;
     uint32_t process, consumed, tapes_consumed;
     size_t position;
     bool is_gone;
@@ -31,7 +30,8 @@ struct reader {
 };
 
 struct process {
-    uint32_t serial, pid;
+    uint32_t serial;
+    struct watched first_thread;
     bool is_gone;
 };
 
@@ -43,6 +43,7 @@ struct drain {
     uint32_t slots_used;
     ARRAY(struct process) processes;
     struct map known_processes;
+    struct census census;
     bool is_unsettled;
 };
 
@@ -116,36 +117,39 @@ struct ingest *drain_ingest(struct drain *drain)
     return drain->ingest;
 }
 
-static uint32_t pid_of(uint64_t owner)
+static bool is_gone(struct drain *drain, struct watched *thread)
 {
-    return (uint32_t)((owner & ~SLOT_UNSEEN) >> 32);
+    return census_is_gone(&drain->census, drain->shared, thread);
 }
 
-static bool is_gone(uint64_t owner)
+static bool have_one_pid(const struct watched *a, const struct watched *b)
 {
-    return !(owner & SLOT_UNSEEN) && tgkill((pid_t)pid_of(owner), (pid_t)owner, 0) != 0 &&
-           errno == ESRCH;
+    return a->owner >> 32 == b->owner >> 32 &&
+           (!(a->owner & SLOT_UNSEEN) ||
+            (a->pid_namespace && a->pid_namespace == b->pid_namespace));
 }
 
 static void meet_process(struct drain *drain, const struct reader *reader)
 {
-    if (map_get(&drain->known_processes, reader->process) || (reader->owner & SLOT_UNSEEN))
+    if (map_get(&drain->known_processes, reader->process))
         return;
     map_put(&drain->known_processes, reader->process, 1);
     /* An exec keeps the pid, and the first thread's id. */
     for (size_t i = 0; i < drain->slots_used; i++) {
         struct reader *other = &drain->readers[i];
-        if (other->stream && other->owner >> 32 == reader->owner >> 32)
+        if (other->stream && have_one_pid(&other->thread, &reader->thread))
             other->is_gone |= other->process < reader->process;
     }
-    *ARRAY_ADD(drain->processes) = (struct process){reader->process, pid_of(reader->owner), false};
+    struct watched first = reader->thread;
+    first.owner = first.owner >> 32 << 32 | (first.owner & ~SLOT_UNSEEN) >> 32;
+    *ARRAY_ADD(drain->processes) = (struct process){reader->process, first, false};
 }
 
 static bool open_reader(struct drain *drain, struct reader *reader, struct slot *slot)
 {
     if (!slot->published)
         return false;
-    *reader = (struct reader){.owner = slot->owner, .process = slot->process};
+    *reader = (struct reader){.thread = {.owner = slot->owner}, .process = slot->process};
     reader->stream = stream_open(drain->ingest, slot);
     meet_process(drain, reader);
     return true;
@@ -197,7 +201,7 @@ static bool read_chunks(struct drain *drain, struct reader *reader, struct slot 
                         bool to_the_end)
 {
     uint32_t published = slot->published;
-    if (published - reader->consumed > THREAD_CHUNKS || slot->owner != reader->owner ||
+    if (published - reader->consumed > THREAD_CHUNKS || slot->owner != reader->thread.owner ||
         slot->consumed != reader->consumed || slot->tapes_consumed != reader->tapes_consumed) {
         ingest_damage(drain->ingest);
         return true;
@@ -239,13 +243,18 @@ static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth dep
     if (!reader->stream && !open_reader(drain, reader, slot)) {
         /* It was killed between taking the slot and its first chunk. */
         uint64_t owner = slot->owner;
-        if (depth == DRAIN_AND_REAP && owner && is_gone(owner) && !slot->published)
+        if (reader->thread.owner != owner)
+            reader->thread = (struct watched){.owner = owner};
+        if (depth == DRAIN_AND_REAP && owner && is_gone(drain, &reader->thread) &&
+            !slot->published) {
+            reader->thread = (struct watched){0};
             free_slot(drain, slot);
+        }
         return;
     }
     /* Asked before the last read, so that nothing can come after it. */
     if (!reader->is_gone && (depth == DRAIN_AND_REAP || slot->is_exiting))
-        reader->is_gone = is_gone(reader->owner);
+        reader->is_gone = is_gone(drain, &reader->thread);
     uint32_t before = reader->consumed + reader->tapes_consumed;
     bool is_stalled =
         !read_slot(drain, reader, slot, depth != DRAIN_FULL_CHUNKS || reader->is_gone);
@@ -272,7 +281,7 @@ static void reap_processes(struct drain *drain)
             drain->hooks.process_ended(drain->hooks.context, process.serial);
             continue;
         }
-        process.is_gone = is_gone((uint64_t)process.pid << 32 | process.pid);
+        process.is_gone = is_gone(drain, &process.first_thread);
         drain->processes.items[kept++] = process;
     }
     drain->processes.count = kept;
@@ -290,6 +299,8 @@ struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth)
     if (ingest_has_failed(drain->ingest))
         return pass;
     drain->slots_used = slots_used;
+    if (depth == DRAIN_AND_REAP)
+        census_expire(&drain->census);
     if (drain->is_unsettled)
         depth = MAX(depth, DRAIN_ALL);
     for (uint32_t i = 0; i < slots_used && !ingest_has_failed(drain->ingest); i++)
@@ -321,6 +332,7 @@ void drain_close(struct drain *drain)
     }
     ingest_close(drain->ingest);
     map_free(&drain->known_processes);
+    census_free(&drain->census);
     free(drain->processes.items);
     free(drain);
 }

@@ -1,0 +1,79 @@
+#include "record/peer.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/procfs.h"
+
+static bool has_our_credentials(uint32_t tid)
+{
+    /* Landlock shows nowhere, but without CAP_SYS_ADMIN it takes NoNewPrivs. */
+    static const char *const same[] = {"Uid",        "Gid",     "Groups",
+                                       "NoNewPrivs", "Seccomp", "Seccomp_filters"};
+    char *theirs = procfs_read(tid, "status"), *ours = procfs_read((uint32_t)getpid(), "status");
+    bool has_all = theirs && ours &&
+                   !(strtoull(procfs_field(ours, "CapEff"), NULL, 16) &
+                     ~strtoull(procfs_field(theirs, "CapEff"), NULL, 16));
+    for (size_t i = 0; has_all && i < COUNT_OF(same); i++) {
+        const char *value = procfs_field(ours, same[i]);
+        has_all = strncmp(value, procfs_field(theirs, same[i]), strcspn(value, "\n") + 1) == 0;
+    }
+    free(theirs);
+    free(ours);
+    return has_all;
+}
+
+/* Of SELinux, AppArmor and the like. */
+static bool has_our_label(uint32_t tid)
+{
+    char *theirs = procfs_read(tid, "attr/current");
+    char *ours = procfs_read((uint32_t)getpid(), "attr/current");
+    bool is_same = !ours || (theirs && strcmp(theirs, ours) == 0);
+    free(theirs);
+    free(ours);
+    return is_same;
+}
+
+static bool shares(uint32_t tid, const char *link)
+{
+    char their_path[48], our_path[48];
+    snprintf(their_path, sizeof their_path, "/proc/%u/%s", tid, link);
+    snprintf(our_path, sizeof our_path, "/proc/self/%s", link);
+    struct stat theirs, ours;
+    return stat(our_path, &ours) != 0 ||
+           (stat(their_path, &theirs) == 0 && theirs.st_dev == ours.st_dev &&
+            theirs.st_ino == ours.st_ino);
+}
+
+/* Threads share their memory, so a process has the rights of any one of them. */
+static bool has_our_rights(uint32_t pid)
+{
+    pid_list threads = procfs_threads(pid);
+    bool has_all = false;
+    for (size_t i = 0; i < threads.count && !has_all; i++) {
+        uint32_t tid = threads.items[i];
+        has_all = has_our_credentials(tid) && has_our_label(tid) && shares(tid, "ns/user") &&
+                  shares(tid, "ns/mnt") && shares(tid, "ns/pid") && shares(tid, "root");
+    }
+    free(threads.items);
+    return has_all;
+}
+
+bool peer_has_our_rights(const struct shared *shared, uint32_t pid)
+{
+    pid_list processes = procfs_processes();
+    bool is_found = false, is_trusted = procfs_is_whole();
+    for (size_t i = 0; i < processes.count && is_trusted; i++) {
+        uint32_t other = processes.items[i];
+        if (other == (uint32_t)getpid() || !procfs_may_hold(other, shared->id))
+            continue;
+        bool has_all = has_our_rights(other);
+        is_found |= has_all && other == pid;
+        /* One that has just ended shows no rights. */
+        is_trusted = has_all || !procfs_may_hold(other, shared->id);
+    }
+    free(processes.items);
+    return is_found && is_trusted;
+}

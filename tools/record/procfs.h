@@ -1,0 +1,29 @@
+/* What the kernel says of other processes, through /proc. Any of them may end at any moment. */
+#ifndef FTRACE_RECORD_PROCFS_H
+#define FTRACE_RECORD_PROCFS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+/* free(list.items) releases it. */
+typedef ARRAY(uint32_t) pid_list;
+
+/* False if /proc is missing, is another namespace's, or hides processes from us. */
+bool procfs_is_whole(void);
+pid_list procfs_processes(void);
+pid_list procfs_threads(uint32_t pid);
+
+/* The text of /proc/TID/NAME, for the caller to free; or NULL, with errno set. */
+char *procfs_read(uint32_t tid, const char *name);
+/* Where the value of a field such as "Uid" begins in the text of a `status`; "" if it has none. */
+const char *procfs_field(const char *status, const char *name);
+/* The id by which a thread knows itself, in its own pid namespace; 0 if it is gone. */
+uint32_t procfs_own_id(uint32_t tid);
+
+/* Whether the process has that System V segment attached. One whose mappings we may not read is
+ * taken to have it if it descends from us. */
+bool procfs_may_hold(uint32_t pid, int segment);
+
+#endif
