@@ -4,6 +4,7 @@ project(ftrace VERSION 0.1.0 DESCRIPTION "An exact function tracer" LANGUAGES C 
 option(FTRACE_WERROR "Treat warnings as errors" OFF)
 option(FTRACE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 set(FTRACE_SANITIZE "" CACHE STRING "Sanitizers for the ftrace command, such as address,undefined")
+set(FTRACE_BORROW "" CACHE PATH "Build only the ftrace command, and take the rest from this build")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -23,6 +24,11 @@ set(parts naming runtime plugin-common plugin-gcc plugin-clang tools examples pa
 if(WIN32) # ftrace.exe alone: the rest comes from the build for Linux
     set(parts naming tools)
     set(FTRACE_TESTS OFF)
+elseif(FTRACE_BORROW)
+    set(parts tools)
+    foreach(folder lib include)
+        file(CREATE_LINK ${FTRACE_BORROW}/${folder} ${PROJECT_BINARY_DIR}/${folder} SYMBOLIC)
+    endforeach()
 endif()
 foreach(part ${parts})
     add_subdirectory(${part})

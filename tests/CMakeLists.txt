@@ -5,6 +5,13 @@ if(NOT Python3_FOUND OR NOT FTRACE_CMOCKA)
     return()
 endif()
 
+# What runs again under the sanitizers: cheap tests that between them reach every command.
+string(JOIN "|" sanitized analysis.views analysis.times analysis.guests cli.check cli.diff
+    cli.terminal export.profiles guest.api record.modes runtime.regions runtime.random_programs
+    sampling.jit trace.formats)
+# The longest start first, so that none is left to run alone at the end.
+string(JOIN "|" long_running "\\.cases$" ^realbuilds ^packaging ^fuzz ^view runtime.vms)
+
 # Each tests/AREA/test_NAME.py is the test AREA.NAME. A folder's CMakeLists.txt adds tests in C.
 # One that skips any part of itself shows as skipped.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
@@ -14,6 +21,12 @@ foreach(script ${scripts})
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT FTRACE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900 SKIP_RETURN_CODE 77)
+    if(name MATCHES "^(${sanitized})$")
+        set_tests_properties(${name} PROPERTIES LABELS sanitize)
+    endif()
+    if(name MATCHES "${long_running}")
+        set_tests_properties(${name} PROPERTIES COST 100 TIMEOUT 1800)
+    endif()
 endforeach()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

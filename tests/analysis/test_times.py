@@ -1,71 +1,82 @@
-"""Wall time, CPU time and compensation, against what programs measure themselves."""
+"""The arithmetic of wall time, CPU time and compensation, on traces whose times are known.
 
-from collections import defaultdict
-from statistics import median
+How near real recordings come is for `tests/bench/run times` to say."""
 
-from analysis import PROGRAMS
 from support import FTRACE, SAMPLED, WORKLOADS, Case
+from support.raw import OVERHEAD, WAITED, RawTrace
+
+MS = 1_000_000
 
 
 class Times(Case):
-    def record_known_lengths(self, *options):
-        """By function: the wall and CPU times that its calls measured, and their traced lengths."""
-        self.build(PROGRAMS / "known_lengths.c")
-        walls, cpus, traced = defaultdict(list), defaultdict(list), defaultdict(list)
-        for line in self.record("./prog", options=options).stdout.splitlines():
-            name, wall, cpu = line.split()
-            walls[name].append(int(wall))
-            cpus[name].append(int(cpu))
-        for event in self.json("replay")["events"]:
-            if event["event"] == "leave":
-                traced[event["function"]].append(event["duration_ns"])
-        self.assertEqual(len(walls), 6)
-        return walls, cpus, traced
+    def save(self, trace):
+        self.write("trace.ftrace", trace.bytes())
 
-    def test_the_sampled_clock_times_long_calls_within_its_stated_bound(self):
-        walls, _, traced = self.record_known_lengths(*SAMPLED)
-        bound = self.json("report")["worst_clock_error_ns"]
-        for name in "one_ms", "thirty_ms", "one_s", "sleeps":
-            error = median(abs(a - b) for a, b in zip(traced[name], walls[name], strict=True))
-            self.assertLess(error, bound + 0.02 * median(walls[name]), name)
+    def times(self, *options, prefix=""):
+        return {name: (row[f"{prefix}inclusive_ns"], row[f"{prefix}exclusive_ns"])
+                for name, row in self.rows(*options).items()}
 
-    def test_known_lengths_are_within_two_percent_and_sleep_takes_no_cpu(self):
-        walls, cpus, traced = self.record_known_lengths()
-        for name, own in walls.items():
-            # A preemption between a hook and the function's own reading spoils only that call.
-            ratio = median(a / b for a, b in zip(traced[name], own, strict=True))
-            self.assertAlmostEqual(ratio, 1, delta=0.02, msg=name)
-
-        rows = self.rows()
-        self.assertAlmostEqual(rows["one_s"]["cpu_inclusive_ns"] / cpus["one_s"][0], 1, delta=0.02)
-        self.assertGreaterEqual(rows["sleeps"]["inclusive_ns"], 590e6)
-        self.assertLess(rows["sleeps"]["cpu_inclusive_ns"], sum(cpus["sleeps"]) + 1e6)
-
+    def test_time_off_the_cpu_is_charged_to_the_function_on_top(self):
+        trace = RawTrace()
+        trace.enter("main")
+        trace.spend(1 * MS)
+        trace.call("spins", 30 * MS)
+        for _ in range(3):
+            trace.call("sleeps", 200 * MS, off_cpu=199 * MS)
+        trace.exit("main")
+        self.save(trace)
+        self.assertEqual(self.times(), {"main": (631 * MS, 1 * MS), "spins": (30 * MS, 30 * MS),
+                                        "sleeps": (600 * MS, 600 * MS)})
+        self.assertEqual(self.times(prefix="cpu_"), {
+            "main": (34 * MS, 1 * MS), "spins": (30 * MS, 30 * MS), "sleeps": (3 * MS, 3 * MS)})
         for view, key in ("report", "functions"), ("tree", "nodes"):
-            wall, cpu = ({row["name"]: row["share"] for row in self.json(view, "--time", time)[key]}
-                         for time in ("wall", "cpu"))
-            self.assertGreater(wall["sleeps"], 10 * cpu["sleeps"], view)
-        long_on_cpu = self.calls("--time", "cpu", "--min-duration", "100ms")
-        self.assertNotIn("sleeps", long_on_cpu)
+            for time, share in ("wall", 600 / 631), ("cpu", 3 / 34):
+                rows = {row["name"]: row for row in self.json(view, "--time", time)[key]}
+                self.assertAlmostEqual(rows["sleeps"]["share"], share, 3, view)
+        self.assertNotIn("sleeps", self.calls("--time", "cpu", "--min-duration", "20ms"))
         self.assertEqual(self.calls("--min-duration", "100ms")["sleeps"], 3)
 
-    def test_raw_keeps_the_hooks_and_tiny_calls_are_marked(self):
-        self.write("tiny.c", "static void nothing(void) {}\n"
-                             "int main(void) { for (int i = 0; i < 300000; i++) nothing(); }\n")
-        self.build("tiny.c")
-        self.record("./prog")
-        report, raw = self.json("report"), self.json("report", "--raw")
-        hook_ns = self.json("info")["files"][0]["hook_ns"]
-        removed = raw["total_ns"] - report["total_ns"]
-        self.assertGreater(removed, 0.25 * 600000 * hook_ns)
-        for row in report["functions"]:
-            self.assertLessEqual(row["exclusive_ns"], row["inclusive_ns"])
-            self.assertLessEqual(row["inclusive_ns"], raw["total_ns"])
-            if abs(row["mean_ns"] - report["resolution_ns"]) > 1:  # the mean is rounded
-                self.assertEqual(row["below_resolution"], row["mean_ns"] < report["resolution_ns"])
+    def test_each_gap_loses_one_hook_and_a_short_one_owes_the_rest(self):
+        trace = RawTrace(hook_ns=10, resolution_ns=20)
+        trace.enter("main")
+        for name, ns in ("long", 5000), ("tiny", 4), ("tiny", 26):
+            trace.spend(100)
+            trace.call(name, ns)
+        trace.spend(100)
+        trace.exit("main")
+        self.save(trace)
+        self.assertEqual(self.times("--raw"),
+                         {"main": (5430, 400), "long": (5000, 5000), "tiny": (30, 30)})
+        self.assertEqual(self.times(),
+                         {"main": (5360, 360), "long": (4990, 4990), "tiny": (10, 10)})
+        self.assertEqual(self.json("info")["files"][0]["hook_ns"], 10)
+        self.assertEqual({name for name, row in self.rows().items() if row["below_resolution"]},
+                         {"tiny"})
         text = self.sh([FTRACE, "report"]).stdout
-        self.assertRegex(text, r"~\d+ ns .* nothing")
+        self.assertRegex(text, r"~5 ns .* tiny")
         self.assertIn("shorter than the clock's resolution", text)
+
+    def test_time_in_the_runtime_is_charged_to_no_function(self):
+        trace = RawTrace()
+        trace.enter("main")
+        trace.spend(2 * MS)
+        trace.pause(WAITED, 50 * MS)
+        trace.spend(3 * MS)
+        trace.pause(OVERHEAD, 7 * MS)
+        trace.exit("main")
+        self.save(trace)
+        self.assertEqual(self.times(), {"main": (5 * MS, 5 * MS)})
+        self.assertEqual(self.json("info")["threads"][0]["waited_ns"], 50 * MS)
+
+    def test_a_recording_sees_a_sleep_and_measures_its_hooks(self):
+        """No load can shorten a sleep, or have it run."""
+        self.build(self.write("nap.c", "#include <unistd.h>\n"
+                                       "static void nap(void) { usleep(200000); }\n"
+                                       "int main(void) { nap(); }"))
+        self.record("./prog")
+        nap = self.rows()["nap"]
+        self.assertGreater(nap["inclusive_ns"] - nap["cpu_inclusive_ns"], 100 * MS)
+        self.assertGreater(self.json("info")["files"][0]["hook_ns"], 0)
 
     def test_the_suggested_exclusions_remove_the_tiny_hot_functions(self):
         self.write("hot.cpp", """

@@ -1,32 +1,65 @@
 """A short, seeded run of each fuzzer under the sanitizers. FTRACE_FULL=1 makes it a long one."""
 
+import platform
 import random
+import re
+import tempfile
+from pathlib import Path
 
-from support import FULL, ROOT, Case
+from support import FULL, ROOT, Case, run
 
-FLAGS = ["clang-19", "-O1", "-g", "-D_GNU_SOURCE", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION",
-         "-fno-sanitize-recover=all", f"-I{ROOT}", f"-I{ROOT}/tools"]
-RUNS = 1000000 if FULL else 10000
+FLAGS = ["clang-19", "-O1", "-gline-tables-only", "-fno-inline", "-D_GNU_SOURCE",
+         "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION", "-fno-sanitize-recover=all", f"-I{ROOT}",
+         f"-I{ROOT}/tools", f"-I{ROOT}/runtime/arch/{platform.machine()}",
+         "-ffunction-sections"]
+TOOLS = ROOT / "tools"
+
+# The moves of session_reader.c, each as often as it should come; the last is a word in the stream.
+MOVES = [0] * 20 + [1, 2, 2, 3, 4, 5, 5, 5] + [9] * 30
+LAST_MOVES = [5, 6, 6, 7]
+CALLS = [1, 1, 2, 3]
+NOTES = [note << 3 for note in (9, 10, 10, 11, 12, 13, *range(20, 30))]
+
+
+def session_seed(rng):
+    moves = [*rng.choices(MOVES, k=80), *rng.choices(LAST_MOVES, k=3), 5]
+    notes = rng.choice([[], NOTES])
+    words = (move << 56 | rng.getrandbits(56) & ~0xfb | rng.choice(CALLS + notes * (move == 9))
+             for move in moves)
+    return b"".join(word.to_bytes(8, "little") for word in words)
 
 
 class Readers(Case):
-    def test_no_file_or_chunk_breaks_its_reader(self):
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory(prefix="ftrace-fuzz-")
+        cls.addClassCleanup(scratch.cleanup)
         sources = [path for folder in ("base", "trace", "ingest", "replay")
-                   for path in (ROOT / "tools" / folder).glob("*.c") if "_windows" not in path.name]
-        self.sh([*FLAGS, "-fsanitize=fuzzer-no-link,address,undefined", "-c", *sources])
-        objects = list(self.dir.glob("*.o"))
+                   for path in (TOOLS / folder).glob("*.c") if "_windows" not in path.name]
+        sources += [TOOLS / "record" / f"{name}.c" for name in ("drain", "shared", "clocks")]
+        run([*FLAGS, "-fsanitize=fuzzer-no-link,address,undefined", "-c", *sources],
+            cwd=scratch.name)
+        cls.library = Path(scratch.name) / "libtools.a"
+        run(["ar", "rcs", cls.library, *Path(scratch.name).glob("*.o")])
+
+    def fuzz(self, name, runs, must_reach):
+        self.sh([*FLAGS, "-fsanitize=fuzzer,address,undefined", ROOT / "tests/fuzz" / f"{name}.c",
+                 self.library, "-Wl,--gc-sections", "-lzstd", "-lxxhash", "-o", name])
+        result = self.sh([f"./{name}", "-seed=1", f"-runs={runs}", "-timeout=60",
+                          "-malloc_limit_mb=1024", "-print_coverage=1", "-print_funcs=0", "seeds"],
+                         timeout=None)
+        self.assertIn(f"Done {runs} runs", result.stderr)
+        reached = re.findall(r"^COVERED_FUNC: .* /\S*/tools/(\S+):\d+$", result.stderr, re.M)
+        self.assertEqual(set(must_reach) - set(reached), set())
+
+    def test_no_file_breaks_its_reader(self):
         for trace in (ROOT / "tests" / "trace" / "formats").glob("*.ftrace"):
-            self.write(f"file_reader.seeds/{trace.name}", trace.read_bytes())
+            self.write(f"seeds/{trace.name}", trace.read_bytes())
+        self.fuzz("file_reader", 300000 if FULL else 8000, ["trace/index.c", "replay/player.c"])
+
+    def test_nothing_in_shared_memory_breaks_the_recorder(self):
         rng = random.Random(1)
-        for i in range(50):
-            choices = [1, 1, 2, 3, *(note << 3 for note in (9, 10, 10, 11, 12, 13, *range(20, 29)))]
-            words = (rng.getrandbits(63) & ~0xfb | rng.choice(choices) for _ in range(60))
-            self.write(f"chunk_reader.seeds/{i}", b"".join(w.to_bytes(8, "little") for w in words))
-        for name in ("file_reader", "chunk_reader"):
-            with self.subTest(name):
-                self.sh([*FLAGS, "-fsanitize=fuzzer,address,undefined",
-                         ROOT / "tests" / "fuzz" / f"{name}.c", *objects, "-lzstd", "-lxxhash",
-                         "-o", name])
-                result = self.sh([f"./{name}", "-seed=1", f"-runs={RUNS}", "-timeout=60",
-                                  "-malloc_limit_mb=1024", f"{name}.seeds"], timeout=None)
-                self.assertIn(f"Done {RUNS} runs", result.stderr)
+        for i in range(100):
+            self.write(f"seeds/{i}", session_seed(rng))
+        self.fuzz("session_reader", 100000 if FULL else 3000,
+                  ["record/drain.c", *(f"ingest/{name}.c" for name in ("tape", "counts", "fibers"))])

@@ -1,5 +1,6 @@
 """What every test needs: the built product, a scratch folder, and ways to build and record."""
 
+import functools
 import json
 import os
 import shlex
@@ -51,8 +52,13 @@ def micromamba():
     return "micromamba"
 
 
+@functools.cache
+def _flags(*options):
+    return run([FTRACE, "flags", *options]).stdout
+
+
 def flags(*options):
-    return shlex.split(run([FTRACE, "flags", *options]).stdout)
+    return shlex.split(_flags(*options))
 
 
 class Case(unittest.TestCase):
