@@ -17,7 +17,7 @@ ALLOWED = {
     "plugin-clang": ["plugin-common/", "runtime/hook_abi.h"],
     "tools/base": [],
     "tools/symbol": ["tools/base/"],
-    "tools/trace": ["tools/base/", "tools/ingest/ingest.h", "runtime/event_layout.h"],
+    "tools/trace": ["tools/base/"],
     "tools/ingest": ["tools/trace/", "tools/base/", "runtime/event_layout.h"],
     "tools/replay": ["tools/trace/", "tools/base/"],
     # It reads descriptors in ELF files, to know traced code.
@@ -29,7 +29,7 @@ ALLOWED = {
     "tools/view": ["tools/analysis/", *BELOW_ANALYSIS],
     "tools/present": ["tools/analysis/", *BELOW_ANALYSIS],
     "tools/cli": ["tools/export/export.h", "tools/view/view.h", "tools/record/record.h",
-                  "tools/present/", "tools/analysis/", *BELOW_ANALYSIS],
+                  "tools/ingest/raw_file.h", "tools/present/", "tools/analysis/", *BELOW_ANALYSIS],
 }
 PRIVATE = {"tools/trace/format.h", "tools/trace/store.h"}
 KNOW_THE_ENCODING = {"tools/ingest", "tools/replay"}

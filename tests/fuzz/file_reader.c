@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "ingest/raw_file.h"
 #include "replay/replay.h"
 
 static void check_call(void *trace_pointer, struct call *call)
@@ -21,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     struct error error;
-    struct trace *trace = trace_open(&(const char *){path}, 1, &error);
+    struct trace *trace = trace_open_with(&(const char *){path}, 1, &raw_file_converter, &error);
     if (trace) {
         const struct replay_consumer consumer = {check_call, check_call};
         struct replay_options window = {

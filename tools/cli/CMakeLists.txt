@@ -6,7 +6,7 @@ if(WIN32) # which only reads traces
     list(APPEND sources ftrace.rc)
 endif()
 add_executable(ftrace ${sources})
-target_link_libraries(ftrace PRIVATE ftrace_present ftrace_export ftrace_view
+target_link_libraries(ftrace PRIVATE ftrace_present ftrace_ingest ftrace_export ftrace_view
     $<TARGET_NAME_IF_EXISTS:ftrace_record>)
 target_compile_definitions(ftrace PRIVATE FTRACE_LIB_SUBDIR="${FTRACE_LIB_SUBDIR}")
 # Rows of option and column tables leave their trailing zeros out.

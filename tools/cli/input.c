@@ -1,5 +1,6 @@
 #include "cli/input.h"
 
+#include "ingest/raw_file.h"
 #include "present/message.h"
 #include "present/progress.h"
 
@@ -34,7 +35,8 @@ struct trace *input_open_trace(const char *const *paths, size_t count)
 {
     static const char *const default_path = DEFAULT_TRACE;
     struct error error;
-    struct trace *trace = trace_open(count ? paths : &default_path, MAX(count, 1), &error);
+    struct trace *trace =
+        trace_open_with(count ? paths : &default_path, MAX(count, 1), &raw_file_converter, &error);
     if (!trace)
         die("%s", error.message);
     return trace;

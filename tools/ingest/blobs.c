@@ -1,7 +1,8 @@
-/* The records in a stream that are too large for a word: who is writing, and functions' names. */
+#include "ingest/blobs.h"
+
 #include <string.h>
 
-#include "ingest/stream.h"
+#include "ingest/problems.h"
 
 static void scan_struct(struct scanner *scanner, void *to, size_t size)
 {
@@ -80,17 +81,7 @@ static bool take_function(struct stream *stream, struct scanner *scanner)
     return true;
 }
 
-struct ingest_event stream_event(struct stream *stream)
-{
-    const struct thread_identity *identity = &stream->encoder.identity;
-    return (struct ingest_event){
-        .owner = stream->owner,
-        .thread = {(uint32_t)identity->process, (uint32_t)identity->pid, (uint32_t)identity->tid},
-        .tick = stream->encoder.tick,
-    };
-}
-
-bool stream_take_blob(struct stream *stream, enum blob type)
+bool blobs_take(struct stream *stream, enum blob type)
 {
     struct scanner scanner = {stream->blob.items, stream->blob.items + stream->blob.count, false};
     if (type == BLOB_THREAD)

@@ -1,5 +1,6 @@
-/* Calls that a thread has counted, and that have no events. */
-#include "ingest/stream.h"
+#include "ingest/counts.h"
+
+#include "ingest/state.h"
 
 bool stream_add_counts(struct stream *stream, uint64_t first_id, const volatile uint64_t *counts,
                        size_t count)

@@ -11,9 +11,9 @@ struct open_frame {
     uint64_t call;
     uint64_t piece : 38; /* how often it has been suspended, or cut by the end of a block */
     uint64_t is_guest : 1, is_uncounted : 1, has_landed : 1;
-    uint64_t is_on_tape : 1; /* `stack` is still the index of its entry there */
-    uint64_t is_settled : 1; /* neither it nor any frame below it is on a tape */
-    uint64_t saves;          /* a guest frame's: the newest ftrace_save() token at its entry */
+    uint64_t is_on_tape : 1;       /* `stack` is still the index of its entry there */
+    uint64_t has_stacks_below : 1; /* neither it nor any frame below it is on a tape */
+    uint64_t saves; /* a guest frame's: the newest ftrace_save() token at its entry */
 };
 
 /* frames[0] is unused, so the top is frames[depth]. Zero is empty. */
@@ -80,7 +80,7 @@ void encoder_policy(struct encoder *encoder, uint32_t function, enum encoder_pol
 void encoder_counts(struct encoder *encoder, const struct trace_count *counts, size_t count,
                     uint64_t from_tick, uint64_t to_tick);
 
-/* For runs.c, which writes events itself: room for more, and a frame for one that it has written.
+/* For batch.c, which writes events itself: room for more, and a frame for one that it has written.
  */
 void encoder_reserve(struct encoder *encoder, size_t more);
 struct open_frame *encoder_push_frame(struct encoder *encoder, uint32_t function, uint64_t call);

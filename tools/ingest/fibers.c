@@ -1,9 +1,7 @@
-/* Follows control from one stack to another, and back up a stack.
- *
- * setjmp, getcontext and swapcontext all leave a mark, keyed by the stack pointer that they save.
- * longjmp, setcontext and swapcontext all jump to one. A jump to a mark on another fiber suspends
- * this one, so coroutines built from either family need no case of their own. */
-#include "ingest/stream.h"
+#include "ingest/fibers.h"
+
+#include "ingest/problems.h"
+#include "ingest/unwind.h"
 
 struct mark {
     size_t depth;  /* in native frames */
@@ -122,8 +120,8 @@ static void sweep_suspended(struct ingest_process *process, bool keep_live)
     process->suspended_after_sweep = kept.count;
 }
 
-/* Other threads learn of a fiber's marks only here. Switches are taken in order, and marks are not:
- * two threads that had the same stack in turn may be read at the same time. */
+/* Other threads learn of a fiber's marks only here. Fiber switches are taken in order, and marks
+ * are not: two threads that had the same stack in turn may be read at the same time. */
 static void suspend(struct stream *stream)
 {
     struct ingest_process *process = stream->process;
@@ -145,7 +143,7 @@ static void suspend(struct stream *stream)
 void fibers_jump(struct stream *stream, uint64_t key)
 {
     const struct mark *mark = live_mark(stream->fiber, key);
-    if (!mark && key && !stream->process->switches) {
+    if (!mark && key && !stream->process->fiber_switches) {
         /* The setjmp came before the recording began, and so before every open frame. */
         unwind_to_native_depth(stream, 0);
         return;

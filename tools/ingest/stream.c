@@ -1,7 +1,14 @@
-/* Reads one thread's words, and hands each to the part that knows what it does to the stack. */
 #include "ingest/stream.h"
 
 #include <stdatomic.h>
+
+#include "ingest/blobs.h"
+#include "ingest/calls.h"
+#include "ingest/counts.h"
+#include "ingest/fibers.h"
+#include "ingest/problems.h"
+#include "ingest/tape.h"
+#include "ingest/unwind.h"
 
 struct stream *stream_open(struct ingest *ingest, void *owner)
 {
@@ -33,66 +40,23 @@ static void set_clock(struct stream *stream, uint64_t low)
     stream->has_clock = true;
 }
 
-static void take_time(struct stream *stream, uint64_t word)
-{
-    uint64_t step = low_bits((word >> EVENT_TIME_SHIFT) - stream->clock, EVENT_TIME_BITS);
-    stream->clock += step;
-    stream->encoder.tick += step;
-}
-
-enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function)
-{
-    const struct ingest_process *process = stream->process;
-    if (id >= process->functions.count || !process->functions.items[id])
-        return stream->may_force ? STEP_NONSENSE : STEP_AWAITS_NAME;
-    *function = process->functions.items[id] - 1;
-    return STEP_DONE;
-}
-
-static void enter(struct stream *stream, uint32_t function, uint32_t stack_bits, bool is_counted)
-{
-    struct open_frame *frame = encoder_enter(&stream->encoder, function, is_counted);
-    if (!frame) {
-        ingest_refuse_depth(stream->ingest);
-        return;
-    }
-    frame->stack = stack_bits;
-}
-
-enum step stream_take_call(struct stream *stream, uint64_t word)
-{
-    uint32_t function;
-    enum step step = stream_find_function(
-        stream, low_bits(word >> EVENT_FUNCTION_SHIFT, EVENT_FUNCTION_BITS), &function);
-    if (step != STEP_DONE)
-        return step;
-    take_time(stream, word);
-    if ((word & 3) == EVENT_ENTER)
-        enter(stream, function, (uint32_t)(word >> EVENT_STACK_SHIFT), true);
-    else if ((word & 3) == EVENT_LEAF)
-        encoder_leaf(&stream->encoder, function);
-    else
-        unwind_exit(stream, function, encoder_is_guest(&stream->encoder, function));
-    return STEP_DONE;
-}
-
 static uint64_t take_argument(struct stream *stream)
 {
     return stream->arguments[--stream->argument_count % ARGUMENTS_KEPT];
 }
 
-/* True once every earlier switch in the process has been seen. */
+/* True once every earlier fiber switch in the process has been seen. */
 static bool take_turn(struct stream *stream, uint64_t sequence)
 {
     struct ingest_process *process = stream->process;
-    uint64_t ahead = low_bits(sequence - process->switches, NOTE_TIMED_VALUE_BITS);
+    uint64_t ahead = low_bits(sequence - process->fiber_switches, NOTE_TIMED_VALUE_BITS);
     if (!sequence || ahead >> (NOTE_TIMED_VALUE_BITS - 1))
         return true;
     if (ahead > 1 && !stream->may_force) {
-        stream->stalled_order = process->switches + ahead;
+        stream->stalled_order = process->fiber_switches + ahead;
         return false;
     }
-    process->switches += ahead;
+    process->fiber_switches += ahead;
     return true;
 }
 
@@ -107,30 +71,30 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
     }
     if ((note == NOTE_JUMP || note == NOTE_GUEST_SWITCH) && !take_turn(stream, value))
         return STEP_AWAITS_TURN;
-    take_time(stream, word);
+    calls_take_time(stream, word);
     switch (note) {
     case NOTE_REENTER:
-        enter(stream, function, (uint32_t)take_argument(stream), false);
+        calls_enter(stream, function, (uint32_t)take_argument(stream), false);
         break;
     case NOTE_LAND:
         unwind_land(stream, function);
         break;
     case NOTE_CATCH:
-        tape_settle_stacks(stream);
+        tape_fetch_stacks(stream);
         unwind_catch(stream, (uint32_t)value);
         break;
     case NOTE_ARRIVE:
         fibers_arrive(stream, take_argument(stream));
         break;
     case NOTE_JUMP:
-        tape_settle_stacks(stream);
+        tape_fetch_stacks(stream);
         fibers_jump(stream, take_argument(stream));
         break;
     case NOTE_GUEST_RESTORE:
         unwind_guests_since(stream, take_argument(stream));
         break;
     case NOTE_GUEST_SWITCH:
-        tape_settle_stacks(stream);
+        tape_fetch_stacks(stream);
         fibers_switch_guest(stream, take_argument(stream));
         break;
     case NOTE_THREAD_EXIT:
@@ -195,7 +159,7 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
         stream->guest_fiber = value;
         break;
     case NOTE_FORK:
-        tape_settle_stacks(stream);
+        tape_fetch_stacks(stream);
         fibers_fork(stream, value);
         break;
     case NOTE_INHERIT:
@@ -232,7 +196,7 @@ static enum step take_blob_part(struct stream *stream, uint64_t value,
         return STEP_DONE;
     bytes_add(&stream->blob, "", 1);
     stream->blob.count--;
-    bool is_sound = stream_take_blob(stream, low_bits(value, 7));
+    bool is_sound = blobs_take(stream, low_bits(value, 7));
     stream->blob.count = 0;
     return is_sound ? STEP_DONE : STEP_NONSENSE;
 }
@@ -246,7 +210,7 @@ static enum step take_word(struct stream *stream, const volatile uint64_t *words
     if (!stream->process)
         return STEP_NONSENSE;
     if (word & 3)
-        return stream_take_call(stream, word);
+        return calls_take(stream, word);
     if (note >= NOTE_FIRST_TIMED)
         return take_timed_note(stream, note, word);
     return take_plain_note(stream, note, word >> 8);
@@ -259,24 +223,9 @@ static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *w
         return 0;
     uint64_t before = stream->encoder.tick;
     size_t taken =
-        runs_take_words(&stream->encoder, &process->symbols, words, count, stream->clock);
+        batch_take_words(&stream->encoder, &process->symbols, words, count, stream->clock);
     stream->clock += stream->encoder.tick - before;
     return taken;
-}
-
-bool stream_settle(struct stream *stream, enum step step)
-{
-    struct ingest *ingest = stream->ingest;
-    if (step != STEP_DONE && step != STEP_NONSENSE) {
-        if (!stream->stall)
-            stream->stalled_pass = ingest->passes;
-        stream->stall = step;
-        return false;
-    }
-    ingest->has_unstalled |= stream->stall != STEP_DONE;
-    stream->stall = STEP_DONE;
-    stream->may_force = false;
-    return true;
 }
 
 enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *words, size_t count,
@@ -305,7 +254,7 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
             return STREAM_CHUNK_END;
         size_t used = 1;
         enum step step = take_word(stream, words + *position, count - *position, word, &used);
-        if (!stream_settle(stream, step))
+        if (!stream_note_step(stream, step))
             return STREAM_STALLED;
         if (step == STEP_NONSENSE)
             break;
@@ -315,6 +264,23 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
     if (!ingest->has_failed)
         ingest_damage(ingest);
     return STREAM_BROKEN;
+}
+
+uint64_t stream_tape_end(const struct stream *stream)
+{
+    size_t end = stream->tape_used;
+    while (stream->tape && end < TAPE_EVENTS && stream->tape->events[end])
+        end++;
+    atomic_thread_fence(memory_order_acquire);
+    return end > stream->tape_used ? stream->tape_start + end : 0;
+}
+
+bool stream_feed_tape(struct stream *stream, uint64_t end)
+{
+    enum step step = tape_read_to(stream, end);
+    if (step == STEP_NONSENSE)
+        ingest_damage(stream->ingest);
+    return stream_note_step(stream, step);
 }
 
 void stream_close(struct stream *stream)

@@ -1,135 +1,31 @@
-/* The state that the parts of the ingest share. */
+/* Reads one thread's words, and hands each to the part that knows what it does to the stack. */
 #ifndef FTRACE_INGEST_STREAM_H
 #define FTRACE_INGEST_STREAM_H
 
-#include "ingest/encoder.h"
-#include "ingest/ingest.h"
-#include "ingest/runs.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-enum { FORKS_KEPT = 4096, ARGUMENTS_KEPT = 16, HOOK_COSTS_KEPT = 15 };
+struct ingest;
+struct stream;
 
-struct fork_stack {
-    uint64_t key;
-    struct frame_stack stack;
-    ARRAY(struct map_entry) marks; /* keys and native depths */
+enum stream_status {
+    STREAM_DRAINED,   /* at an empty slot */
+    STREAM_CHUNK_END, /* feed the next chunk from its start */
+    STREAM_STALLED,
+    STREAM_BROKEN, /* for good */
 };
 
-struct ingest {
-    struct encoder_group group;
-    struct ingest_hooks hooks;
-    uint64_t start_tick;
-    struct stream *streams;
-    struct map processes; /* by serial */
-    uint64_t threads, passes;
-    uint64_t surprises; /* exits that did not match the stack */
-    int64_t unnamed_ids;
-    bool has_failed;
-    bool has_unstalled; /* in this pass, which may have freed a stream that was fed before */
-    /* The newest stacks at a fork, until their children claim them. */
-    struct fork_stack forks[FORKS_KEPT];
-    size_t next_fork;
-    /* Recent measurements, whose median stands for all threads. */
-    uint64_t hook_costs[HOOK_COSTS_KEPT];
-    size_t hook_cost_count;
-};
-
-/* Outlives its streams: a process may have no traced thread for a while, and then another. */
-struct ingest_process {
-    uint32_t serial;
-    size_t streams;
-    ARRAY(uint32_t) functions; /* by id: the number in the file + 1 */
-    struct symbol_table symbols;
-    struct map suspended; /* by the key of a mark: the struct fiber that left it */
-    size_t suspended_after_sweep;
-    struct map guest_fibers; /* by address: struct frame_stack, while suspended */
-    uint64_t switches;       /* the highest sequence number so far */
-    uint64_t guest_saves;    /* the highest token so far */
-    uint64_t epoch;
-};
-
-/* A native stack. While a thread runs on it, its frames are in that thread's encoder. */
-struct fiber {
-    struct frame_stack stack;
-    struct stream *runner;
-    size_t references; /* from the runner, and from the map of the suspended */
-    struct map marks;  /* by key: struct mark */
-    size_t marks_after_sweep;
-};
-
-/* What came of reading one word. */
-enum step { STEP_DONE, STEP_AWAITS_TURN, STEP_AWAITS_PARENT, STEP_AWAITS_NAME, STEP_NONSENSE };
-
-struct stream {
-    struct ingest *ingest;
-    struct stream *next, **link;
-    void *owner;
-    struct ingest_process *process; /* NULL until BLOB_THREAD */
-    struct encoder encoder;
-    char *name, *process_name;
-    struct fiber *fiber;
-    uint64_t guest_fiber;
-    uint64_t arguments[ARGUMENTS_KEPT]; /* a stack, since signal handlers nest */
-    unsigned argument_count;
-    uint64_t clock;                   /* as the thread read it, which may have stepped back */
-    const volatile struct tape *tape; /* or NULL */
-    uint64_t tape_start;              /* its position */
-    size_t tape_used;
-    struct bytes blob;
-    ARRAY(struct trace_count) counts; /* not yet written: all were made after `counted_tick` */
-    uint64_t counted_tick;
-
-    bool has_clock, may_force;
-    enum step stall; /* STEP_DONE if it is not waiting */
-    uint64_t stalled_pass, stalled_order;
-};
-
-static inline struct frame_stack *stream_stack(struct stream *stream)
-{
-    return &stream->encoder.stack;
-}
-
-/* stream.c */
-/* From an id in the process to a number in the file. */
-enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function);
-enum step stream_take_call(struct stream *stream, uint64_t word);
-/* Notes what came of a word. False if the stream must wait. */
-bool stream_settle(struct stream *stream, enum step step);
-
-/* tape.c: NOTE_TAPE and NOTE_TAPE_AT. */
-enum step tape_change(struct stream *stream, uint64_t value);
-enum step tape_read_to(struct stream *stream, uint64_t position);
-/* Call it before the `stack` of a frame is read, or frames are moved or copied. */
-void tape_settle_stacks(struct stream *stream);
-
-/* ingest.c */
-struct ingest_process *ingest_join_process(struct ingest *ingest, uint32_t serial);
-void ingest_add_hook_cost(struct ingest *ingest, uint64_t cost);
-void ingest_refuse(struct ingest *ingest, const char *problem);
-void ingest_refuse_depth(struct ingest *ingest);
-
-/* blobs.c. False if it makes no sense. */
-bool stream_take_blob(struct stream *stream, enum blob type);
-struct ingest_event stream_event(struct stream *stream);
-
-/* unwind.c: frames that close without an exit of their own, or out of order. */
-void unwind_exit(struct stream *stream, uint32_t function, bool is_guest);
-void unwind_land(struct stream *stream, uint32_t function);
-void unwind_catch(struct stream *stream, uint32_t stack_bits);
-/* Leaves that many native frames open, and every guest frame. */
-void unwind_to_native_depth(struct stream *stream, size_t depth);
-void unwind_guests_since(struct stream *stream, uint64_t token);
-void unwind_all(struct stream *stream, enum close how);
-
-/* fibers.c: places that control comes back to, and stacks that are set aside or inherited. */
-void fibers_mark(struct stream *stream, uint64_t key);
-void fibers_arrive(struct stream *stream, uint64_t key);
-void fibers_jump(struct stream *stream, uint64_t key);
-void fibers_switch_guest(struct stream *stream, uint64_t fiber);
-void fibers_fork(struct stream *stream, uint64_t key);
-/* False if the parent has not got that far. */
-bool fibers_inherit(struct stream *stream, uint64_t key);
-void fibers_forget_forks(struct ingest *ingest);
-void fibers_leave(struct stream *stream);
-void fibers_forget(struct ingest_process *process);
+struct stream *stream_open(struct ingest *ingest, void *owner);
+/* Reads a chunk, which may still be growing, from `*position`, and advances that. */
+enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *words, size_t count,
+                               size_t *position);
+/* A thread's latest calls may be on its tape, with no word of them in the stream. To read those,
+ * find where they end, which is 0 if there are none; feed the stream until it is drained; and then
+ * feed the tape. That returns false if it stalls. */
+uint64_t stream_tape_end(const struct stream *stream);
+bool stream_feed_tape(struct stream *stream, uint64_t end);
+/* The thread is gone. */
+void stream_close(struct stream *stream);
 
 #endif

@@ -1,19 +1,19 @@
-/* Reads the calls that a thread put on its tapes. They take the time of the word before them. */
-#include <stdatomic.h>
+#include "ingest/tape.h"
 
-#include "ingest/stream.h"
+#include "ingest/calls.h"
 
 /* Put off, since the thread's processor holds these, and most frames close before they are needed.
  */
-void tape_settle_stacks(struct stream *stream)
+void tape_fetch_stacks(struct stream *stream)
 {
     struct frame_stack *stack = stream_stack(stream);
-    for (size_t at = stack->depth; stream->tape && at && !stack->frames[at].is_settled; at--) {
+    for (size_t at = stack->depth; stream->tape && at && !stack->frames[at].has_stacks_below;
+         at--) {
         struct open_frame *frame = &stack->frames[at];
         if (frame->is_on_tape)
             frame->stack = tape_stack_bits(stream->tape, frame->stack);
         frame->is_on_tape = false;
-        frame->is_settled = true;
+        frame->has_stacks_below = true;
     }
 }
 
@@ -23,7 +23,7 @@ enum step tape_change(struct stream *stream, uint64_t value)
     if (!hooks->find_tape || !value == !stream->tape)
         return STEP_NONSENSE;
     if (!value) {
-        tape_settle_stacks(stream);
+        tape_fetch_stacks(stream);
         stream->tape = NULL;
         hooks->release_tape(hooks->context, stream->owner);
         return STEP_DONE;
@@ -40,8 +40,8 @@ static enum step take_event(struct stream *stream, size_t index)
     if (!(word & 3))
         return STEP_NONSENSE;
     uint64_t stack = tape_stack_bits(stream->tape, index);
-    return stream_take_call(stream,
-                            word | stack << EVENT_STACK_SHIFT | stream->clock << EVENT_TIME_SHIFT);
+    return calls_take(stream,
+                      word | stack << EVENT_STACK_SHIFT | stream->clock << EVENT_TIME_SHIFT);
 }
 
 /* A note that a signal handler overtook names a position that has been passed. */
@@ -53,8 +53,8 @@ enum step tape_read_to(struct stream *stream, uint64_t position)
     if (!stream->tape || end > TAPE_EVENTS)
         return STEP_NONSENSE;
     while (stream->tape_used < end && !stream->ingest->has_failed) {
-        size_t taken = runs_take_tape(&stream->encoder, &stream->process->symbols, stream->tape,
-                                      stream->tape_used, end);
+        size_t taken = batch_take_tape(&stream->encoder, &stream->process->symbols, stream->tape,
+                                       stream->tape_used, end);
         if (taken) {
             encoder_flush(&stream->encoder, false);
             writer_pulse(stream->ingest->group.writer);
@@ -64,25 +64,8 @@ enum step tape_read_to(struct stream *stream, uint64_t position)
                 return step;
             taken = 1;
         }
-        stream_settle(stream, STEP_DONE);
+        stream_note_step(stream, STEP_DONE);
         stream->tape_used += taken;
     }
     return STEP_DONE;
-}
-
-uint64_t stream_tape_end(const struct stream *stream)
-{
-    size_t end = stream->tape_used;
-    while (stream->tape && end < TAPE_EVENTS && stream->tape->events[end])
-        end++;
-    atomic_thread_fence(memory_order_acquire);
-    return end > stream->tape_used ? stream->tape_start + end : 0;
-}
-
-bool stream_feed_tape(struct stream *stream, uint64_t end)
-{
-    enum step step = tape_read_to(stream, end);
-    if (step == STEP_NONSENSE)
-        ingest_damage(stream->ingest);
-    return stream_settle(stream, step);
 }

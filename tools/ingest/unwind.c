@@ -1,9 +1,4 @@
-/* Closes frames that control left without passing their exits.
- *
- * Native and guest frames share one stack but nest only among their own kind: a VM may open a guest
- * frame in one native call and close it in another. So whatever unwinds one kind leaves the other
- * open. */
-#include "ingest/stream.h"
+#include "ingest/unwind.h"
 
 /* The index of the function's newest frame, or 0. */
 static size_t find(const struct frame_stack *stack, uint32_t function)

@@ -29,7 +29,7 @@ bool compressor_add(struct compressor *compressor, struct writer_part part, stru
     ARRAY_RESERVE(*bytes, bytes->count + ZSTD_compressBound(part.size) + part.size / 64 + 64);
     ZSTD_outBuffer out = {bytes->items, bytes->capacity, bytes->count};
     ZSTD_inBuffer in = {part.data, 0, 0};
-    /* With a pulse the clock is sampled, and its deltas are runs of zero. */
+    /* With a pulse the clock is sampled, and its deltas are mostly zero. */
     ZSTD_CCtx_setParameter(compressor->context, ZSTD_c_compressionLevel,
                            part.is_noise && !compressor->pulse ? NOISE_LEVEL : 1);
     ZSTD_CCtx_setPledgedSrcSize(compressor->context, part.size);

@@ -3,7 +3,12 @@
 #define FTRACE_TRACE_COMPRESSOR_H
 
 #include "base/bytes.h"
-#include "trace/writer.h"
+
+struct writer_part {
+    const void *data;
+    size_t size;
+    bool is_noise; /* a few values in no order, where a search for repeats wastes time */
+};
 
 struct compressor {
     struct ZSTD_CCtx_s *context;

@@ -3,7 +3,7 @@
 #define FTRACE_TRACE_FUNCTION_TABLE_H
 
 #include "base/map.h"
-#include "trace/trace.h"
+#include "trace/contents.h"
 
 /* Zero is empty. */
 struct function_table {

@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-#include "trace/trace.h"
+#include "base/error.h"
+#include "trace/contents.h"
 
 /* Adds the blocks that follow the file header. Its times count from the file's start. Damage only
  * marks the trace; it fails at a kind of block that it neither knows nor may skip. */

@@ -106,7 +106,4 @@ bool store_read_counts(struct trace *trace, struct body_reader *reader,
                        void (*visit)(void *context, const struct trace_count_span *span),
                        void *context);
 
-/* raw_file.c: writes to `to` the trace that a raw file amounts to. */
-bool raw_file_convert(FILE *raw, uint64_t size, FILE *to, const char *path, struct error *error);
-
 #endif

@@ -1,28 +1,30 @@
-/* Opens files of either kind, and lays them on one timeline. */
+#include "trace/trace.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/scratch.h"
-#include "runtime/event_layout.h"
 #include "trace/index.h"
 #include "trace/store.h"
 
-static bool add_raw_file(struct trace *trace, uint32_t index, FILE *raw, struct error *error)
+static bool add_converted(struct trace *trace, uint32_t index, FILE *from,
+                          const struct trace_converter *converter, struct error *error)
 {
     struct trace_file *file = &trace->files.items[index];
     FILE *converted = trace->store->files.items[index].converted = scratch_open();
     if (!converted)
         return fail(error, "cannot make a temporary file to read %s: %s.", file->path,
                     strerror(errno));
-    if (!raw_file_convert(raw, file->size, converted, file->path, error))
+    if (!converter->convert(from, file->size, converted, file->path, error))
         return false;
     file->format_version = FORMAT_VERSION;
     return index_file(trace, index, converted, (uint64_t)ftello(converted), error);
 }
 
-static bool add_stream(struct trace *trace, uint32_t index, FILE *stream, struct error *error)
+static bool add_stream(struct trace *trace, uint32_t index, FILE *stream,
+                       const struct trace_converter *converter, struct error *error)
 {
     struct trace_file *file = &trace->files.items[index];
     struct stat status;
@@ -32,8 +34,8 @@ static bool add_stream(struct trace *trace, uint32_t index, FILE *stream, struct
     file->size = (uint64_t)status.st_size;
     struct file_header header;
     bool has_header = fread(&header, sizeof header, 1, stream) == 1;
-    if (has_header && memcmp(header.magic, RAW_MAGIC, sizeof header.magic) == 0)
-        return add_raw_file(trace, index, stream, error);
+    if (has_header && converter && memcmp(header.magic, converter->magic, sizeof header.magic) == 0)
+        return add_converted(trace, index, stream, converter, error);
     if (!has_header || memcmp(header.magic, FORMAT_MAGIC, sizeof header.magic) != 0 ||
         !header.version)
         return fail(error, "%s is %s. Make one with ftrace record.", file->path,
@@ -47,7 +49,8 @@ static bool add_stream(struct trace *trace, uint32_t index, FILE *stream, struct
     return index_file(trace, index, stream, file->size, error);
 }
 
-static bool add_file(struct trace *trace, const char *path, struct error *error)
+static bool add_file(struct trace *trace, const char *path, const struct trace_converter *converter,
+                     struct error *error)
 {
     FILE *stream = fopen(path, "rb");
     if (!stream)
@@ -55,7 +58,7 @@ static bool add_file(struct trace *trace, const char *path, struct error *error)
     *ARRAY_ADD(trace->files) = (struct trace_file){
         .path = function_table_text(&trace->store->table, path), .host = "", .platform = ""};
     *ARRAY_ADD(trace->store->files) = (struct stored_file){0};
-    bool added = add_stream(trace, (uint32_t)trace->files.count - 1, stream, error);
+    bool added = add_stream(trace, (uint32_t)trace->files.count - 1, stream, converter, error);
     fclose(stream);
     return added;
 }
@@ -160,12 +163,18 @@ static void sort_threads(struct trace *trace)
 
 struct trace *trace_open(const char *const *paths, size_t count, struct error *error)
 {
+    return trace_open_with(paths, count, NULL, error);
+}
+
+struct trace *trace_open_with(const char *const *paths, size_t count,
+                              const struct trace_converter *converter, struct error *error)
+{
     struct trace *trace = memory_new(1, sizeof *trace);
     trace->complete = true;
     trace->store = memory_new(1, sizeof *trace->store);
     pthread_mutex_init(&trace->store->lock, NULL);
     for (size_t i = 0; i < count; i++) {
-        if (!add_file(trace, paths[i], error)) {
+        if (!add_file(trace, paths[i], converter, error)) {
             trace_close(trace);
             return NULL;
         }

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "trace/compressor.h"
 #include "trace/format.h"
 
 enum {

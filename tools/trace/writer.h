@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
+#include "trace/compressor.h"
 #include "trace/function_table.h"
 
 struct writer_start {
@@ -67,12 +69,6 @@ int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
 struct writer_totals writer_close(struct writer *writer, const struct writer_end *end);
 
 /* For this folder and the ingest: a block whose body is the parts, each compressed apart. */
-struct writer_part {
-    const void *data;
-    size_t size;
-    bool is_noise; /* a few values in no order, where a search for repeats wastes time */
-};
-struct bytes;
 void writer_block(struct writer *writer, uint32_t type, const struct bytes *head,
                   const struct writer_part *parts, size_t count, uint64_t calls);
 /* The most events that a block should hold. */

@@ -1,9 +1,9 @@
-/* Does for a file written with no recorder what the recorder would have done as the program ran. */
+#include "ingest/raw_file.h"
+
 #include <errno.h>
 #include <string.h>
 
 #include "ingest/ingest.h"
-#include "trace/store.h"
 
 enum { PAGE = 4096 };
 
@@ -136,7 +136,7 @@ static struct writer *open_writer(struct raw_header *header, FILE *to)
     return writer;
 }
 
-bool raw_file_convert(FILE *raw, uint64_t size, FILE *to, const char *path, struct error *error)
+static bool convert(FILE *raw, uint64_t size, FILE *to, const char *path, struct error *error)
 {
     struct raw_header header;
     bool has_header = read_at(raw, 0, &header, sizeof header);
@@ -163,3 +163,5 @@ bool raw_file_convert(FILE *raw, uint64_t size, FILE *to, const char *path, stru
                     strerror(failure));
     return true;
 }
+
+const struct trace_converter raw_file_converter = {RAW_MAGIC, convert};

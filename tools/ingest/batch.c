@@ -1,0 +1,184 @@
+#include "ingest/batch.h"
+
+#include <string.h>
+
+enum { BATCH_BELOW = 24, BATCH_EVENTS = 1024, PREFETCH_BYTES = 4096 };
+
+/* The top of the stack, as a batch keeps it. Most frames close within the batch, and never become a
+ * struct open_frame. */
+struct batch_frame {
+    uint16_t symbol; /* of its entry, or NO_SYMBOL, which no exit matches */
+    uint16_t at;     /* the index of that in the batch, or BEFORE_BATCH */
+};
+enum { NO_SYMBOL = 1, BEFORE_BATCH = UINT16_MAX };
+
+struct batch {
+    const struct symbol_table *table;
+    uint16_t *symbols;
+    uint8_t *deltas;
+    uint64_t time;
+    size_t taken;
+    struct batch_frame *first_top, *top;
+    struct batch_frame frames[1 + BATCH_BELOW + BATCH_EVENTS];
+};
+
+static bool begin(struct batch *batch, struct encoder *encoder, const struct symbol_table *table,
+                  uint64_t first_event)
+{
+    const struct frame_stack *stack = &encoder->stack;
+    uint64_t first = low_bits(first_event, EVENT_STACK_SHIFT);
+    if (first >= table->count || !table->items[first] || !encoder->head.serial ||
+        encoder->tick != encoder->written_tick || stack->depth + BATCH_EVENTS > FORMAT_DEPTH_LIMIT)
+        return false;
+    encoder_reserve(encoder, BATCH_EVENTS);
+    size_t known = MIN(stack->depth, BATCH_BELOW);
+    batch->frames[0] = (struct batch_frame){NO_SYMBOL, BEFORE_BATCH};
+    for (size_t i = 1; i <= known; i++) {
+        uint32_t function = stack->frames[stack->depth - known + i].function;
+        uint32_t symbol =
+            function < SYMBOL_FUNCTION_LIMIT ? SYMBOL_FIRST_CALL + 2 * function : NO_SYMBOL;
+        batch->frames[i] = (struct batch_frame){(uint16_t)symbol, BEFORE_BATCH};
+    }
+    batch->table = table;
+    batch->symbols = encoder->symbols + encoder->head.events;
+    batch->deltas = encoder->deltas + encoder->head.events;
+    batch->first_top = batch->top = &batch->frames[known];
+    return true;
+}
+
+/* NOLINTBEGIN(*UndefinedBinaryOperatorResult): no table holds NO_SYMBOL, so the bottom stays. */
+
+/* What the loop keeps in registers. */
+struct cursor {
+    struct symbol_table table;
+    uint16_t *symbols;
+    uint8_t *deltas;
+    struct batch_frame *top;
+    uint64_t time;
+};
+
+enum source { FROM_WORDS, FROM_TAPE }; /* only words have times */
+
+/* Programs repeat themselves enough that a branch on the kind of event beats arithmetic on it. */
+static inline __attribute__((always_inline)) bool
+take_event(struct cursor *cursor, const volatile void *events, enum source source, size_t at)
+{
+    uint64_t event = source == FROM_WORDS ? ((const volatile uint64_t *)events)[at]
+                                          : ((const volatile uint32_t *)events)[at];
+    uint64_t delta = source == FROM_WORDS ? (event >> EVENT_TIME_SHIFT) - cursor->time : 0;
+    uint64_t index = low_bits(event, EVENT_STACK_SHIFT);
+    if (__builtin_expect(delta >= DELTA_WIDE || index >= cursor->table.count, 0))
+        return false;
+    uint16_t symbol = cursor->table.items[index];
+    if (!(event & 1)) {
+        if (__builtin_expect(cursor->top->symbol != symbol, 0))
+            return false;
+        cursor->symbols[at] = SYMBOL_EXIT;
+        cursor->top--;
+    } else {
+        if (__builtin_expect(!symbol, 0))
+            return false;
+        cursor->symbols[at] = symbol;
+        if (!(event & 2)) {
+            (++cursor->top)->symbol = symbol;
+            cursor->top->at = (uint16_t)at;
+        }
+    }
+    if (source == FROM_WORDS)
+        cursor->deltas[at] = (uint8_t)delta;
+    cursor->time += delta;
+    return true;
+}
+
+static inline __attribute__((always_inline)) void
+take_events(struct batch *batch, const volatile void *events, enum source source, size_t count)
+{
+    struct cursor cursor = {*batch->table, batch->symbols, batch->deltas, batch->top, batch->time};
+    size_t size = source == FROM_WORDS ? sizeof(uint64_t) : sizeof(uint32_t), at = 0;
+#pragma GCC unroll 4
+    for (; at < count; at++) {
+        __builtin_prefetch((const char *)events + at * size + PREFETCH_BYTES);
+        if (!take_event(&cursor, events, source, at))
+            break;
+    }
+    batch->top = cursor.top;
+    batch->time = cursor.time;
+    batch->taken = at;
+}
+
+/* The loop is compiled into a function for each source, so that it has all the registers. */
+static __attribute__((noinline)) void take_words(struct batch *batch,
+                                                 const volatile uint64_t *words, size_t count)
+{
+    take_events(batch, words, FROM_WORDS, count);
+}
+
+static __attribute__((noinline)) void take_tape(struct batch *batch,
+                                                const volatile uint32_t *events, size_t count)
+{
+    take_events(batch, events, FROM_TAPE, count);
+}
+
+/* Returns how many frames it has opened. The `stack` of each is the index of its entry. */
+static size_t end(const struct batch *batch, struct encoder *encoder)
+{
+    const struct batch_frame *kept = batch->top;
+    while (kept->at != BEFORE_BATCH)
+        kept--;
+    struct frame_stack *stack = &encoder->stack;
+    for (const struct batch_frame *frame = kept; frame < batch->first_top; frame++)
+        stack->guests -= stack->frames[stack->depth--].is_guest;
+    uint64_t first_call = encoder->head.serial << FORMAT_INDEX_BITS | encoder->head.events;
+    for (const struct batch_frame *frame = kept + 1; frame <= batch->top; frame++) {
+        uint32_t function = (frame->symbol - SYMBOL_FIRST_CALL) / 2;
+        encoder_push_frame(encoder, function, first_call + frame->at)->stack = frame->at;
+    }
+    uint16_t calls = 0;
+    for (size_t i = 0; i < batch->taken; i++)
+        calls += batch->symbols[i] != SYMBOL_EXIT;
+    encoder->head.calls += calls;
+    encoder->head.events += batch->taken;
+    return (size_t)(batch->top - kept);
+}
+
+/* NOLINTEND(*UndefinedBinaryOperatorResult) */
+
+static struct open_frame *nth_from_top(struct encoder *encoder, size_t n)
+{
+    return &encoder->stack.frames[encoder->stack.depth + 1 - n];
+}
+
+size_t batch_take_words(struct encoder *encoder, const struct symbol_table *table,
+                        const volatile uint64_t *words, size_t count, uint64_t clock)
+{
+    struct batch batch;
+    batch.time = low_bits(clock, EVENT_TIME_BITS);
+    uint64_t first = words[0];
+    if ((first >> EVENT_TIME_SHIFT) - batch.time >= DELTA_WIDE ||
+        !begin(&batch, encoder, table, first))
+        return 0;
+    take_words(&batch, words, MIN(count - 1, BATCH_EVENTS));
+    for (size_t opened = end(&batch, encoder); opened; opened--) {
+        struct open_frame *frame = nth_from_top(encoder, opened);
+        frame->stack = (uint32_t)(words[frame->stack] >> EVENT_STACK_SHIFT);
+    }
+    encoder->written_tick = encoder->tick += batch.time - low_bits(clock, EVENT_TIME_BITS);
+    return batch.taken;
+}
+
+size_t batch_take_tape(struct encoder *encoder, const struct symbol_table *table,
+                       const volatile struct tape *tape, size_t from, size_t to)
+{
+    struct batch batch;
+    batch.time = 0;
+    if (!begin(&batch, encoder, table, tape->events[from]))
+        return 0;
+    take_tape(&batch, tape->events + from, MIN(to - from, BATCH_EVENTS));
+    memset(batch.deltas, 0, batch.taken);
+    for (size_t opened = end(&batch, encoder); opened; opened--) {
+        struct open_frame *frame = nth_from_top(encoder, opened);
+        frame->stack += (uint32_t)from;
+        frame->is_on_tape = true;
+    }
+    return batch.taken;
+}

@@ -1,0 +1,56 @@
+#include "ingest/problems.h"
+
+#include "ingest/state.h"
+
+void ingest_refuse(struct ingest *ingest, const char *problem)
+{
+    writer_problem(ingest->group.writer, problem);
+    ingest->has_failed = true;
+}
+
+void ingest_refuse_depth(struct ingest *ingest)
+{
+    ingest_refuse(ingest, "A stack passed the limit of 8,388,608 frames, and recording stopped. "
+                          "Exclude the function that recurses, or use --mode count.");
+}
+
+void ingest_damage(struct ingest *ingest)
+{
+    ingest_refuse(ingest, "The events were overwritten or damaged, and recording stopped. The "
+                          "program may be writing through a stray pointer.");
+}
+
+bool ingest_has_failed(const struct ingest *ingest)
+{
+    return ingest->has_failed;
+}
+
+void ingest_losses(struct ingest *ingest, uint32_t losses)
+{
+    static const struct {
+        enum loss loss;
+        const char *problem;
+    } problems[] = {
+        {LOSS_THREADS, "More threads were alive at once than the limit of 16,384, or than ulimit "
+                       "-v allows; the rest were "
+                       "not recorded."},
+        {LOSS_FUNCTIONS, "A process passed the limit of 4,194,303 functions; the rest were not "
+                         "recorded. Leave some out with -fplugin-arg-ftrace-exclude-file."},
+        {LOSS_MEMORY, "A process could not map memory for its events, and was not recorded in "
+                      "full. Raise its address space limit (ulimit -v)."},
+        {LOSS_CODE_NOT_WRITABLE,
+         "A process was not allowed to change its own code, and was not "
+         "recorded in full. Rebuild with -fplugin-arg-ftrace-sites=branch."},
+        {LOSS_NEWER_ABI, "A program or library was built by a newer ftrace, and was not recorded. "
+                         "Upgrade ftrace."},
+        {LOSS_BREAKPOINT, "A debugger's breakpoint covered a site, whose calls were not recorded. "
+                          "Set breakpoints past a function's first instruction."},
+        {LOSS_FOREIGN_CLOCK, "An emulated program was not recorded, since its cycle counter is not "
+                             "the recorder's. Set FTRACE_CLOCK=monotonic for `ftrace record`."},
+        {LOSS_OUTPUT, "The program could not extend its trace file, and ran on unrecorded. Free "
+                      "some space, and leave the file in place while the program runs."},
+    };
+    for (size_t i = 0; i < COUNT_OF(problems); i++)
+        if (losses & problems[i].loss)
+            writer_problem(ingest->group.writer, problems[i].problem);
+}

@@ -1,0 +1,65 @@
+#include "ingest/state.h"
+
+#include <string.h>
+
+struct ingest_process *ingest_join_process(struct ingest *ingest, uint32_t serial)
+{
+    struct ingest_process *process = (void *)(uintptr_t)map_get(&ingest->processes, serial);
+    if (!process) {
+        process = memory_new(1, sizeof *process);
+        process->serial = serial;
+        map_put(&ingest->processes, serial, (uintptr_t)process);
+    }
+    process->streams++;
+    return process;
+}
+
+static int compare_costs(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+void ingest_add_hook_cost(struct ingest *ingest, uint64_t cost)
+{
+    ingest->hook_costs[ingest->hook_cost_count++ % HOOK_COSTS_KEPT] = cost;
+    size_t count = MIN(ingest->hook_cost_count, HOOK_COSTS_KEPT);
+    uint64_t sorted[HOOK_COSTS_KEPT];
+    memcpy(sorted, ingest->hook_costs, sizeof sorted);
+    qsort(sorted, count, sizeof *sorted, compare_costs);
+    ingest->group.hook_cost = sorted[(count - 1) / 2];
+}
+
+enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function)
+{
+    const struct ingest_process *process = stream->process;
+    if (id >= process->functions.count || !process->functions.items[id])
+        return stream->may_force ? STEP_NONSENSE : STEP_AWAITS_NAME;
+    *function = process->functions.items[id] - 1;
+    return STEP_DONE;
+}
+
+bool stream_note_step(struct stream *stream, enum step step)
+{
+    struct ingest *ingest = stream->ingest;
+    if (step != STEP_DONE && step != STEP_NONSENSE) {
+        if (!stream->stall)
+            stream->stalled_pass = ingest->passes;
+        stream->stall = step;
+        return false;
+    }
+    ingest->has_unstalled |= stream->stall != STEP_DONE;
+    stream->stall = STEP_DONE;
+    stream->may_force = false;
+    return true;
+}
+
+struct ingest_event stream_event(struct stream *stream)
+{
+    const struct thread_identity *identity = &stream->encoder.identity;
+    return (struct ingest_event){
+        .owner = stream->owner,
+        .thread = {(uint32_t)identity->process, (uint32_t)identity->pid, (uint32_t)identity->tid},
+        .tick = stream->encoder.tick,
+    };
+}

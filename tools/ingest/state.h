@@ -1,0 +1,101 @@
+/* The state that the parts of the ingest share. Nothing outside this folder includes it. */
+#ifndef FTRACE_INGEST_STATE_H
+#define FTRACE_INGEST_STATE_H
+
+#include "ingest/batch.h"
+#include "ingest/encoder.h"
+#include "ingest/hooks.h"
+
+enum { FORKS_KEPT = 4096, ARGUMENTS_KEPT = 16, HOOK_COSTS_KEPT = 15 };
+
+struct fork_stack {
+    uint64_t key;
+    struct frame_stack stack;
+    ARRAY(struct map_entry) marks; /* keys and native depths */
+};
+
+struct ingest {
+    struct encoder_group group;
+    struct ingest_hooks hooks;
+    uint64_t start_tick;
+    struct stream *streams;
+    struct map processes; /* by serial */
+    uint64_t threads, passes;
+    uint64_t surprises; /* exits that did not match the stack */
+    int64_t unnamed_ids;
+    bool has_failed;
+    bool has_unstalled; /* in this pass, which may have freed a stream that was fed before */
+    /* The newest stacks at a fork, until their children claim them. */
+    struct fork_stack forks[FORKS_KEPT];
+    size_t next_fork;
+    /* Recent measurements, whose median stands for all threads. */
+    uint64_t hook_costs[HOOK_COSTS_KEPT];
+    size_t hook_cost_count;
+};
+
+/* Outlives its streams: a process may have no traced thread for a while, and then another. */
+struct ingest_process {
+    uint32_t serial;
+    size_t streams;
+    ARRAY(uint32_t) functions; /* by id: the number in the file + 1 */
+    struct symbol_table symbols;
+    struct map suspended; /* by the key of a mark: the struct fiber that left it */
+    size_t suspended_after_sweep;
+    struct map guest_fibers; /* by address: struct frame_stack, while suspended */
+    uint64_t fiber_switches; /* the highest sequence number so far */
+    uint64_t guest_saves;    /* the highest token so far */
+    uint64_t epoch;
+};
+
+/* A native stack. While a thread runs on it, its frames are in that thread's encoder. */
+struct fiber {
+    struct frame_stack stack;
+    struct stream *runner;
+    size_t references; /* from the runner, and from the map of the suspended */
+    struct map marks;  /* by key: struct mark */
+    size_t marks_after_sweep;
+};
+
+/* What came of reading one word. */
+enum step { STEP_DONE, STEP_AWAITS_TURN, STEP_AWAITS_PARENT, STEP_AWAITS_NAME, STEP_NONSENSE };
+
+struct stream {
+    struct ingest *ingest;
+    struct stream *next, **link;
+    void *owner;
+    struct ingest_process *process; /* NULL until BLOB_THREAD */
+    struct encoder encoder;
+    char *name, *process_name;
+    struct fiber *fiber;
+    uint64_t guest_fiber;
+    uint64_t arguments[ARGUMENTS_KEPT]; /* a stack, since signal handlers nest */
+    unsigned argument_count;
+    uint64_t clock;                   /* as the thread read it, which may have stepped back */
+    const volatile struct tape *tape; /* or NULL */
+    uint64_t tape_start;              /* its position */
+    size_t tape_used;
+    struct bytes blob;
+    ARRAY(struct trace_count) counts; /* not yet written: all were made after `counted_tick` */
+    uint64_t counted_tick;
+
+    bool has_clock, may_force;
+    enum step stall; /* STEP_DONE if it is not waiting */
+    uint64_t stalled_pass, stalled_order;
+};
+
+static inline struct frame_stack *stream_stack(struct stream *stream)
+{
+    return &stream->encoder.stack;
+}
+
+/* Finds or makes the process, and counts one more stream of it. */
+struct ingest_process *ingest_join_process(struct ingest *ingest, uint32_t serial);
+void ingest_add_hook_cost(struct ingest *ingest, uint64_t cost);
+
+/* From an id in the process to a number in the file. */
+enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function);
+/* Notes what came of a word. False if the stream must wait. */
+bool stream_note_step(struct stream *stream, enum step step);
+struct ingest_event stream_event(struct stream *stream);
+
+#endif

@@ -1,0 +1,19 @@
+/* Closes frames that control left without passing their exits.
+ *
+ * Native and guest frames share one stack but nest only among their own kind: a VM may open a guest
+ * frame in one native call and close it in another. So whatever unwinds one kind leaves the other
+ * open. */
+#ifndef FTRACE_INGEST_UNWIND_H
+#define FTRACE_INGEST_UNWIND_H
+
+#include "ingest/state.h"
+
+void unwind_exit(struct stream *stream, uint32_t function, bool is_guest);
+void unwind_land(struct stream *stream, uint32_t function);
+void unwind_catch(struct stream *stream, uint32_t stack_bits);
+/* Leaves that many native frames open, and every guest frame. */
+void unwind_to_native_depth(struct stream *stream, size_t depth);
+void unwind_guests_since(struct stream *stream, uint64_t token);
+void unwind_all(struct stream *stream, enum close how);
+
+#endif
