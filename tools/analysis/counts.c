@@ -25,56 +25,64 @@ const struct edges *counts_edges(struct counts *counts)
 }
 
 static bool find_counted(const struct counts *counts, const char *text, size_t length,
-                         uint32_t *index, struct error *error)
+                         function_list *list, struct error *error)
 {
     char *name = text_trimmed(text, length);
-    bool found = names_find(&counts->names, name, index, error);
-    const struct trace_function *functions = counts->selection->trace->functions.items;
-    if (found && !function_is_counted(&functions[*index]))
-        found =
-            fail(error, "the count of '%s' is not known: %s.", name,
-                 functions[*index].excluded ? "--include or --exclude left it out of the recording"
+    bool found = names_find_all(&counts->names, name, list, error);
+    for (size_t i = 0; i < list->count && found; i++) {
+        const struct trace_function *function =
+            &counts->selection->trace->functions.items[list->items[i]];
+        const char *which = list->count > 1 ? function->name : name;
+        if (!function_is_counted(function))
+            found = fail(error, "the count of '%s' is not known: %s.", which,
+                         function->excluded ? "--include or --exclude left it out of the recording"
                                             : "it was only sampled. Build it with the plugin");
-    else if (found && !counts->selection->shown[*index])
-        found = fail(error, "the selectors leave '%s' out, so it has no count.", name);
+        else if (!counts->selection->shown[list->items[i]])
+            found = fail(error, "the selectors leave '%s' out, so it has no count.", which);
+    }
     free(name);
     return found;
 }
 
-/* The arrow of an edge, which that of "operator->" is not. */
-static const char *find_arrow(const char *subject)
+const char *counts_arrow(const struct counts *counts, const char *subject)
 {
-    const char *arrow = strstr(subject, "->");
-    size_t length = strlen("operator");
-    while (arrow && (size_t)(arrow - subject) >= length &&
-           memcmp(arrow - length, "operator", length) == 0)
-        arrow = strstr(arrow + 2, "->");
-    return arrow;
+    const char *arrow = name_find_arrow(subject);
+    function_list whole = arrow ? names_matches(&counts->names, subject) : (function_list){0};
+    free(whole.items);
+    return whole.count ? NULL : arrow;
+}
+
+static bool sum_edges(struct counts *counts, function_list callers, function_list callees,
+                      uint64_t *calls, struct error *error)
+{
+    (void)error;
+    for (size_t i = 0; i < callers.count * callees.count; i++) {
+        const struct edge *edge = edges_find(counts_edges(counts), callers.items[i / callees.count],
+                                             callees.items[i % callees.count]);
+        *calls += edge ? edge->calls : 0;
+    }
+    return true;
 }
 
 bool counts_find(struct counts *counts, const char *subject, uint64_t *calls, struct error *error)
 {
-    const char *arrow = find_arrow(subject);
-    uint32_t caller, callee;
-    /* A guest's name, such as Scheme's list->string, may hold an arrow of its own. */
-    const char *spaced = strstr(subject, " -> ");
-    if (!arrow || names_has(&counts->names, subject)) {
-        bool found = find_counted(counts, subject, strlen(subject), &callee, error);
-        *calls = found ? counts->calls[callee] : 0;
-        return found;
-    }
-    arrow = spaced ? spaced + 1 : arrow;
-    if (counts->selection->trace->counts_only)
+    const char *arrow = counts_arrow(counts, subject), *callee = arrow ? arrow + 2 : subject;
+    if (arrow && counts->selection->trace->counts_only)
         return fail(error,
                     "a trace recorded with --mode count does not say who called whom. "
                     "Record without it to check '%s'.",
                     subject);
-    if (!find_counted(counts, subject, (size_t)(arrow - subject), &caller, error) ||
-        !find_counted(counts, arrow + 2, strlen(arrow + 2), &callee, error))
-        return false;
-    const struct edge *edge = edges_find(counts_edges(counts), caller, callee);
-    *calls = edge ? edge->calls : 0;
-    return true;
+    function_list callers = {0}, callees = {0};
+    bool found =
+        (!arrow || find_counted(counts, subject, (size_t)(arrow - subject), &callers, error)) &&
+        find_counted(counts, callee, strlen(callee), &callees, error);
+    *calls = 0;
+    for (size_t i = 0; i < callees.count && !arrow; i++)
+        *calls += counts->calls[callees.items[i]];
+    found = found && (!arrow || sum_edges(counts, callers, callees, calls, error));
+    free(callers.items);
+    free(callees.items);
+    return found;
 }
 
 void counts_free(struct counts *counts)

@@ -15,6 +15,8 @@ struct counts {
 struct counts counts_build(const struct selection *selection);
 /* Empty for a count-mode trace. */
 const struct edges *counts_edges(struct counts *counts);
+/* The arrow, if the subject is an edge. */
+const char *counts_arrow(const struct counts *counts, const char *subject);
 /* The calls of a subject, "function" or "caller -> callee". Fails rather than guess. */
 bool counts_find(struct counts *counts, const char *subject, uint64_t *calls, struct error *error);
 void counts_free(struct counts *counts);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "naming/quote.h"
 
 static const char *const symbols[RELATIONS] = {"==", "!=", "<=", ">=", "<", ">"};
 
@@ -45,11 +46,13 @@ static bool parse_before(const char *text, size_t end, struct expectation *expec
 
 bool expectation_parse(const char *text, struct expectation *expectation)
 {
-    for (size_t end = strcspn(text, "#");; end += 1 + strcspn(text + end + 1, "#")) {
-        if (parse_before(text, end, expectation))
+    for (const char *from = text;;) {
+        const char *mark = quote_find_outside(text, from, "#");
+        if (parse_before(text, mark ? (size_t)(mark - text) : strlen(text), expectation))
             return true;
-        if (!text[end])
+        if (!mark)
             return false;
+        from = mark + 1;
     }
 }
 

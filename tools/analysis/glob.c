@@ -1,24 +1,16 @@
 #include "analysis/glob.h"
 
-#include <string.h>
-
-#include "analysis/wildcard.h"
 #include "base/memory.h"
+#include "naming/glob.h"
 
 bool glob_matches(const char *pattern, const char *text)
 {
-    return strcmp(pattern, text) == 0 || wildcard_matches(pattern, text);
+    return glob_fits(span_of(pattern), span_of(text));
 }
 
 bool glob_matches_path(const char *pattern, const char *path)
 {
-    while (!glob_matches(pattern, path)) {
-        path = strpbrk(path, "/\\");
-        if (!path)
-            return false;
-        path++;
-    }
-    return true;
+    return glob_fits_path(span_of(pattern), span_of(path));
 }
 
 char *glob_escape(const char *text)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/glob.h"
+#include "analysis/names.h"
 #include "analysis/near.h"
 #include "base/text.h"
 
@@ -12,6 +13,7 @@
 struct subject {
     const char *noun;
     bool of_threads;
+    /* NULL for functions, of which a name means those that it fits best. */
     bool (*matches)(const struct trace *trace, size_t index, const char *pattern);
     const char *(*name)(const struct trace *trace, size_t index);
 };
@@ -19,21 +21,6 @@ struct subject {
 static const char *function_name(const struct trace *trace, size_t index)
 {
     return trace->functions.items[index].short_name;
-}
-
-static bool function_matches(const struct trace *trace, size_t index, const char *pattern)
-{
-    const struct trace_function *function = &trace->functions.items[index];
-    if (glob_matches(pattern, function->name) || glob_matches(pattern, function->short_name))
-        return true;
-    const char *colon = strchr(pattern, ':');
-    if (!colon ||
-        !(glob_matches(colon + 1, function->name) || glob_matches(colon + 1, function->short_name)))
-        return false;
-    char *file = memory_text(pattern, (size_t)(colon - pattern));
-    bool matches = glob_matches_path(file, function->file);
-    free(file);
-    return matches;
 }
 
 static const char *file_name(const struct trace *trace, size_t index)
@@ -74,7 +61,7 @@ static bool process_matches(const struct trace *trace, size_t thread, const char
     return id_or_name_matches(pattern, pid, process_name(trace, thread));
 }
 
-static const struct subject functions = {"function", false, function_matches, function_name},
+static const struct subject functions = {"function", false, NULL, function_name},
                             files = {"source file", false, file_matches, file_name},
                             threads = {"thread", true, thread_matches, thread_name},
                             processes = {"process", true, process_matches, process_name};
@@ -94,7 +81,9 @@ static bool narrow(bool *kept, const struct trace *trace, const struct subject *
     bool found = true;
     for (size_t p = 0; p < patterns.count && found; p++) {
         found = !error;
-        for (size_t i = 0; i < count; i++)
+        if (!subject->matches)
+            found |= names_select(trace, patterns.items[p], matched);
+        for (size_t i = 0; i < count && subject->matches; i++)
             if (subject->matches(trace, i, patterns.items[p]))
                 found = matched[i] = true;
         if (found)
