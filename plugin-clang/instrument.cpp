@@ -50,7 +50,7 @@ static void add_cleanup(Function &function, ArrayRef<CallInst *> calls, StringRe
         Value *routine = function.getParent()->getOrInsertFunction(personality, type).getCallee();
         function.setPersonalityFn(cast<Constant>(routine));
     }
-    Type *pointer = byte_pointer(function.getContext());
+    Type *pointer = pointer_to(builder.getInt8Ty());
     builder.CreateResume(
         builder.CreateLandingPad(StructType::get(pointer, builder.getInt32Ty()), 0));
     // Last first, so that each split moves only the instructions up to the one before it.

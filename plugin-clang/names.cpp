@@ -18,7 +18,7 @@ static LambdaNumber lambda_number(clang::ASTContext &, const clang::NamedDecl *d
         return record && record->isLambda();
     };
     if (!is_lambda(declaration))
-        return no_lambda_number();
+        return no_lambda_number;
     const auto *closure = llvm::cast<clang::CXXRecordDecl>(declaration);
     if (!closure->getDeclContext()->isFunctionOrMethod())
         return std::max(closure->getLambdaManglingNumber(), 1U);
@@ -36,13 +36,13 @@ Names::Names(clang::ASTContext &context)
 {
 }
 
-static clang::GlobalDecl any_variant(const clang::FunctionDecl &function)
+llvm::SmallVector<clang::GlobalDecl, 2> variants_of(const clang::FunctionDecl &function)
 {
     if (const auto *constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
-        return {constructor, clang::Ctor_Base};
+        return {{constructor, clang::Ctor_Base}, {constructor, clang::Ctor_Complete}};
     if (const auto *destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&function))
-        return {destructor, clang::Dtor_Base};
-    return &function;
+        return {{destructor, clang::Dtor_Base}, {destructor, clang::Dtor_Complete}};
+    return {&function};
 }
 
 std::string Names::of(const clang::FunctionDecl &function)
@@ -55,7 +55,7 @@ std::string Names::of(const clang::FunctionDecl &function)
         return function.getNameAsString();
     std::string name;
     llvm::raw_string_ostream out(name);
-    mangler->mangleCXXName(any_variant(function), out);
+    mangler->mangleCXXName(variants_of(function).front(), out);
     return out.str();
 }
 

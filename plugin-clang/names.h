@@ -2,10 +2,14 @@
 #ifndef FTRACE_CLANG_NAMES_H
 #define FTRACE_CLANG_NAMES_H
 
+#include <clang/AST/GlobalDecl.h>
 #include <clang/AST/Mangle.h>
 
 namespace ftrace
 {
+
+// The base and the complete variant of a constructor or destructor; or else the function alone.
+llvm::SmallVector<clang::GlobalDecl, 2> variants_of(const clang::FunctionDecl &function);
 
 class Names
 {

@@ -42,9 +42,9 @@ bool finish_sites(Module &module, const Pipeline &pipeline)
 void instrument_before_first_pass(PassBuilder &builder, const Pipeline &pipeline)
 {
     builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
-        [pipeline, done = false](StringRef, const Any &) mutable {
+        [pipeline, done = false](StringRef, const Any &unit) mutable {
             if (!std::exchange(done, true))
-                pipeline.instrument();
+                pipeline.instrument(*const_cast<Module *>(any_cast<const Module *>(unit)));
         });
 }
 
@@ -57,8 +57,8 @@ void add_passes(PassBuilder &builder, const Pipeline &pipeline)
         return;
     }
     builder.registerPipelineStartEPCallback([pipeline](ModulePassManager &passes, auto...) {
-        passes.addPass(Step<Module>([pipeline](auto &...) {
-            pipeline.instrument();
+        passes.addPass(Step<Module>([pipeline](Module &module, auto &) {
+            pipeline.instrument(module);
             return true;
         }));
     });

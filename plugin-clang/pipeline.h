@@ -12,7 +12,7 @@ namespace ftrace
 
 struct Pipeline {
     const ftrace_target *target;
-    std::function<void()> instrument; // places every site in the module
+    std::function<void(llvm::Module &)> instrument; // places every site in the module
     bool skip_inlined;
     bool passes_disabled;   // as in the step of -save-temps that makes the IR
     bool makes_code;        // machine code comes next, with no further inlining

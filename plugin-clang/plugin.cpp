@@ -5,7 +5,6 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 
-#include "origins.h"
 #include "paths.h"
 #include "pipeline.h"
 #include "sites.h"
@@ -27,17 +26,23 @@ void refuse(const clang::CompilerInstance &compiler, const std::string &message)
 class DefinitionWatcher : public clang::ASTConsumer
 {
   public:
-    explicit DefinitionWatcher(std::shared_ptr<Unit> unit) : unit(std::move(unit)) {}
+    DefinitionWatcher(std::shared_ptr<Unit> unit, std::shared_ptr<Origins> origins)
+        : unit(std::move(unit)), origins(std::move(origins))
+    {
+    }
 
     bool HandleTopLevelDecl(clang::DeclGroupRef group) override
     {
-        for (clang::Decl *declaration : group)
+        for (clang::Decl *declaration : group) {
+            origins->survey(*declaration);
             visit(*declaration);
+        }
         return true;
     }
 
     void HandleInlineFunctionDefinition(clang::FunctionDecl *function) override
     {
+        origins->survey(*function);
         visit(*function);
     }
 
@@ -46,6 +51,8 @@ class DefinitionWatcher : public clang::ASTConsumer
     {
         if (context.getExternalSource())
             visit_members(*context.getTranslationUnitDecl());
+        if (!context.getDiagnostics().hasErrorOccurred())
+            origins->survey_the_rest();
     }
 
   private:
@@ -68,12 +75,22 @@ class DefinitionWatcher : public clang::ASTConsumer
     }
 
     std::shared_ptr<Unit> unit;
+    std::shared_ptr<Origins> origins;
 };
 
 bool emits_machine_code(const clang::CompilerInstance &compiler)
 {
     auto action = compiler.getFrontendOpts().ProgramAction;
     return action == clang::frontend::EmitObj || action == clang::frontend::EmitAssembly;
+}
+
+// Not so for a precompiled header or module, which is instrumented where it is used.
+bool runs_code_generator(const clang::CompilerInstance &compiler)
+{
+    using namespace clang::frontend;
+    static const ActionKind others[] = {EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly};
+    return emits_machine_code(compiler) ||
+           llvm::is_contained(others, compiler.getFrontendOpts().ProgramAction);
 }
 
 Pipeline pipeline_for(clang::CompilerInstance &compiler)
@@ -123,12 +140,13 @@ class Action : public clang::PluginASTAction
         else if (options.skip_inlined && compiler.getCodeGenOpts().DisableLLVMPasses)
             refuse(compiler, "inlined=skip cannot work with -save-temps or -fembed-bitcode, "
                              "which inline where no plugin runs; drop one of them");
-        else
-            return std::make_unique<DefinitionWatcher>(attach(compiler, *target));
+        else if (runs_code_generator(compiler))
+            return attach(compiler, *target);
         return std::make_unique<clang::ASTConsumer>();
     }
 
-    std::shared_ptr<Unit> attach(clang::CompilerInstance &compiler, const ftrace_target &target)
+    std::unique_ptr<clang::ASTConsumer> attach(clang::CompilerInstance &compiler,
+                                               const ftrace_target &target)
     {
         clang::CodeGenOptions &code = compiler.getCodeGenOpts();
         code.ClearASTBeforeBackend = false;
@@ -136,18 +154,16 @@ class Action : public clang::PluginASTAction
             ftrace_path_add_map(from.c_str(), to.c_str());
 
         auto unit = std::make_shared<Unit>(compiler, options, target);
+        auto origins = std::make_shared<Origins>(compiler.getASTContext(), options.system_headers);
         Pipeline pipeline = pipeline_for(compiler);
         pipeline.target = &target;
         pipeline.skip_inlined = options.skip_inlined;
-        pipeline.instrument = [&compiler, unit] {
-            if (clang::CodeGenerator *generator = find_generator(compiler.getASTConsumer()))
-                unit->instrument(*generator);
-            else
-                refuse(compiler, "cannot find this Clang's code generator; use a supported Clang");
+        pipeline.instrument = [unit, origins](llvm::Module &module) {
+            unit->instrument(module, *origins);
         };
         if (!add_pipeline_hook(code, [pipeline](auto &builder) { add_passes(builder, pipeline); }))
             refuse(compiler, "the legacy pass manager runs no plugin; drop -flegacy-pass-manager");
-        return unit;
+        return std::make_unique<DefinitionWatcher>(unit, origins);
     }
 
     ftrace_options options{};

@@ -2,27 +2,16 @@
 
 #include <llvm/IR/InstIterator.h>
 
-#include "origins.h"
 #include "versions.h"
 
 namespace ftrace
 {
 
-static bool may_hold_sites(clang::CodeGenerator &generator, const llvm::Function &callee)
+void keep_pure_calls(llvm::Module &module, const Origins &origins)
 {
-    if (!callee.isDeclaration())
-        return true;
-    const clang::Decl *declaration = generator.GetDeclForMangledName(callee.getName());
-    const clang::FunctionDecl *function = declaration ? declaration->getAsFunction() : nullptr;
-    return function && !function->getBuiltinID() && !in_system_header(*function);
-}
-
-void keep_pure_calls(clang::CodeGenerator &generator)
-{
-    llvm::Module &module = *generator.GetModule();
     llvm::SmallPtrSet<const llvm::Value *, 32> untraced;
     for (llvm::Function &function : module) {
-        if (may_hold_sites(generator, function))
+        if (!function.isDeclaration() || origins.is_declared_pure(function.getName()))
             function.setAttributes(
                 with_hidden_memory(module.getContext(), function.getAttributes()));
         else

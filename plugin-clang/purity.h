@@ -2,15 +2,13 @@
 #ifndef FTRACE_CLANG_PURITY_H
 #define FTRACE_CLANG_PURITY_H
 
-#include <clang/AST/DeclBase.h>
-#include <clang/CodeGen/ModuleBuilder.h>
-#include <llvm/IR/Function.h>
+#include "origins.h"
 
 namespace ftrace
 {
 
 // Undoes const and pure attributes throughout the module, wherever the callee may hold sites.
-void keep_pure_calls(clang::CodeGenerator &generator);
+void keep_pure_calls(llvm::Module &module, const Origins &origins);
 
 // For a program's own malloc, operator new and the like, which would be taken for the library's.
 void keep_library_calls(llvm::Function &function, const clang::Decl &body);

@@ -7,7 +7,6 @@
 
 #include "instrument.h"
 #include "names.h"
-#include "origins.h"
 #include "purity.h"
 #include "versions.h"
 
@@ -88,10 +87,9 @@ static std::string for_coff_link_time(const std::string &text)
     return ".ifdef \"@feat.00\"\n" + text + ".endif\n";
 }
 
-void Unit::instrument(clang::CodeGenerator &generator)
+void Unit::instrument(llvm::Module &module, Origins &origins)
 {
-    llvm::Module &module = *generator.GetModule();
-    keep_pure_calls(generator);
+    keep_pure_calls(module, origins);
 
     Names names(compiler.getASTContext());
     Placement placement{options.keep_tail_calls, personality(module)};
@@ -99,7 +97,7 @@ void Unit::instrument(clang::CodeGenerator &generator)
     site.branch = options.branch_sites;
     llvm::SmallPtrSet<const clang::Decl *, 32> emitted;
     for (llvm::Function &function : module) {
-        const clang::Decl *body = body_run_by(generator, function);
+        const clang::Decl *body = origins.take_body(function);
         if (!body || !is_traceable(*body))
             continue;
         emitted.insert(body);

@@ -2,12 +2,12 @@
 #ifndef FTRACE_CLANG_UNIT_H
 #define FTRACE_CLANG_UNIT_H
 
-#include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/ADT/StringSet.h>
 
 #include "assembly.h"
 #include "options.h"
+#include "origins.h"
 
 namespace ftrace
 {
@@ -28,8 +28,8 @@ class Unit
     // even if no code ever is, so that its count is known to be zero.
     void note_definition(clang::FunctionDecl &function);
 
-    // Places all sites and descriptors in the generator's finished module.
-    void instrument(clang::CodeGenerator &generator);
+    // Places all sites and descriptors in the module as the front end wrote it.
+    void instrument(llvm::Module &module, Origins &origins);
 
   private:
     bool describe(const clang::Decl &declaration, const std::string &name, ftrace_site &site);

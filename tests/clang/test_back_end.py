@@ -200,3 +200,32 @@ class BackEnd(Case):
             with self.subTest(body=body):
                 self.write("a.c", f"int f(int *p) {{ {body} }}")
                 self.assertEqual(len(re.findall(r"\.byte\s+169", self.assembly("a.c"))), sites)
+
+    def test_every_function_is_found_and_keeps_its_section(self):
+        self.write("a.cpp", """
+            template <class F> struct Guard { F f; Guard(F f) : f(f) {} ~Guard() { f(); } };
+            template <class T> struct Box { int n = [] { return 1; }();
+                                            friend int peek(Box box) { return box.n; } };
+            template <class T> int unit = [] { volatile int one = 1; return +one; }();
+            int defaulted(int x = [] { return 1; }()) { return x; }
+            __attribute__((section("own"))) int placed() { return 0; }
+            __attribute__((section("own"))) int placed();
+            #pragma clang section text="chosen"
+            int by_pragma() { return 0; }
+            #pragma clang section text=""
+            int main() {
+                { struct Local { ~Local() {} }; }
+                { struct Local { virtual ~Local() {} } local; }
+                auto unused = [] {}; auto used = [](auto...) {};
+                Guard guard(used);
+                return peek(Box<int>()) + unit<int> + defaulted() + placed() + by_pragma() - 3;
+            }""")
+        for version in VERSIONS:
+            with self.subTest(version=version):
+                calls = self.trace("-O0", "-std=c++17", "a.cpp", cc=f"clang++-{version}")
+                self.assertEqual(list(calls.values()), [1] * 12, calls)
+                symbols = self.sh("objdump -t prog").stdout
+                self.assertRegex(symbols, r" own\s.*placed")
+                self.assertRegex(symbols, r" chosen\s.*by_pragma")
+                self.assertNotIn(".ftrace.", self.assembly("-std=c++17", "a.cpp",
+                                                           cc=f"clang++-{version}"))
