@@ -8,9 +8,11 @@ from support import FTRACE, Case
 
 
 class LiveCase(Case):
+    source = Path(__file__).parent / "programs" / "obedient.c"
+
     def setUp(self):
         super().setUp()
-        self.build(Path(__file__).parent / "programs" / "obedient.c")
+        self.build(self.source)
 
     def start(self, *options, **popen_options):
         pipe = subprocess.PIPE

@@ -1,5 +1,6 @@
-/* The trace's file. It is opened before the command starts, to fail early, and emptied only after,
- * so that a failed start leaves an earlier trace as it was. */
+/* The trace's file. It is opened before the command starts, to fail early, and replaced only
+ * after, so that a failed start leaves an earlier trace as it was. It has one owner, who holds a
+ * lock on it: a recorder, or the processes that share it as their FTRACE_OUTPUT. */
 #ifndef FTRACE_RECORD_TARGET_H
 #define FTRACE_RECORD_TARGET_H
 

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include "draft.h"
 #include "event_layout.h"
 #include "os.h"
 
@@ -43,28 +44,76 @@ static size_t granule(void)
 static struct raw_header *join(long file)
 {
     struct raw_header seen = {0};
-    if (LINUX_CALL(flock, file, LOCK_SH) != 0 ||
-        LINUX_CALL(pread64, file, &seen, sizeof seen, 0) != sizeof seen ||
+    if (LINUX_CALL(pread64, file, &seen, sizeof seen, 0) != sizeof seen ||
         memcmp(seen.magic, RAW_MAGIC, sizeof seen.magic) != 0 || seen.version != RAW_VERSION)
         return NULL;
     return map_new_part(file, 0, granule(), NULL);
 }
 
+/* As after `FTRACE_OUTPUT=/dev/stdout prog >> log`. */
+static bool is_redirection(long file, const struct stat *status)
+{
+    enum { SHELL_DESCRIPTORS = 10 };
+    struct stat other;
+    for (long inherited = 0; inherited < SHELL_DESCRIPTORS; inherited++)
+        if (inherited != file && LINUX_CALL(fstat, inherited, &other) == 0 &&
+            other.st_dev == status->st_dev && other.st_ino == status->st_ino)
+            return true;
+    return false;
+}
+
+static struct raw_header *start(long file, void (*describe)(struct raw_header *header))
+{
+    struct raw_header *header = map_new_part(file, 0, granule(), NULL);
+    if (header)
+        describe(header);
+    LINUX_CALL(flock, file, LOCK_SH);
+    return header;
+}
+
+/* An earlier trace gives way only to one that has started, and whoever has it mapped keeps it. It
+ * is emptied only where no file can be made beside it. */
+static struct raw_header *take_over(long file, void (*describe)(struct raw_header *header))
+{
+    struct stat old;
+    if (LINUX_CALL(fstat, file, &old) != 0 || !S_ISREG(old.st_mode) ||
+        (old.st_size && is_redirection(file, &old)))
+        return NULL;
+    struct draft draft;
+    if (!old.st_size || !draft_open_beside(&draft, file, &old))
+        return LINUX_CALL(ftruncate, file, 0) == 0 ? start(file, describe) : NULL;
+    struct raw_header *header = start(draft.file, describe);
+    if (draft_close(&draft, header != NULL) != 0 && header) {
+        os_free(header, granule());
+        return LINUX_CALL(ftruncate, file, 0) == 0 ? start(file, describe) : NULL;
+    }
+    return header;
+}
+
+static bool leads_to(const char *path, long file)
+{
+    struct stat named, opened;
+    return LINUX_CALL(fstat, file, &opened) == 0 &&
+           LINUX_CALL(newfstatat, AT_FDCWD, path, &named, 0) == 0 &&
+           named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+}
+
 struct raw_header *os_output_open(const char *path, void (*describe)(struct raw_header *header))
 {
-    long file = LINUX_CALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0)
-        return NULL;
     struct raw_header *header = NULL;
-    if (LINUX_CALL(flock, file, LOCK_EX | LOCK_NB) == -EWOULDBLOCK) {
-        header = join(file);
-    } else if (LINUX_CALL(ftruncate, file, 0) == 0) {
-        header = map_new_part(file, 0, granule(), NULL);
-        if (header)
-            describe(header);
-        LINUX_CALL(flock, file, LOCK_SH);
+    /* Another process may replace the file while we wait for the lock. */
+    bool is_current = false;
+    for (int tries = 0; tries < 100 && !is_current; tries++) {
+        long file = LINUX_CALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (file < 0)
+            return NULL;
+        bool is_first = LINUX_CALL(flock, file, LOCK_EX | LOCK_NB) != -EWOULDBLOCK;
+        if (!is_first)
+            LINUX_CALL(flock, file, LOCK_SH);
+        if ((is_current = leads_to(path, file)))
+            header = is_first ? take_over(file, describe) : join(file);
+        LINUX_CALL(close, file);
     }
-    LINUX_CALL(close, file);
     return header;
 }
 
