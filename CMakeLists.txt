@@ -25,7 +25,7 @@ if(WIN32) # ftrace.exe alone: the rest comes from the build for Linux
     set(parts naming tools)
     set(FTRACE_TESTS OFF)
 elseif(FTRACE_BORROW)
-    set(parts tools)
+    set(parts naming tools)
     foreach(folder lib include)
         file(CREATE_LINK ${FTRACE_BORROW}/${folder} ${PROJECT_BINARY_DIR}/${folder} SYMBOLIC)
     endforeach()

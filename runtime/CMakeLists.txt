@@ -12,14 +12,16 @@ set(CMAKE_C_FLAGS "")
 add_compile_options(-O2 -g -fPIC -fvisibility=hidden -fno-stack-protector -U_FORTIFY_SOURCE
     -fno-strict-aliasing -fno-lto)
 add_subdirectory(jit)
+# The library is marked for branch protection and shadow stacks only if all of it is, which the C
+# library's start files and libgcc's atomics need not be. It has no use for either.
 if(arch STREQUAL aarch64)
-    # The library is marked for branch protection only if all of it is, which the C library's start
-    # files and libgcc's atomics need not be. It has no use for either.
     add_compile_options(
         "$<$<COMPILE_LANGUAGE:C>:-mbranch-protection=standard;-mno-outline-atomics>")
-    add_link_options(-nostartfiles)
 elseif(NOT CMAKE_CROSSCOMPILING)
     include(arch/aarch64/cross.cmake)
+endif()
+if(arch STREQUAL x86_64)
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-fcf-protection=return>)
 endif()
 include_directories(. include os/linux arch/${arch})
 add_library(ftrace_runtime_objects OBJECT ${sources})
@@ -28,7 +30,8 @@ add_library(ftrace_runtime SHARED $<TARGET_OBJECTS:ftrace_runtime_objects>
     os/linux/real_shared.c arch/${arch}/interpose.S)
 set_target_properties(ftrace_runtime PROPERTIES
     OUTPUT_NAME ftrace LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR} LINKER_LANGUAGE C)
-target_link_options(ftrace_runtime PRIVATE LINKER:-z,now,-z,initfirst,-z,nodelete,-z,defs)
+target_link_options(ftrace_runtime PRIVATE -nostartfiles
+    LINKER:-z,now,-z,initfirst,-z,nodelete,-z,defs)
 
 # One object with its internal names made local, so that none can clash with a program's. The
 # sampler knows its code by the section's name.
@@ -45,7 +48,7 @@ add_custom_target(ftrace_runtime_static ALL DEPENDS ${FTRACE_LIB_DIR}/libftrace.
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS os/linux/interposed.h)
 file(STRINGS os/linux/interposed.h interposed REGEX "^ +X\\(")
-string(REGEX MATCHALL "X\\([a-z_]+" interposed "${interposed}")
+string(REGEX MATCHALL "X\\([A-Za-z_]+" interposed "${interposed}")
 list(TRANSFORM interposed REPLACE "X\\(" ",--wrap=")
 string(JOIN "" wraps ${interposed})
 file(CONFIGURE OUTPUT ${FTRACE_LIB_DIR}/static.flags CONTENT "-Wl,-u,__ftrace_register${wraps}\n")

@@ -32,10 +32,11 @@
     .cfi_window_save
 .endm
 
-/* One object without this would switch branch protection off for the whole program. */
+/* One object without this would switch branch protection off for the whole program. The linker
+ * keeps the mark for guarded control stacks if the compiler is new enough to give it to the C. */
     .section .note.gnu.property, "a", @note
     .p2align 3
     .long 4, 16, 5          /* NT_GNU_PROPERTY_TYPE_0 */
     .asciz "GNU"
     .long 0xc0000000, 4     /* GNU_PROPERTY_AARCH64_FEATURE_1_AND */
-    .long 3, 0              /* BTI and PAC */
+    .long 7, 0              /* BTI, PAC and GCS */

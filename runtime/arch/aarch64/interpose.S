@@ -3,19 +3,25 @@
 #include "asm.h"
 #include "os/linux/interposed.h"
 
-/* Calls target = interposed_call(which, first argument, second, caller's stack, caller). */
+/* Goes on to interposed_call(which, arguments, caller's stack, caller). */
 LOCAL_FUNCTION interpose
-    mov x4, x30
-    mov x3, sp
-    OPEN_FRAME 32
+    mov x17, x30
+    OPEN_FRAME 80
     stp x0, x1, [sp, 16]
-    mov x2, x1
-    mov x1, x0
+    stp x2, x3, [sp, 32]
+    stp x4, x5, [sp, 48]
+    stp x6, x7, [sp, 64]
     mov w0, w16
+    add x1, sp, 16
+    add x2, sp, 80
+    mov x3, x17
     bl interposed_call
     mov x16, x0
     ldp x0, x1, [sp, 16]
-    CLOSE_FRAME 32
+    ldp x2, x3, [sp, 32]
+    ldp x4, x5, [sp, 48]
+    ldp x6, x7, [sp, 64]
+    CLOSE_FRAME 80
     br x16
 END interpose
 
@@ -43,10 +49,14 @@ fiber_return:
     ret x0                                  /* glibc expects a return, and has no landing pad */
 END fiber_bottom
 
-/* uintptr_t linux_stack_saved_by(void *buffer, int (*setjmp)(void *)) */
+/* uintptr_t linux_stack_saved_by(void *buffer, int (*setjmp)(void *), size_t depth) */
 LOCAL_FUNCTION linux_stack_saved_by
     OPEN_FRAME 16
+    sub sp, sp, x2
     blr x1
+    .globl linux_stack_saved
+    .hidden linux_stack_saved
+linux_stack_saved:
     mov x0, sp
     CLOSE_FRAME 16
     ret

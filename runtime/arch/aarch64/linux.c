@@ -1,12 +1,9 @@
 /* The longer parts of linux_inline.h. */
 #include <link.h>
 #include <linux/membarrier.h>
-#include <setjmp.h>
 #include <sys/auxv.h>
 
 #include "arch.h"
-#include "interposed.h"
-#include "jumps.h"
 #include "os.h"
 
 static void read_monotonic(void *ns)
@@ -61,24 +58,4 @@ void linux_refetch_code(void)
     if (LINUX_CALL(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE) != 0 &&
         LINUX_CALL(membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE) == 0)
         LINUX_CALL(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE);
-}
-
-static uintptr_t jump_guard;
-
-/* Calls `function(buffer)`, and returns the stack pointer that it saw. */
-uintptr_t linux_stack_saved_by(void *buffer, void *function);
-
-void linux_learn_jump_guard(void)
-{
-#define X(name, kind) WHICH_##name,
-    enum { INTERPOSED(X) };
-    jmp_buf buffer;
-    uintptr_t stack = linux_stack_saved_by(buffer, jumps_real_function(WHICH__setjmp, NULL));
-    jump_guard ^= linux_jump_stack(buffer) ^ stack;
-}
-
-uintptr_t linux_jump_stack(const void *buffer)
-{
-    enum { SAVED_SP = 13 };
-    return ((const uintptr_t *)buffer)[SAVED_SP] ^ jump_guard;
 }

@@ -10,7 +10,6 @@
 /* linux.c has the functions that go with these. */
 #define LINUX_CALLS_DISCARD_VECTORS
 #define LINUX_HAS_GUARDED_PAGES
-#define LINUX_MUST_LEARN_JUMP_GUARD
 #define LINUX_MUST_PUBLISH_CODE
 
 /* Returns -errno on failure. It loses SVE state, so it is not for code that a site reaches. */
@@ -38,9 +37,7 @@ void linux_publish_code(uintptr_t address, size_t size);
 /* Has every thread drop the instructions that it has already fetched. */
 void linux_refetch_code(void);
 
-/* glibc hides the stack pointer in a jmp_buf with a guard that it does not export. */
-void linux_learn_jump_guard(void);
-uintptr_t linux_jump_stack(const void *buffer);
+#define LINUX_ARGUMENT_REGISTERS 8
 
 static inline uintptr_t linux_context_stack(const ucontext_t *context)
 {
@@ -51,6 +48,12 @@ static inline uintptr_t linux_context_stack(const ucontext_t *context)
 static inline uintptr_t *linux_context_return(const ucontext_t *context)
 {
     return (uintptr_t *)&context->uc_mcontext.regs[30];
+}
+
+/* For the same: whether uc_link is where interpose.S looks for it. */
+static inline bool linux_context_is_as_expected(const ucontext_t *context)
+{
+    return context->uc_mcontext.regs[19] == (uintptr_t)context->uc_link;
 }
 
 /* False where a guarded control stack would catch the change. */

@@ -3,23 +3,23 @@
 #include "asm.h"
 #include "os/linux/interposed.h"
 
-/* Calls target = interposed_call(which, first argument, second, caller's stack, caller). */
+/* Goes on to interposed_call(which, arguments, caller's stack, caller). */
 LOCAL_FUNCTION interpose
-    SAVE rdi, rsi, rdx
-    lea 32(%rsp), %rcx
-    mov 24(%rsp), %r8
-    mov %rsi, %rdx
-    mov %rdi, %rsi
-    mov %eax, %edi
+    SAVE rax, r9, r8, rcx, rdx, rsi, rdi
+    mov %r11d, %edi
+    mov %rsp, %rsi
+    lea 64(%rsp), %rdx
+    mov 56(%rsp), %rcx
     call interposed_call
-    RESTORE rdx, rsi, rdi
-    jmp *%rax
+    mov %rax, %r11
+    RESTORE rdi, rsi, rdx, rcx, r8, r9, rax
+    jmp *%r11
 END interpose
 
 .macro STAND_IN name
 FUNCTION \name
     endbr64
-    mov $which, %eax
+    mov $which, %r11d
     jmp interpose
 END \name
     .set which, which + 1
@@ -41,3 +41,20 @@ fiber_return:
     call interposed_fiber_ends
     jmp *%rax
 END fiber_bottom
+
+/* uintptr_t linux_stack_saved_by(void *buffer, int (*setjmp)(void *), size_t depth) */
+LOCAL_FUNCTION linux_stack_saved_by
+    SAVE rbp
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    sub %rdx, %rsp
+    call *%rsi
+    .globl linux_stack_saved
+    .hidden linux_stack_saved
+linux_stack_saved:
+    mov %rsp, %rax
+    leave
+    .cfi_def_cfa %rsp, 8
+    .cfi_restore %rbp
+    ret
+END linux_stack_saved_by

@@ -16,14 +16,7 @@ static inline long linux_call(long number, long a, long b, long c, long d, long 
     return number;
 }
 
-/* glibc hides the stack pointer in a jmp_buf with the thread's pointer guard. */
-static inline uintptr_t linux_jump_stack(const void *buffer)
-{
-    enum { SAVED_RSP = 6, ROTATION = 17 };
-    uintptr_t hidden = ((const uintptr_t *)buffer)[SAVED_RSP], guard;
-    __asm__("mov %%fs:0x30, %0" : "=r"(guard));
-    return (hidden >> ROTATION | hidden << (64 - ROTATION)) ^ guard;
-}
+#define LINUX_ARGUMENT_REGISTERS 6
 
 static inline uintptr_t linux_context_stack(const ucontext_t *context)
 {
@@ -34,6 +27,14 @@ static inline uintptr_t linux_context_stack(const ucontext_t *context)
 static inline uintptr_t *linux_context_return(const ucontext_t *context)
 {
     return (uintptr_t *)linux_context_stack(context);
+}
+
+/* For the same: whether uc_link is where interpose.S looks for it. */
+static inline bool linux_context_is_as_expected(const ucontext_t *context)
+{
+    ucontext_t *const *link = (ucontext_t *const *)context->uc_mcontext.gregs[REG_RBX];
+    return (uintptr_t)link - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size &&
+           *link == context->uc_link;
 }
 
 /* False where a shadow stack would catch the change. */

@@ -3,8 +3,9 @@
 
 enum {
     STATE_LEAF = 0xd,
-    /* x87, SSE, AVX and the three parts of AVX-512: all that libc's string functions may touch. */
-    STATE_WANTED = 0xe7,
+    /* x87, SSE, AVX, the three parts of AVX-512, and APX's further registers: all that libc may
+     * touch, and that a site's caller may have live. */
+    STATE_WANTED = 0xe7 | 1 << 19,
     LEGACY_AREA_AND_HEADER = 512 + 64,
 };
 

@@ -56,18 +56,21 @@ bool os_find_module(const struct ftrace_module *module, struct module_place *pla
     return dl_iterate_phdr(describe_object, &(struct search){module, place}) != 0;
 }
 
-static void register_notes(const char *at, const char *end, size_t alignment)
+/* mold puts notes of both alignments in one segment, which cannot then be walked note by note. */
+const struct ftrace_module *elf_next_module(const void *from, const void *end)
 {
-    while (at + sizeof(ElfW(Nhdr)) <= end) {
-        const ElfW(Nhdr) *note = (const void *)at;
-        const char *name = at + sizeof *note;
-        const char *payload = at + ((sizeof *note + note->n_namesz + alignment - 1) & -alignment);
-        at = payload + ((note->n_descsz + alignment - 1) & -alignment);
-        if (at <= end && note->n_type == FTRACE_NOTE_TYPE &&
-            note->n_namesz == sizeof FTRACE_NOTE_NAME &&
-            memcmp(name, FTRACE_NOTE_NAME, sizeof FTRACE_NOTE_NAME) == 0)
-            __ftrace_register((const void *)payload);
+    static const struct {
+        ElfW(Nhdr) header;
+        char name[(sizeof FTRACE_NOTE_NAME + 3) / 4 * 4];
+    } note = {{sizeof FTRACE_NOTE_NAME, 0, FTRACE_NOTE_TYPE}, FTRACE_NOTE_NAME};
+    for (const char *at = from; at + sizeof note <= (const char *)end; at += 4) {
+        const ElfW(Nhdr) *header = (const void *)at;
+        if (header->n_namesz == note.header.n_namesz && header->n_type == note.header.n_type &&
+            memcmp(header + 1, note.name, sizeof FTRACE_NOTE_NAME) == 0 &&
+            header->n_descsz <= (size_t)((const char *)end - at) - sizeof note)
+            return (const void *)(at + sizeof note);
     }
+    return NULL;
 }
 
 static int register_object(struct dl_phdr_info *object, size_t size, void *unused)
@@ -77,8 +80,10 @@ static int register_object(struct dl_phdr_info *object, size_t size, void *unuse
     for (int i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         const char *start = (const char *)(object->dlpi_addr + segment->p_vaddr);
-        if (segment->p_type == PT_NOTE && segment_holding(object, start))
-            register_notes(start, start + segment->p_memsz, segment->p_align == 8 ? 8 : 4);
+        if (segment->p_type != PT_NOTE || !segment_holding(object, start))
+            continue;
+        for (const void *at = start; (at = elf_next_module(at, start + segment->p_memsz));)
+            __ftrace_register(at);
     }
     return 0;
 }

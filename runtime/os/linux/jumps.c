@@ -3,27 +3,31 @@
 #include <signal.h>
 
 #include "event.h"
-#include "interposed.h"
+#include "jump_buffer.h"
 #include "os.h"
+#include "real.h"
 
-enum kind { KIND_SAVE, KIND_JUMP, KIND_SET_CONTEXT, KIND_SWAP_CONTEXT, KIND_CATCH };
+enum kind {
+    KIND_SAVE,
+    KIND_JUMP,
+    KIND_GET_CONTEXT,
+    KIND_SET_CONTEXT,
+    KIND_SWAP_CONTEXT,
+    KIND_CATCH,
+    KIND_LANDING,
+};
 
 #define X(name, kind) KIND_##kind,
 static const enum kind kinds[] = {INTERPOSED(X)};
 
 void fiber_return(void);
 
-/* Where glibc has a function given to makecontext() return. */
+/* Where glibc has a function given to makecontext() return; 0 if we may not step in there. */
 static uintptr_t glibc_fiber_return;
 
 void jumps_init(void)
 {
-    for (unsigned which = 0; which < sizeof kinds / sizeof *kinds; which++)
-        if (kinds[which] != KIND_CATCH)
-            jumps_real_function(which, NULL);
-#ifdef LINUX_MUST_LEARN_JUMP_GUARD
-    linux_learn_jump_guard();
-#endif
+    real_init();
 }
 
 /* Not at start-up, when a sanitizer's own makecontext() is not yet ready. */
@@ -32,8 +36,10 @@ static void learn_fiber_return(void)
     uintptr_t stack[32];
     ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
     if (linux_may_change_return()) {
+        context.uc_link = &context;
         makecontext(&context, jumps_init, 0);
-        glibc_fiber_return = *linux_context_return(&context);
+        if (linux_context_is_as_expected(&context))
+            glibc_fiber_return = *linux_context_return(&context);
     }
 }
 
@@ -70,35 +76,55 @@ static bool is_on_signal_stack(void)
     return stack.ss_flags & SS_ONSTACK;
 }
 
-static void log_call(struct thread *thread, enum kind kind, void *first, void *second,
+/* Where buffers cannot be read, a place is known by its buffer, which serves until one is copied.
+ */
+static uintptr_t saved_key(const void *buffer, uintptr_t stack)
+{
+    return jump_buffer_is_readable() ? stack : (uintptr_t)buffer;
+}
+
+static uintptr_t sought_key(const void *buffer)
+{
+    return jump_buffer_is_readable() ? jump_buffer_stack(buffer) : (uintptr_t)buffer;
+}
+
+static void log_call(struct thread *thread, enum kind kind, void *real, void *const *arguments,
                      uintptr_t stack)
 {
     switch (kind) {
     case KIND_SAVE:
-        event_note(thread, NOTE_MARK, stack);
+        event_note(thread, NOTE_MARK, saved_key(arguments[0], stack));
         break;
     case KIND_JUMP:
-        event_switch(thread, NOTE_JUMP, linux_jump_stack(first), false);
+        event_switch(thread, NOTE_JUMP, sought_key(arguments[0]), false);
+        break;
+    case KIND_GET_CONTEXT:
+        event_note(thread, NOTE_MARK, stack);
         break;
     case KIND_SET_CONTEXT:
-        switch_context(thread, first);
+        switch_context(thread, arguments[0]);
         break;
     case KIND_SWAP_CONTEXT:
         event_note(thread, NOTE_MARK, stack);
-        switch_context(thread, second);
+        switch_context(thread, arguments[1]);
         break;
     case KIND_CATCH:
         if (!is_on_signal_stack())
             event_timed_note(thread, NOTE_CATCH, event_stack_bits(stack));
         break;
+    case KIND_LANDING:
+        stack = real_landing_stack(real, arguments[0]);
+        if (stack && !is_on_signal_stack())
+            event_timed_note(thread, NOTE_CATCH, event_stack_bits(stack));
+        break;
     }
 }
 
-void *interposed_call(unsigned which, void *first, void *second, uintptr_t stack, void *caller)
+void *interposed_call(unsigned which, void *const *arguments, void *const *stack, void *caller)
 {
-    void *real = jumps_real_function(which, caller);
-    struct thread *thread = event_logger();
+    void *real = real_function(which, caller);
+    struct thread *thread = caller == linux_stack_saved ? NULL : event_logger();
     if (thread)
-        log_call(thread, kinds[which], first, second, stack);
+        log_call(thread, kinds[which], real, arguments, (uintptr_t)stack);
     return real;
 }

@@ -1,17 +1,28 @@
 /* The real functions in a static program, where the linker's --wrap names them. */
-#include "interposed.h"
-#include "jumps.h"
+#include "real.h"
 
-/* A C program has no __cxa_begin_catch, and never reaches its stand-in. */
 #define X(name, kind) void __real_##name(void);
 INTERPOSED(X)
 #undef X
-#pragma weak __real___cxa_begin_catch
+uintptr_t _Unwind_GetCFA(void *context);
 
-void *jumps_real_function(unsigned which, const void *caller)
+/* A program that lacks these never reaches their stand-ins. */
+#pragma weak __real___cxa_begin_catch
+#pragma weak __real__Unwind_SetIP
+#pragma weak _Unwind_GetCFA
+
+void real_init(void) {}
+
+void *real_function(enum interposed which, const void *caller)
 {
 #define X(name, kind) __real_##name,
     static void *const functions[] = {INTERPOSED(X)};
     (void)caller;
     return functions[which];
+}
+
+uintptr_t real_landing_stack(void *set_ip, void *context)
+{
+    (void)set_ip;
+    return _Unwind_GetCFA ? _Unwind_GetCFA(context) : 0;
 }
