@@ -5,7 +5,8 @@ import unittest
 
 from support import ROOT
 
-BELOW_ANALYSIS = ["naming/", "tools/trace/trace.h", "tools/replay/replay.h", "tools/base/"]
+BELOW_ANALYSIS = ["naming/", "tools/trace/trace.h", "tools/replay/replay.h", "tools/replay/call.h",
+                  "tools/base/"]
 WRITING = ["tools/ingest/", "tools/trace/", "tools/base/", "runtime/event_layout.h"]
 
 # What each folder may include from outside itself: whole folders, or single files.

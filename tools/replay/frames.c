@@ -1,6 +1,6 @@
 #include "replay/frames.h"
 
-#include <string.h>
+#include <assert.h>
 
 static bool is_shown(const struct frame *frame)
 {
@@ -53,6 +53,7 @@ static void hide(struct player *player, struct frame *frame, bool defer_count)
 {
     if (!is_shown(frame))
         return;
+    assert(player->functions[frame->call.function].open);
     uint32_t deferred = defer_count ? frame->call.flags & CALL_COUNTS : 0;
     frame->call.flags &= ~deferred;
     end_piece(player, frame, CALL_SUSPENDED);
@@ -102,7 +103,8 @@ static void remove_frames(struct player *player, size_t first, bool all_guests, 
             lowest = i;
     }
     for (size_t i = player->depth; i >= lowest; i--) {
-        /* A guest frame that outlives the VM's hook that opened it is counted where it settles. */
+        /* A guest frame that outlives the VM's hook that opened it is counted under its next
+         * caller. */
         bool is_fresh = frames[i].call.id == player->newest_call && is_guest(player, &frames[i]);
         if (frames[i].is_leaving)
             finish(player, &frames[i], how);
@@ -122,10 +124,36 @@ static void remove_frames(struct player *player, size_t first, bool all_guests, 
 
 void frames_close(struct player *player, size_t index, enum close how)
 {
-    if (index == player->depth)
-        finish(player, &player->frames[player->depth--], how);
-    else
+    struct frame *frames = player->frames;
+    if (how == CLOSE_DEMOTED && player->samples) {
+        /* It is still on the thread's stack, so it stays until the samples say otherwise. */
+        frames[index].is_estimated = true;
+        frames[index].is_counted = false;
+        frames[index].call.flags |= CALL_ESTIMATED;
+    } else if (index == player->depth) {
+        finish(player, &frames[player->depth--], how);
+    } else {
         remove_frames(player, index, false, how);
+        while (frames[--index].is_estimated && !is_guest(player, &frames[index]))
+            remove_frames(player, index, false, CLOSE_RETURNED);
+    }
+}
+
+void frames_estimate(struct player *player, const uint32_t *functions, size_t count)
+{
+    assert(player->samples);
+    size_t base = frames_top_timed(player), same = 0;
+    while (same < count && base + same < player->depth &&
+           player->frames[base + same + 1].call.function == functions[same])
+        same++;
+    while (player->depth > base + same)
+        finish(player, &player->frames[player->depth--], CLOSE_RETURNED);
+    for (struct frame *frame; same < count && (frame = frames_push(player, functions[same], 0, 0));
+         same++) {
+        frame->is_estimated = true;
+        frame->is_counted = false;
+        frames_show(player, frame);
+    }
 }
 
 void frames_suspend_guests(struct player *player)

@@ -2,15 +2,32 @@
 #ifndef FTRACE_REPLAY_FRAMES_H
 #define FTRACE_REPLAY_FRAMES_H
 
-#include "replay/player.h"
+#include "replay/state.h"
 
 void frames_grow(struct player *player);
 /* Closes frames[index], and opens those above it again beneath its caller. */
 void frames_close(struct player *player, size_t index, enum close how);
 void frames_suspend_guests(struct player *player);
+/* Makes these, outermost first, the estimated frames above the top timed one. */
+void frames_estimate(struct player *player, const uint32_t *functions, size_t count);
 /* For the edges of the window. */
 void frames_show_all(struct player *player);
 void frames_hide_all(struct player *player);
+
+/* The index of the top frame that is not estimated; 0 if there is none. */
+static inline size_t frames_top_timed(const struct player *player)
+{
+    size_t index = player->depth;
+    while (__builtin_expect(player->frames[index].is_estimated, 0))
+        index--;
+    return index;
+}
+
+static inline void frames_drop_estimates(struct player *player)
+{
+    if (__builtin_expect(player->frames[player->depth].is_estimated, 0))
+        frames_estimate(player, NULL, 0);
+}
 
 static inline void frames_claim_debt(struct player *player, uint32_t function)
 {
@@ -21,7 +38,8 @@ static inline void frames_claim_debt(struct player *player, uint32_t function)
     }
 }
 
-/* Begins a piece. The clocks are passed, since the player's own may lag within a run of events. */
+/* Begins a piece. The clocks are passed, since the player's own may lag within a batch of events.
+ */
 static inline void frames_begin(struct player *player, struct frame *frame, struct call *caller,
                                 uint64_t now_ns, struct times clocks)
 {
@@ -44,10 +62,15 @@ static inline void frames_show(struct player *player, struct frame *frame)
     const struct replay_options *options = player->options;
     struct call *caller = frame[-1].shown;
     if (player->phase != IN_WINDOW || (caller ? caller->depth + 1 : 0) > options->max_depth - 1 ||
-        (options->functions && !options->functions[frame->call.function]))
+        (options->functions && !options->functions[frame->call.function])) {
         frame->shown = caller;
-    else
-        frames_begin(player, frame, caller, player->now_ns, player->clocks);
+        return;
+    }
+    if (frame->is_estimated)
+        frame->call.flags |= CALL_ESTIMATED;
+    if (player->now_ns >= player->hiding_from_ns || (caller && caller->flags & CALL_ESTIMATED))
+        frame->call.flags |= CALL_CALLER_ESTIMATED;
+    frames_begin(player, frame, caller, player->now_ns, player->clocks);
 }
 
 /* Ends a piece: all but telling the consumer. */
@@ -86,7 +109,7 @@ static inline void frames_fill(struct player *player, struct frame *frame, uint3
     frame->call.id = id;
     frame->first_piece = frame->last_piece = 0;
     frame->is_counted = true;
-    frame->has_pieces = frame->is_clipped = false;
+    frame->has_pieces = frame->is_clipped = frame->is_estimated = false;
     frames_claim_debt(player, function);
 }
 

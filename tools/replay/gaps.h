@@ -7,7 +7,7 @@
 #ifndef FTRACE_REPLAY_GAPS_H
 #define FTRACE_REPLAY_GAPS_H
 
-#include "replay/player.h"
+#include "replay/frames.h"
 
 /* A block that is being played. Fractions of a nanosecond are kept in 32 bits. */
 struct decoder {
@@ -20,10 +20,7 @@ struct decoder {
     uint64_t now_fraction, wall_fraction;
 };
 
-/* Passes a gap, or part of one, in which the top frame ran. One with an edge of the window in it is
- * charged to each side in proportion. */
-void gaps_charge(struct player *player, uint64_t ns, struct times charged);
-/* The same, and samples take their part. */
+/* As window_charge(), and samples take their part. */
 void gaps_advance_slowly(struct player *player, uint64_t ns, struct times charged);
 /* Passes the gap before an event of any kind. */
 void gaps_pass(struct player *player, struct decoder *decoder, unsigned symbol, uint64_t ticks,
@@ -52,7 +49,8 @@ static inline uint64_t gaps_pay_debt(uint64_t *debt, uint64_t gap, uint64_t hook
 static inline void gaps_pass_running(struct player *player, struct decoder *decoder, uint64_t ns,
                                      uint64_t fraction, uint64_t hook)
 {
-    uint64_t *debt = &player->functions[player->frames[player->depth].call.function].debt;
+    uint64_t *debt =
+        &player->functions[player->frames[frames_top_timed(player)].call.function].debt;
     uint64_t now = decoder->now_fraction + fraction;
     uint64_t wall =
         decoder->wall_fraction + gaps_pay_debt(debt, fraction, hook, decoder->debt_limit);

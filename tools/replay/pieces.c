@@ -1,5 +1,7 @@
 #include "replay/pieces.h"
 
+#include "base/memory.h"
+
 struct partial_call {
     struct times times;
     uint64_t start_ns;

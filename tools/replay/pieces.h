@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "base/map.h"
-#include "replay/replay.h"
+#include "replay/call.h"
 
 struct pieces {
     pthread_mutex_t lock;

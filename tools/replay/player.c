@@ -1,8 +1,6 @@
 /* Decodes a block's events, and opens and closes frames by them. */
 #include "replay/player.h"
 
-#include <string.h>
-
 #include "replay/frames.h"
 #include "replay/gaps.h"
 #include "replay/sample_player.h"
@@ -20,6 +18,9 @@ void player_init(struct player *player, struct trace *trace, const struct replay
         .pieces = pieces,
         .functions = memory_new(trace->functions.count + 1, sizeof *player->functions),
     };
+    for (size_t i = 0; i < trace->functions.count; i++)
+        player->shows_hiders |= trace->functions.items[i].may_hide_callers &&
+                                (!options->functions || options->functions[i]);
     frames_grow(player);
 }
 
@@ -35,8 +36,9 @@ void player_stop(struct player *player)
 {
     player->played = NULL;
     while (player->depth) {
-        player->frames[player->depth].call.flags |= CALL_AT_SEAM;
-        frames_close(player, player->depth, CLOSE_SUSPENDED);
+        struct frame *top = &player->frames[player->depth];
+        top->call.flags |= top->is_estimated ? 0 : CALL_AT_SEAM;
+        frames_close(player, player->depth, top->is_estimated ? CLOSE_RETURNED : CLOSE_SUSPENDED);
     }
 }
 
@@ -54,6 +56,8 @@ static inline bool play_call(struct player *player, const struct decoder *decode
     uint32_t function;
     if (!find_function(decoder, number, &function))
         return false;
+    if (player->samples)
+        samples_lead_to(player, function);
     player->newest_call = decoder->first_id + index;
     struct frame *frame = frames_push(player, function, player->newest_call, CALL_COUNTS);
     if (!frame)
@@ -83,6 +87,8 @@ static bool scan_continued(struct decoder *decoder, struct continued *continued)
 
 static bool play_continued(struct player *player, const struct continued *continued)
 {
+    if (player->samples)
+        samples_lead_to(player, continued->function);
     uint32_t flags = CALL_CONTINUED | (continued->is_at_seam ? CALL_AT_SEAM : 0);
     struct frame *frame = frames_push(player, continued->function, continued->id, flags);
     if (!frame)
@@ -96,39 +102,31 @@ static bool play_continued(struct player *player, const struct continued *contin
 static bool play_close(struct player *player, struct decoder *decoder, uint64_t ticks)
 {
     uint64_t how = scan_number(&decoder->extra), above = scan_number(&decoder->extra);
-    if (how >= CLOSE_KINDS || above >= player->depth)
+    if (how >= CLOSE_KINDS)
         return false;
     gaps_pass(player, decoder, SYMBOL_CLOSE, ticks, how == CLOSE_RETURNED);
-    frames_close(player, player->depth - above, (enum close)how);
-    return true;
+    frames_drop_estimates(player);
+    size_t index = player->depth;
+    while (index && (player->frames[index].is_estimated || above--))
+        index--;
+    if (index)
+        frames_close(player, index, (enum close)how);
+    return index;
 }
 
-__attribute__((noinline)) static bool play_rare_event(struct player *player,
-                                                      struct decoder *decoder, size_t index)
+/* Plays what is neither a call nor a plain return, with the gap before it. */
+__attribute__((noinline)) static bool play_rare(struct player *player, struct decoder *decoder,
+                                                size_t index, uint64_t ticks)
 {
     unsigned symbol = decoder->symbols[index];
-    uint64_t ticks = decoder->deltas[index];
-    if (ticks == DELTA_WIDE)
-        ticks = scan_number(&decoder->extra);
     if (symbol == SYMBOL_CLOSE)
         return play_close(player, decoder, ticks);
-    bool is_wide = symbol == SYMBOL_WIDE_ENTER || symbol == SYMBOL_WIDE_LEAF;
-    gaps_pass(player, decoder, symbol, ticks,
-              is_wide || symbol == SYMBOL_EXIT || symbol >= SYMBOL_FIRST_CALL);
-    if (symbol >= SYMBOL_FIRST_CALL)
-        return play_call(player, decoder, (symbol - SYMBOL_FIRST_CALL) / 2, index, symbol & 1);
-    if (is_wide)
-        return play_call(player, decoder, scan_number(&decoder->extra), index,
-                         symbol == SYMBOL_WIDE_LEAF);
+    gaps_pass(player, decoder, symbol, ticks, false);
     struct continued continued = {.id = decoder->first_id + index,
                                   .is_at_seam = index < decoder->resumed};
     switch (symbol) {
-    case SYMBOL_EXIT:
-        if (!player->depth)
-            return false;
-        frames_pop(player);
-        return true;
     case SYMBOL_SUSPEND_GUESTS:
+        frames_drop_estimates(player);
         frames_suspend_guests(player);
         return true;
     case SYMBOL_CONTINUE:
@@ -141,23 +139,54 @@ __attribute__((noinline)) static bool play_rare_event(struct player *player,
     }
 }
 
-/* The fast path, for when nothing is hidden: plain calls and returns, with the clocks in registers.
- * Returns the index of the first event that it leaves. */
-__attribute__((noinline)) static size_t play_run(struct player *player, struct decoder *decoder,
-                                                 size_t index, size_t to)
+/* The decoder. False if the event makes no sense. */
+static inline bool play_event(struct player *player, struct decoder *decoder, size_t index)
 {
-    enum { RUN = 256 }; /* so that its time fits in the fractions */
+    unsigned symbol = decoder->symbols[index];
+    uint64_t ticks = decoder->deltas[index];
+    bool is_long = ticks == DELTA_WIDE;
+    if (is_long)
+        ticks = scan_number(&decoder->extra);
+    bool is_wide = symbol == SYMBOL_WIDE_ENTER || symbol == SYMBOL_WIDE_LEAF;
+    if (symbol != SYMBOL_EXIT && symbol < SYMBOL_FIRST_CALL && !is_wide)
+        return play_rare(player, decoder, index, ticks);
+    if (is_long)
+        gaps_pass(player, decoder, symbol, ticks, true);
+    else
+        gaps_pass_running(player, decoder, 0, ticks * decoder->file->tick_ns, decoder->hook);
+    if (symbol != SYMBOL_EXIT) {
+        uint64_t number = is_wide ? scan_number(&decoder->extra) : (symbol - SYMBOL_FIRST_CALL) / 2;
+        return play_call(player, decoder, number, index,
+                         is_wide ? symbol == SYMBOL_WIDE_LEAF : symbol & 1);
+    }
+    frames_drop_estimates(player);
+    if (!player->depth)
+        return false;
+    frames_pop(player);
+    return true;
+}
+
+/* play_event() for a batch of plain calls and returns, when nothing is hidden or estimated. It is
+ * here because a report takes 1.5 times as long without it: this keeps the clocks in registers.
+ * Returns the index of the first event that it leaves. */
+__attribute__((noinline)) static size_t play_batch(struct player *player, struct decoder *decoder,
+                                                   size_t index, size_t to)
+{
+    enum { BATCH = 256 }; /* so that its time fits in the fractions */
     const uint64_t tick_ns = decoder->file->tick_ns, hook = decoder->hook;
     const uint64_t start_ns = player->now_ns;
-    if (start_ns + (tick_ns * RUN * DELTA_WIDE >> 32) + 1 >= player->plain_until_ns ||
-        player->phase != IN_WINDOW)
+    const uint64_t latest_ns = start_ns + (tick_ns * BATCH * DELTA_WIDE >> 32) + 1;
+    const bool may_hide = start_ns >= player->hiding_from_ns;
+    if (latest_ns >= player->plain_until_ns || player->phase != IN_WINDOW ||
+        may_hide != (latest_ns >= player->hiding_from_ns))
         return index;
+    const uint32_t flags = CALL_COUNTS | (may_hide ? CALL_CALLER_ESTIMATED : 0);
     const struct times start = player->clocks;
     const uint32_t *functions = decoder->file->functions.items;
     uint64_t now = decoder->now_fraction, wall = decoder->wall_fraction;
     struct frame *top = &player->frames[player->depth],
                  *last = &player->frames[player->capacity - 1];
-    for (to = MIN(to, index + RUN); index < to; index++) {
+    for (to = MIN(to, index + BATCH); index < to; index++) {
         uint32_t symbol = decoder->symbols[index], number = (symbol - SYMBOL_FIRST_CALL) / 2;
         uint64_t gap = decoder->deltas[index];
         if (gap == DELTA_WIDE ||
@@ -175,7 +204,7 @@ __attribute__((noinline)) static size_t play_run(struct player *player, struct d
             continue;
         }
         player->newest_call = decoder->first_id + index;
-        frames_fill(player, top + 1, functions[number], player->newest_call, CALL_COUNTS);
+        frames_fill(player, top + 1, functions[number], player->newest_call, flags);
         frames_begin(player, top + 1, top->shown, now_ns, clocks);
         if (symbol & 1)
             frames_return(player, &top[1].call, now_ns, clocks);
@@ -190,27 +219,15 @@ __attribute__((noinline)) static size_t play_run(struct player *player, struct d
     return index;
 }
 
-/* With filters there are no runs, and these two cases save a third of the time. */
 static bool play_events(struct player *player, struct decoder *decoder, size_t from, size_t to)
 {
-    const uint64_t tick_ns = decoder->file->tick_ns;
-    bool shows_all = !player->options->functions && !player->options->max_depth;
-    for (size_t index = from; index < to; index++) {
-        if (shows_all && (index = play_run(player, decoder, index, to)) == to)
+    bool has_batches =
+        !player->options->functions && !player->options->max_depth && !player->samples;
+    for (size_t index = from; index < to && player->phase != AFTER_WINDOW; index++) {
+        if (has_batches && (index = play_batch(player, decoder, index, to)) == to)
             break;
-        unsigned symbol = decoder->symbols[index], ticks = decoder->deltas[index];
-        if (symbol == SYMBOL_EXIT && ticks != DELTA_WIDE && player->depth) {
-            gaps_pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
-            frames_pop(player);
-        } else if (symbol >= SYMBOL_FIRST_CALL && ticks != DELTA_WIDE) {
-            gaps_pass_running(player, decoder, 0, ticks * tick_ns, decoder->hook);
-            if (!play_call(player, decoder, (symbol - SYMBOL_FIRST_CALL) / 2, index, symbol & 1))
-                return false;
-        } else if (!play_rare_event(player, decoder, index)) {
+        if (!play_event(player, decoder, index))
             return false;
-        } else if (player->phase == AFTER_WINDOW) {
-            break;
-        }
     }
     return !decoder->extra.failed;
 }
@@ -219,16 +236,20 @@ static bool play_events(struct player *player, struct decoder *decoder, size_t f
 static bool carry_frames_on(struct player *player, struct decoder *decoder,
                             const struct stored_block *block)
 {
-    if (!player->depth || player->thread != block->thread || player->depth != block->head.resumed)
+    if (!player->depth || player->thread != block->thread)
         return false;
     struct decoder ahead = *decoder;
+    uint64_t left = block->head.resumed;
     for (size_t i = 1; i <= player->depth; i++) {
         struct continued continued;
         const struct frame *frame = &player->frames[i];
-        if (!scan_continued(&ahead, &continued) || continued.id != frame->call.id ||
-            continued.piece != frame->last_piece + 1)
+        if (!frame->is_estimated &&
+            (!left-- || !scan_continued(&ahead, &continued) || continued.id != frame->call.id ||
+             continued.piece != frame->last_piece + 1))
             return false;
     }
+    if (left)
+        return false;
     for (size_t i = 1; i <= player->depth; i++) {
         player->frames[i].last_piece++;
         frames_claim_debt(player, player->frames[i].call.function);
@@ -251,7 +272,7 @@ static bool play_block(struct player *player, struct decoder *decoder,
                        const struct stored_block *block, size_t from)
 {
     size_t events = block->head.events;
-    if (!block->late_ticks)
+    if (!block->late_ticks || !player->samples)
         return play_events(player, decoder, from, events);
     size_t closing = events - MIN(block->head.open_at_end, events - from);
     if (!play_events(player, decoder, from, closing))
@@ -266,6 +287,8 @@ void player_play(struct player *player, const struct stored_block *block)
 {
     const struct events_head *head = &block->head;
     samples_begin_block(player, block);
+    const struct trace_file *about = &player->trace->files.items[block->body.file];
+    player->hiding_from_ns = player->shows_hiders ? about->hiding_from_ns : UINT64_MAX;
     if (block->is_empty) {
         restart(player, block);
         if (player->samples)
@@ -290,8 +313,9 @@ void player_play(struct player *player, const struct stored_block *block)
         .hook = player->options->raw ? 0 : MIN(head->hook_cost, 1 << 20) * (file->tick_ns >> 8),
     };
     /* A sampled clock charges a function in rare, large steps, and its debt must wait for one. */
-    bool is_sampled = player->trace->files.items[block->body.file].clock == TRACE_CLOCK_SAMPLED;
-    decoder.debt_limit = is_sampled ? (uint64_t)100000 << 32 : decoder.hook * DEBT_LIMIT_HOOKS;
+    player->has_sampled_clock = about->clock == TRACE_CLOCK_SAMPLED;
+    decoder.debt_limit =
+        player->has_sampled_clock ? (uint64_t)100000 << 32 : decoder.hook * DEBT_LIMIT_HOOKS;
     player->blocks_played += !head->is_chained;
     player->newest_call = 0;
 

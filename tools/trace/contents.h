@@ -31,7 +31,7 @@ struct trace_function {
 /* Whether its inclusive time rests on samples or on a mean, and not on its entries and exits. */
 static inline bool function_is_estimated(const struct trace_function *function)
 {
-    return function->is_demoted || function->kind == FUNCTION_SAMPLED;
+    return function->is_demoted || function->excluded || function->kind == FUNCTION_SAMPLED;
 }
 
 /* A process from its start or exec to its end or next exec. */
