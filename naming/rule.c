@@ -74,7 +74,7 @@ void name_query_read(struct name_query *query, struct span text, bool takes_glob
     }
 }
 
-static bool is_in_variable(const struct named *function)
+bool name_is_in_variable(const struct named *function)
 {
     return !function->is_guest && strstr(function->name, "{lambda") &&
            !strstr(function->name, function->short_name);
@@ -85,7 +85,8 @@ size_t name_literals(const struct named *function, struct span literals[3])
     literals[0] = span_of(function->name);
     literals[1] = span_of(function->short_name);
     struct name_part last;
-    if (!is_in_variable(function) || !span_size(literals[2] = syntax_function(literals[0], &last)))
+    if (!name_is_in_variable(function) ||
+        !span_size(literals[2] = syntax_function(literals[0], &last)))
         return span_equals(literals[0], literals[1]) ? 1 : 2;
     literals[2].end = last.parameters.at;
     return 3;
@@ -137,7 +138,7 @@ static enum name_fit fit_as_source(const struct name_reading *reading, const str
     if (!span_size(path) || (*path.end && *path.end != ')'))
         return FIT_NONE;
     enum name_fit fit = spelling_compare(reading->path, path, NULL);
-    if (is_in_variable(function))
+    if (name_is_in_variable(function))
         fit = better(fit, spelling_compare(reading->path, path_of(function->short_name), &own));
     return fit;
 }
@@ -211,8 +212,8 @@ static bool adds_up(const struct name_query *query, const struct named *a, const
     if (query->is_sum)
         return is_one_family(a, b, false);
     bool is_place = !span_size(query->readings[query->count - 1].name);
-    return (is_place || is_in_variable(a)) && a->line == b->line && strcmp(a->file, b->file) == 0 &&
-           is_one_family(a, b, true);
+    return (is_place || name_is_in_variable(a)) && a->line == b->line &&
+           strcmp(a->file, b->file) == 0 && is_one_family(a, b, true);
 }
 
 static bool is_partial(unsigned rank)

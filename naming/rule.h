@@ -59,6 +59,8 @@ struct name_search {
 enum name_verdict { NAME_MISSES, NAME_JOINS, NAME_REPLACES /* all that were found before */ };
 enum name_verdict name_search_consider(struct name_search *search, const struct named *function);
 
+/* Whether it is a lambda whose short name is that of its variable. */
+bool name_is_in_variable(const struct named *function);
 bool name_is_same_function(const struct named *a, const struct named *b);
 
 /* For an index: the texts that FIT_EXACT compares with, and how many there are. */

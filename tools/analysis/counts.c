@@ -85,6 +85,44 @@ bool counts_find(struct counts *counts, const char *subject, uint64_t *calls, st
     return found;
 }
 
+static int most_calls_first(const void *left, const void *right)
+{
+    const struct edge *a = left, *b = right;
+    return a->calls != b->calls ? larger_first(a->calls, b->calls)
+                                : larger_first(b->caller, a->caller);
+}
+
+struct edges counts_callers(struct counts *counts, const char *subject)
+{
+    struct edges callers = {0};
+    const struct trace *trace = counts->selection->trace;
+    if (trace->counts_only)
+        return callers;
+    const char *arrow = counts_arrow(counts, subject), *callee = arrow ? arrow + 2 : subject;
+    char *name = text_trimmed(callee, strlen(callee));
+    function_list callees = names_matches(&counts->names, name);
+    bool *is_callee = memory_new(trace->functions.count, sizeof *is_callee);
+    for (size_t i = 0; i < callees.count; i++)
+        is_callee[callees.items[i]] = true;
+    const struct edges *edges = counts_edges(counts);
+    for (const struct edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
+        if (!is_callee[edge->callee] || !edge->calls)
+            continue;
+        if (callers.count && callers.items[callers.count - 1].caller == edge->caller)
+            callers.items[callers.count - 1].calls += edge->calls;
+        else
+            *ARRAY_ADD(callers) = *edge;
+    }
+    if (callers.count == 1 && callers.items->caller == NO_FUNCTION)
+        callers.count = 0;
+    if (callers.count)
+        qsort(callers.items, callers.count, sizeof *callers.items, most_calls_first);
+    free(is_callee);
+    free(callees.items);
+    free(name);
+    return callers;
+}
+
 void counts_free(struct counts *counts)
 {
     names_free(&counts->names);

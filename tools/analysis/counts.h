@@ -19,6 +19,9 @@ const struct edges *counts_edges(struct counts *counts);
 const char *counts_arrow(const struct counts *counts, const char *subject);
 /* The calls of a subject, "function" or "caller -> callee". Fails rather than guess. */
 bool counts_find(struct counts *counts, const char *subject, uint64_t *calls, struct error *error);
+/* For a subject that counts_find() knows: its callee's calls by caller, the most first. Empty where
+ * they are not all known, or where there is no caller. The caller frees the items. */
+struct edges counts_callers(struct counts *counts, const char *subject);
 void counts_free(struct counts *counts);
 
 #endif

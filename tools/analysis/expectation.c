@@ -38,6 +38,8 @@ static bool parse_before(const char *text, size_t end, struct expectation *expec
             memcmp(text + end - length, symbols[relation], length) == 0) {
             expectation->relation = relation;
             expectation->subject = text_trimmed(text, end - length);
+            expectation->subject_start = strspn(text, " \t");
+            expectation->subject_end = trimmed_end(text, end - length);
             return true;
         }
     }

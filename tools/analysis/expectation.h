@@ -12,7 +12,7 @@ struct expectation {
     char *subject; /* what stands before the relation; the caller frees it */
     enum relation relation;
     uint64_t count;
-    size_t count_start, count_end; /* where the count stands in the text */
+    size_t subject_start, subject_end, count_start, count_end; /* where they stand in the text */
 };
 
 /* A "#" after the count starts a comment. Returns false if `text` is no expectation. */

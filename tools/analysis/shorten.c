@@ -132,29 +132,37 @@ char *shorten_to_fit(const char *name, size_t width)
     return shorter;
 }
 
-char *shorten_to_template(const char *name)
+static char *without_types(const char *name, bool keeps_numbers)
 {
     struct name_part part;
-    if (!strchr(name, '<'))
-        return NULL;
     struct span path = syntax_function(span_of(name), &part);
     struct bytes out = {0};
-    bool is_instance = false;
     while (syntax_part(&path, &part)) {
         struct span base = part.base;
-        if (span_take(&base, "{lambda")) { /* whose parameters may differ by instance */
+        if (span_take(&base, "{lambda")) {
             add_span(&out, span_of("{lambda"));
-            syntax_token(&base);
+            if (span_starts(base, "("))
+                syntax_token(&base);
+            base.at = keeps_numbers ? base.at : base.end - 1;
         }
         add_span(&out, base);
         if (span_size(part.arguments))
             add_span(&out, span_of(base.end[-1] == '<' ? " <*>" : "<*>"));
-        add_span(&out, span_of(span_size(path) ? "::" : ""));
-        is_instance |= span_size(part.arguments) > 0;
+        bytes_print(&out, "%s", span_size(path) ? "::" : "");
     }
-    bytes_add_text(&out, "");
-    if (is_instance)
-        return (char *)out.items;
-    free(out.items);
+    return (char *)out.items;
+}
+
+char *shorten_to_template(const char *name)
+{
+    char *common = strchr(name, '<') ? without_types(name, true) : NULL;
+    if (common && strstr(common, "<*>"))
+        return common;
+    free(common);
     return NULL;
+}
+
+char *shorten_to_family(const char *name)
+{
+    return without_types(name, false);
 }

@@ -16,5 +16,8 @@ char *shorten_to_fit(const char *name, size_t width);
 /* What all instances of a function's template have in common, "app::Box<*>::get", with no
  * parameters. NULL if it is no instance. */
 char *shorten_to_template(const char *name);
+/* The same for any function, and without the numbers of lambdas: what a change of types leaves of a
+ * name. NULL if it is not C++. */
+char *shorten_to_family(const char *name);
 
 #endif

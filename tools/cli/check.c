@@ -2,16 +2,16 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/expectations_file.h"
+#include "cli/gate.h"
 #include "cli/input.h"
 #include "present/json.h"
-#include "present/message.h"
+#include "present/junit.h"
 #include "present/result.h"
 #include "present/system.h"
 #include "present/table.h"
 
-enum { UNKNOWN_NAMES_SHOWN = 20 };
+enum { UNKNOWN_NAMES_SHOWN = 20, FAILURES_WITH_CALLERS = 100 };
 
 static text_list expect_paths;
 static const char *write_path, *update_path;
@@ -24,8 +24,8 @@ static const struct cli_option options[] = {
      "Write FILE anew, with the count of each selected function that was called"},
     {"edges", 0, OPTION_FLAG, &with_edges, NULL, "With --write: add the count of each edge"},
     {"update", 0, OPTION_TEXT, &update_path, "FILE",
-     "Set each == in FILE to the actual count, keep all else, and check the rest"},
-    OUTPUT_FORMAT_OPTION,
+     "Set each == in FILE to the actual count, follow renamed functions, and check the rest"},
+    GATE_OPTIONS,
     {0},
 };
 
@@ -52,80 +52,124 @@ static text_list read_operands(text_list operands, check_list *checks)
 static void find_counts(struct counts *counts, check_list checks)
 {
     size_t unknown = 0;
+    struct error first;
     for (size_t i = 0; i < checks.count && unknown < UNKNOWN_NAMES_SHOWN; i++) {
         struct check *check = &checks.items[i];
-        struct error error;
+        struct error error, placed;
         if (counts_find(counts, check->expectation.subject, &check->actual, &error))
             continue;
-        unknown++;
         if (check->path)
-            say("%s:%zu: %s", check->path, check->line, error.message);
+            fail(&placed, "%s:%zu: %s", check->path, check->line, error.message);
         else
-            say("%s", error.message);
+            placed = error;
+        say("%s", placed.message);
+        if (!unknown++)
+            first = placed;
     }
-    if (unknown)
+    if (unknown) {
+        message_on_death(first.message);
         stop();
+    }
 }
 
-static void need_complete(struct selection *selection)
+/* "Callers: a (3), b (1)." for a function whose callers the trace knows, or else "". */
+static char *describe_callers(struct counts *counts, const char *subject)
 {
-    if (selection->trace->complete)
-        return;
-    input_close(selection);
-    die("the counts of an incomplete trace cannot be checked. Record it again.");
+    enum { SHOWN = 5 };
+    struct edges callers = counts_callers(counts, subject);
+    struct bytes text = {0};
+    bytes_print(&text, "%s", callers.count ? "Callers: " : "");
+    for (size_t i = 0; i < MIN(callers.count, SHOWN); i++) {
+        uint32_t caller = callers.items[i].caller;
+        char *name = output_name(caller == NO_FUNCTION
+                                     ? "untraced code"
+                                     : counts->selection->trace->functions.items[caller].name);
+        bytes_print(&text, "%s%s (%s)", i ? ", " : "", name,
+                    text_count(callers.items[i].calls).text);
+        free(name);
+    }
+    if (callers.count > SHOWN)
+        bytes_print(&text, ", and %s more", text_count(callers.count - SHOWN).text);
+    bytes_print(&text, "%s", callers.count ? "." : "");
+    free(callers.items);
+    return (char *)text.items;
 }
 
-static void print_check(struct table *table, const struct check *check, bool holds)
+/* Finding callers takes a pass over the edges, so only the first failures get them. */
+static void print_check(struct table *table, struct counts *counts, const struct check *check,
+                        bool holds, bool with_callers)
 {
     const struct expectation *expected = &check->expectation;
-    const char *relation = relation_symbol(expected->relation);
-    if (output_format != FORMAT_TEXT) {
-        char *text = memory_format("%s %s %" PRIu64, expected->subject, relation, expected->count);
-        struct cell cells[] = {cell_text(text),
-                               cell_count(expected->count),
-                               cell_count(check->actual),
-                               cell_bool(holds),
-                               cell_if(check->path, cell_text(check->path)),
-                               cell_if(check->path, cell_id(check->line))};
+    char *text = memory_format("%s %s %" PRIu64, expected->subject,
+                               relation_symbol(expected->relation), expected->count);
+    char *place =
+        check->path ? memory_format("%s:%zu", check->path, check->line) : memory_text("", 0);
+    char *callers = with_callers ? describe_callers(counts, expected->subject) : memory_text("", 0);
+    char *failure = memory_format("expected %s, but it was %" PRIu64 ".%s%s", text, check->actual,
+                                  *callers ? " " : "", callers);
+    struct cell cells[] = {cell_text(text),
+                           cell_count(expected->count),
+                           cell_count(check->actual),
+                           cell_bool(holds),
+                           cell_if(check->path, cell_text(check->path)),
+                           cell_if(check->path, cell_id(check->line)),
+                           cell_text(place),
+                           cell_text(callers + strcspn(callers, " ") + (*callers != 0))};
+    if (output_format == FORMAT_JUNIT)
+        junit_add((struct junit_case){text, check->path, check->line,
+                                      holds ? JUNIT_PASSED : JUNIT_FAILED, failure});
+    else if (output_format == FORMAT_TEXT && !holds)
+        output_line(STYLE_BAD, "%s%sFAILED: %s", place, *place ? ": " : "", failure);
+    else if (!output_is_prose() || !holds)
         table_add(table, cells, STYLE_PLAIN);
-        free(text);
-    } else if (!holds) {
-        char *place = check->path ? memory_format("%s:%zu: ", check->path, check->line) : NULL;
-        output_line(STYLE_BAD, "%sFAILED: expected %s %s %" PRIu64 ", but it was %" PRIu64 ".",
-                    place ? place : "", expected->subject, relation, expected->count,
-                    check->actual);
-        free(place);
-    }
+    free(failure);
+    free(callers);
+    free(place);
+    free(text);
 }
 
-static bool print_checks(const struct selection *selection, check_list checks)
+static bool print_checks(struct counts *counts, check_list checks)
 {
-    static const struct column columns[] = {{"expectation"}, {"expected"}, {"actual"},
-                                            {"passed"},      {"file"},     {"line"}};
+    static const struct column columns[] = {{"expectation", "Failed expectation", 0, true},
+                                            {"expected"},
+                                            {"actual", "Actual"},
+                                            {"passed"},
+                                            {"file"},
+                                            {"line"},
+                                            {NULL, "Place", 0, true},
+                                            {NULL, "Callers", 0, true}};
+    size_t held = 0;
+    for (size_t i = 0; i < checks.count; i++)
+        held += expectation_holds(&checks.items[i].expectation, checks.items[i].actual);
+    bool passed = held == checks.count,
+         is_data = output_format == FORMAT_JSON || output_format == FORMAT_CSV;
+    bool has_table = is_data || (output_format == FORMAT_MARKDOWN && !passed);
+
     result_begin();
     struct table table = {0};
-    if (output_format != FORMAT_TEXT)
-        table = table_begin(selection, "expectations", columns, COUNT_OF(columns));
-    size_t held = 0;
-    for (size_t i = 0; i < checks.count; i++) {
+    if (has_table)
+        table = table_begin(counts->selection, "expectations", columns, COUNT_OF(columns));
+    for (size_t i = 0, failures = 0; i < checks.count; i++) {
         bool holds = expectation_holds(&checks.items[i].expectation, checks.items[i].actual);
-        print_check(&table, &checks.items[i], holds);
-        held += holds;
+        print_check(&table, counts, &checks.items[i], holds,
+                    !holds && !is_data && failures++ < FAILURES_WITH_CALLERS);
     }
-    if (output_format != FORMAT_TEXT)
+    if (has_table)
         table_end(&table);
-    bool passed = held == checks.count;
     if (checks.count)
         output_line(passed ? STYLE_GOOD : STYLE_PLAIN, "Expectations met: %s of %s.",
                     text_count(held).text, text_count(checks.count).text);
     if (output_format == FORMAT_JSON)
         json_bool("passed", passed);
-    result_end(selection);
+    if (output_format == FORMAT_JUNIT)
+        junit_write("ftrace check");
+    result_end(counts->selection);
     return passed;
 }
 
 static int run(text_list operands)
 {
+    gate_begin("ftrace check");
     if (write_path && update_path)
         options_reject("give --write or --update, not both.");
     if (with_edges && !write_path)
@@ -148,14 +192,16 @@ static int run(text_list operands)
     if (with_edges)
         input_need_events(&selection, "--edges");
     struct counts counts = counts_build(&selection);
-    need_complete(&selection);
+    gate_need_sound(&selection);
+    if (update_path)
+        expectations_rebind(update_path, &counts, &checks);
     find_counts(&counts, checks);
     if (update_path && !expectations_update(update_path, old_text, &checks))
         say("%s is unchanged.", update_path);
     if (write_path)
         say("expectations written to %s: %s.", write_path,
             text_count(expectations_write(write_path, &counts, with_edges)).text);
-    bool passed = print_checks(&selection, checks);
+    bool passed = print_checks(&counts, checks);
 
     for (size_t i = 0; i < checks.count; i++)
         free(checks.items[i].expectation.subject);
@@ -175,8 +221,9 @@ const struct command check_command = {
         "Checks a function's calls, or those from one caller, with == != <= >= < or >:\n\n"
         "  ftrace check trace.ftrace 'parse == 3' 'grow <= 10' 'main -> parse == 1'\n\n"
         "Where a name is ambiguous, write 'file.c:parse', 'file.c:12:parse' or a C++\n"
-        "signature. Exits 1 if an expectation fails, and 2 if a count cannot be known: a\n"
-        "name is unknown, ambiguous or was not recorded, or the trace is incomplete.\n",
+        "signature; 'f(*)' is a sum over overloads and instances. Exits 1 if an\n"
+        "expectation fails, and 2 if a count cannot be known: a name is unknown,\n"
+        "ambiguous or was not recorded, or the trace is incomplete or has no calls.\n",
     .options = options,
     .takes_selectors = true,
     .run = run,

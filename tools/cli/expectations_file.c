@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/rebind.h"
 #include "base/bytes.h"
+#include "base/text.h"
 #include "present/destination.h"
 #include "present/message.h"
 #include "present/system.h"
@@ -65,17 +67,76 @@ char *expectations_read(const char *path, check_list *checks)
     return text;
 }
 
+/* `mentions` are those of its subject: a function, or a caller and a callee. */
+static void rename_subject(struct check *check, const struct mention *mentions, size_t count)
+{
+    const char *names[2];
+    for (size_t i = 0; i < count; i++) {
+        if (mentions[i].is_gone)
+            die("%s:%zu: the lambda %s seems to be gone, and another has its number. Remove or "
+                "correct the lines that name it.",
+                check->path, check->line, mentions[i].text);
+        names[i] = mentions[i].new_text ? mentions[i].new_text : mentions[i].text;
+        check->is_renamed |= mentions[i].new_text != NULL;
+    }
+    if (!check->is_renamed)
+        return;
+    char *subject =
+        count == 2 ? memory_format("%s -> %s", names[0], names[1]) : memory_format("%s", names[0]);
+    say("%s:%zu: guessing that %s is now %s.", check->path, check->line, check->expectation.subject,
+        subject);
+    free(check->expectation.subject);
+    check->expectation.subject = subject;
+}
+
+void expectations_rebind(const char *path, const struct counts *counts, check_list *checks)
+{
+    struct mention *mentions = memory_new(2 * checks->count, sizeof *mentions), *next = mentions;
+    uint8_t *sizes = memory_new(checks->count, 1);
+    for (size_t i = 0; i < checks->count; i++) {
+        const struct expectation *expected = &checks->items[i].expectation;
+        if (checks->items[i].path != path)
+            continue;
+        const char *name = expected->subject, *arrow = counts_arrow(counts, name);
+        if (arrow) {
+            next++->text = text_trimmed(name, (size_t)(arrow - name));
+            name = arrow + 2;
+        }
+        *next++ = (struct mention){text_trimmed(name, strlen(name)), expected->count,
+                                   !arrow && expected->relation == EQUAL};
+        sizes[i] = arrow ? 2 : 1;
+    }
+    rebind(counts, mentions, (size_t)(next - mentions));
+    for (size_t i = 0, at = 0; i < checks->count; at += sizes[i++])
+        if (sizes[i])
+            rename_subject(&checks->items[i], &mentions[at], sizes[i]);
+    for (struct mention *mention = mentions; mention < next; mention++) {
+        free(mention->text);
+        free(mention->new_text);
+    }
+    free(sizes);
+    free(mentions);
+}
+
 size_t expectations_update(const char *path, const char *text, check_list *checks)
 {
     struct destination file = {0};
     size_t copied = 0, changed = 0;
     for (struct check *check = checks->items; check < checks->items + checks->count; check++) {
         struct expectation *expectation = &check->expectation;
-        if (check->path != path || expectation->relation != EQUAL ||
-            expectation->count == check->actual)
+        bool is_recounted = expectation->relation == EQUAL && expectation->count != check->actual;
+        if (check->path != path || !(is_recounted || check->is_renamed))
             continue;
         if (!changed++)
             file = destination_open(path);
+        if (check->is_renamed) {
+            fwrite(text + copied, 1, check->offset + expectation->subject_start - copied,
+                   file.stream);
+            fputs(expectation->subject, file.stream);
+            copied = check->offset + expectation->subject_end;
+        }
+        if (!is_recounted)
+            continue;
         fwrite(text + copied, 1, check->offset + expectation->count_start - copied, file.stream);
         fprintf(file.stream, "%" PRIu64, check->actual);
         copied = check->offset + expectation->count_end;

@@ -11,6 +11,7 @@ struct check {
     size_t line;
     size_t offset; /* of its line in the file */
     uint64_t actual;
+    bool is_renamed; /* its subject is no longer as the file has it */
 };
 
 typedef ARRAY(struct check) check_list;
@@ -19,8 +20,12 @@ typedef ARRAY(struct check) check_list;
  * it cannot be read or has a bad line. */
 char *expectations_read(const char *path, check_list *checks);
 
-/* Gives each "==" of the file, read as `text`, its actual count, and changes nothing else. Returns
- * how many differed. */
+/* Gives the file's subjects the names that their functions seem to have now, and says so. Exits if
+ * a lambda seems to be gone. */
+void expectations_rebind(const char *path, const struct counts *counts, check_list *checks);
+
+/* Gives each "==" of the file, read as `text`, its actual count, and each renamed subject its
+ * new name. It changes nothing else. Returns how many lines differed. */
 size_t expectations_update(const char *path, const char *text, check_list *checks);
 
 /* Writes the count of every shown function that was called, and with `edges` of every edge between

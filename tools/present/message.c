@@ -9,12 +9,15 @@
 #include "present/system.h"
 
 int message_failure_status = STATUS_BAD_INPUT;
+void (*message_on_death)(const char *message);
 
-static void print(const char *format, va_list arguments)
+static void print(bool is_last, const char *format, va_list arguments)
 {
     char text[8192];
     vsnprintf(text, sizeof text, format, arguments);
     progress_clear();
+    if (is_last && message_on_death)
+        message_on_death(text);
     fflush(stdout);
     const char *prefix = "ftrace: ";
     for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n")) {
@@ -29,7 +32,7 @@ void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print(format, arguments);
+    print(false, format, arguments);
     va_end(arguments);
 }
 
@@ -37,7 +40,7 @@ void die(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print(format, arguments);
+    print(true, format, arguments);
     va_end(arguments);
     stop();
 }

@@ -7,6 +7,8 @@ enum { STATUS_OK, STATUS_CHECK_FAILED, STATUS_BAD_INPUT, STATUS_RECORDER_FAILED 
 
 /* What die() exits with. */
 extern int message_failure_status;
+/* If set, die() also gives it the message. */
+extern void (*message_on_death)(const char *message);
 
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);

@@ -7,6 +7,7 @@
 #include "analysis/shorten.h"
 #include "base/bytes.h"
 #include "base/text.h"
+#include "present/markdown.h"
 #include "present/message.h"
 #include "present/system.h"
 
@@ -18,7 +19,10 @@ bool output_full_names;
 size_t output_limit(uint64_t limit, size_t count, size_t on_terminal)
 {
     if (limit == LIMIT_NOT_GIVEN)
-        limit = output_format == FORMAT_TEXT && system_is_terminal(stdout) ? on_terminal : 0;
+        limit = output_format == FORMAT_MARKDOWN ||
+                        (output_format == FORMAT_TEXT && system_is_terminal(stdout))
+                    ? on_terminal
+                    : 0;
     return limit ? MIN(limit, count) : count;
 }
 
@@ -74,15 +78,22 @@ static void print_paragraph(enum style style, const char *format, va_list argume
     char text[4096];
     vsnprintf(text, sizeof text, format, arguments);
     char *printable = text_printable(text);
-    fputs(output_style(style), stdout);
-    print_words(printable, 0, output_width());
-    puts(output_style(STYLE_PLAIN));
+    if (output_format == FORMAT_MARKDOWN) {
+        const char *mark = style == STYLE_PLAIN || style == STYLE_DIM ? "" : "**";
+        fputs(mark, stdout);
+        markdown_text(printable);
+        printf("%s\n\n", mark);
+    } else {
+        fputs(output_style(style), stdout);
+        print_words(printable, 0, output_width());
+        puts(output_style(STYLE_PLAIN));
+    }
     free(printable);
 }
 
 void output_line(enum style style, const char *format, ...)
 {
-    if (output_format != FORMAT_TEXT)
+    if (!output_is_prose())
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -99,10 +110,10 @@ void output_gap(void)
 void output_note(const char *format, ...)
 {
     static bool is_first = true;
-    if (output_format != FORMAT_TEXT)
+    if (!output_is_prose())
         return;
     if (is_first)
-        putchar('\n');
+        output_gap();
     is_first = false;
     va_list arguments;
     va_start(arguments, format);

@@ -6,13 +6,20 @@
 
 #include "trace/trace.h"
 
-enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
+enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_JUNIT, FORMAT_MARKDOWN };
 extern int output_format;
 extern bool output_full_names;
 
+/* Text and Markdown are for people, and have the lines and notes below. */
+static inline bool output_is_prose(void)
+{
+    return output_format == FORMAT_TEXT || output_format == FORMAT_MARKDOWN;
+}
+
 /* The initial value of a --limit option. */
 #define LIMIT_NOT_GIVEN UINT64_MAX
-/* How many of `count` rows to show: `limit`, all for 0, and by default `on_terminal` or all. */
+/* How many of `count` rows to show: `limit`, all for 0, and by default `on_terminal` there and in
+ * Markdown, or else all. */
 size_t output_limit(uint64_t limit, size_t count, size_t on_terminal);
 
 /* The columns that a line may take: $COLUMNS, the terminal's width, or else SIZE_MAX. */
@@ -25,7 +32,7 @@ const char *output_style(enum style style);
 /* Prints words from column `indent` to column `width`, on as many lines as it takes. */
 void output_wrapped(const char *text, size_t indent, size_t width);
 
-/* In text only: a paragraph of users' text, escaped and wrapped. */
+/* In prose only: a paragraph of users' text, escaped and wrapped. */
 __attribute__((format(printf, 2, 3))) void output_line(enum style style, const char *format, ...);
 /* In text only: an empty line. */
 void output_gap(void);

@@ -6,6 +6,7 @@
 #include "base/scratch.h"
 #include "base/text.h"
 #include "present/json.h"
+#include "present/markdown.h"
 #include "present/message.h"
 
 enum { GAP = 2, COMFORTABLE_TEXT = 28, SHORTEST_TEXT = 8, HEADING_ROW = 0xff };
@@ -52,6 +53,33 @@ static void write_csv_row(const struct table *table, const struct cell *cells)
     putchar('\n');
 }
 
+static void write_markdown_row(const struct table *table, const struct cell *cells,
+                               enum style style)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        if (!table->columns[i].title)
+            continue;
+        char *text = cell_for_people(cells[i]), *fitted = output_fit(text, SIZE_MAX);
+        const char *mark = style == STYLE_BAD && *text ? "**" : "";
+        printf("| %s", mark);
+        (table->columns[i].is_text && style != STYLE_BOLD ? markdown_code : markdown_text)(fitted);
+        printf("%s ", mark);
+        if (cells[i].unresolved)
+            marked_resolution_ns = table->resolution_ns;
+        free(fitted);
+        free(text);
+    }
+    puts("|");
+}
+
+static void write_markdown_rule(const struct table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->columns[i].title)
+            fputs(table->columns[i].is_text ? "|---" : "|--:", stdout);
+    puts("|");
+}
+
 static void set_rows_aside(struct table *table)
 {
     struct bytes *rows = &table->rows;
@@ -86,6 +114,8 @@ void table_add(struct table *table, const struct cell *cells, enum style style)
 {
     if (output_format == FORMAT_TEXT) {
         keep_text_row(table, cells, style);
+    } else if (output_format == FORMAT_MARKDOWN) {
+        write_markdown_row(table, cells, style);
     } else if (output_format == FORMAT_CSV) {
         write_csv_row(table, cells);
     } else {
@@ -107,12 +137,14 @@ struct table table_begin(const struct selection *selection, const char *key,
     struct cell heading[TABLE_MAX_COLUMNS] = {0};
     for (size_t i = 0; i < count; i++) {
         table.columns[i] = columns[i];
-        heading[i] = cell_text(output_format == FORMAT_TEXT ? columns[i].title : columns[i].key);
+        heading[i] = cell_text(output_is_prose() ? columns[i].title : columns[i].key);
     }
     if (output_format == FORMAT_JSON)
         json_open(key, '[');
     else
         table_add(&table, heading, STYLE_BOLD);
+    if (output_format == FORMAT_MARKDOWN)
+        write_markdown_rule(&table);
     return table;
 }
 
@@ -222,6 +254,8 @@ void table_end(struct table *table)
         json_close();
     if (output_format == FORMAT_TEXT)
         print_rows(table);
+    if (output_format == FORMAT_MARKDOWN)
+        putchar('\n');
     free(table->rows.items);
 }
 

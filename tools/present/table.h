@@ -1,4 +1,4 @@
-/* A table in the output format. JSON and CSV are streamed; text is laid out at the end. */
+/* A table in the output format. Text is laid out at the end; the others are streamed. */
 #ifndef FTRACE_PRESENT_TABLE_H
 #define FTRACE_PRESENT_TABLE_H
 
