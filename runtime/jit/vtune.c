@@ -1,8 +1,10 @@
 /* A collector for VTune's JIT API. The client, jitprofiling.c in Intel's ittapi, opens the library
  * that INTEL_JIT_PROFILER64 names, calls Initialize() once, and passes each event on.
  *
- * Methods go by id, and one may have several regions of code. Inlined methods are not told apart:
- * their time stays with the method that holds them. */
+ * Each client in a process numbers its methods from 1, so they go by the calling module and the id.
+ * One may have several regions of code. Inlined methods are not told apart: their time stays with
+ * the method that holds them. */
+#include <link.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdbool.h>
@@ -30,17 +32,21 @@ struct load_event {
     unsigned size;
 };
 
+struct key {
+    uintptr_t client, number;
+};
+
 /* Both are found by their first member. A region is in its method's list until that is unloaded,
  * and in `regions` until then or until its address is reused. */
 struct region {
-    uintptr_t address;
+    struct key address; /* of no client */
     struct region *next;
 };
 
 struct method {
-    uintptr_t id;
+    struct key id;
     struct region *regions;
-    char name[];
+    char *name; /* the latest */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -48,42 +54,44 @@ static void *methods, *regions;
 
 static int compare(const void *left, const void *right)
 {
-    uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
-    return (a > b) - (a < b);
+    return memcmp(left, right, sizeof(struct key));
 }
 
-static void *find(void *const *tree, uintptr_t key)
+static void *find(void *const *tree, struct key key)
 {
     void **node = tfind(&key, tree, compare);
     return node ? *node : NULL;
 }
 
-static struct method *add_method(unsigned id, const char *name)
+static struct method *name_method(struct key id, const char *name)
 {
-    size_t name_size = strlen(name) + 1;
-    struct method *method = calloc(1, sizeof *method + name_size);
-    if (!method)
-        return NULL;
-    method->id = id;
-    memcpy(method->name, name, name_size);
-    if (tsearch(method, &methods, compare))
-        return method;
-    free(method);
-    return NULL;
+    struct method *method = find(&methods, id);
+    if (!method && (method = calloc(1, sizeof *method))) {
+        method->id = id;
+        if (!tsearch(method, &methods, compare)) {
+            free(method);
+            return NULL;
+        }
+    }
+    if (method) {
+        free(method->name);
+        method->name = strdup(name);
+    }
+    return method;
 }
 
-/* The first name given for an id is the method's. */
-static bool load(const struct load_event *event, bool is_update)
+/* An update, or a load with no name, goes by the name that the id has. */
+static bool load(uintptr_t client, const struct load_event *event, bool is_update)
 {
     if (!event->address || !event->size)
         return false;
-    struct method *method = find(&methods, event->id);
-    if (!method && !is_update && event->name)
-        method = add_method(event->id, event->name);
-    struct region *region = method ? malloc(sizeof *region) : NULL;
+    struct key id = {client, event->id};
+    struct method *method =
+        !is_update && event->name ? name_method(id, event->name) : find(&methods, id);
+    struct region *region = method && method->name ? malloc(sizeof *region) : NULL;
     if (!region)
         return false;
-    *region = (struct region){(uintptr_t)event->address, method->regions};
+    *region = (struct region){{0, (uintptr_t)event->address}, method->regions};
     method->regions = region;
     struct region **node = tsearch(region, &regions, compare);
     if (node)
@@ -92,7 +100,7 @@ static bool load(const struct load_event *event, bool is_update)
     return true;
 }
 
-static bool unload(unsigned id)
+static bool unload(struct key id)
 {
     struct method *method = find(&methods, id);
     if (!method)
@@ -101,12 +109,29 @@ static bool unload(unsigned id)
         method->regions = region->next;
         if (find(&regions, region->address) == region) {
             tdelete(region, &regions, compare);
-            ftrace_code_unload((const void *)region->address);
+            ftrace_code_unload((const void *)region->address.number);
         }
     }
     tdelete(method, &methods, compare);
+    free(method->name);
     free(method);
     return true;
+}
+
+/* If the module holds the address, replaces that with the module's own. */
+static int match_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    uintptr_t *address = context;
+    for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
+         part++) {
+        if (part->p_type == PT_LOAD &&
+            *address - module->dlpi_addr - part->p_vaddr < part->p_memsz) {
+            *address = module->dlpi_addr;
+            return 1;
+        }
+    }
+    return 0;
 }
 
 static void take_lock(void)
@@ -136,13 +161,16 @@ BRIDGE_EXPORT unsigned NotifyEvent(unsigned type, void *data)
         return true;
     if (!data || !ftrace_code_load)
         return false;
+    uintptr_t client = (uintptr_t)__builtin_return_address(0);
+    if (!dl_iterate_phdr(match_module, &client))
+        client = 0;
     bool is_taken = false;
     take_lock();
     if (type == EVENT_LOAD || type == EVENT_LOAD_V2 || type == EVENT_LOAD_V3 ||
         type == EVENT_UPDATE)
-        is_taken = load(data, type == EVENT_UPDATE);
+        is_taken = load(client, data, type == EVENT_UPDATE);
     else if (type == EVENT_UNLOAD)
-        is_taken = unload(*(const unsigned *)data);
+        is_taken = unload((struct key){client, *(const unsigned *)data});
     drop_lock();
     return is_taken;
 }

@@ -2,7 +2,7 @@
  * they find goes into a process's table of code. */
 #include <string.h>
 
-#include "sample/jit.h"
+#include "sample/jit/jit.h"
 
 struct outcome {
     struct jit jit;

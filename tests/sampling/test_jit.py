@@ -44,6 +44,15 @@ class Routes(SamplingCase):
         self.jit("child")
         self.assert_near(self.sampled()["first"], 100)
 
+    def test_one_id_in_two_clients_and_one_address_in_two_processes_keep_their_names(self):
+        self.write("relay.c", "void relay(int (*f)(int, void *), int a, void *b) { f(a, b); }")
+        self.sh("gcc -O0 -shared -fPIC relay.c -o relay.so")
+        for arguments in (["two-clients", "./relay.so"], ["shared-dump"]):
+            with self.subTest(arguments):
+                self.jit(*arguments)
+                self.assert_near(self.sampled()["first"], 100)
+                self.assert_near(self.sampled()["second"], 200)
+
     def test_a_map_may_come_last_and_be_saved_in_any_way(self):
         result = self.jit("late-map", "\ufeff\r\n  %lX\t10  a b \r\n\r\n")
         self.assertNotIn("malformed", result.stderr)
@@ -89,7 +98,8 @@ class RealFiles(SamplingCase):
         self.sh(["clang-19", "-O1", "-g", "-D_GNU_SOURCE", f"-I{ROOT / 'tools'}",
                  "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all",
                  Path(__file__).parent / "fuzz_jit.c", ROOT / "tools" / "base" / "memory.c",
-                 *(sample / f"{name}.c" for name in ("jit", "jitdump", "perf_map", "ranges")),
+                 *(sample / f"{name}.c" for name in
+                   ("jit/jit", "jit/jitdump", "jit/perf_map", "ranges")),
                  "-o", "fuzz"])
 
         def words(*numbers):

@@ -144,7 +144,7 @@ class Samples(SamplingCase):
             self.assertFalse(self.json("info", trace="bad.ftrace")["complete"], at)
 
     def test_a_refusal_names_the_setting_and_runs_nothing(self):
-        self.sh(["gcc", PROGRAMS / "forbid.c", "-o", "forbid"])
+        self.sh(["gcc", "-DNO_PTRACE", PROGRAMS / "forbid.c", "-o", "forbid"])
         result = self.sh(["./forbid", FTRACE, "record", "--sample", "touch", "ran"], status=125)
         self.assertIn("sysctl kernel.perf_event_paranoid=2", result.stderr)
         self.assertEqual(os.listdir(self.dir), ["forbid"])

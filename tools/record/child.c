@@ -143,7 +143,8 @@ bool child_prepare(struct child *child, const struct record_options *options, co
     signals.forward_to = pid;
     signals.takes_toggles = options->paused;
     signals.takes_snapshots = options->ring_bytes != 0;
-    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP};
     for (size_t i = 0; i < COUNT_OF(handled); i++)
         sigaction(handled[i], &action, NULL);
     sigprocmask(SIG_UNBLOCK, &ours, NULL);
@@ -181,7 +182,7 @@ struct requests child_poll(struct child *child)
         int status;
         pid_t pid;
         while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
-            if (pid != child->pid || child->has_exited)
+            if (pid != child->pid || child->has_exited || WIFSTOPPED(status)) /* by the sampler */
                 continue;
             signals.forward_to = 0;
             child->has_exited = true;

@@ -3,17 +3,17 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sample/perf.h"
-
-enum { WAITING_LIMIT = 1 << 20 };
+enum { WAITING_BYTES_LIMIT = 256 << 20 };
 
 struct waiting_sample {
-    struct sample_track *track;
-    uint64_t tick, address;
-    const struct module *module; /* or NULL */
-    uint64_t mapped_tick;
-    uint32_t code;    /* as its module has it */
+    struct waiting_sample *next;
+    struct process_thread *thread;
+    uint64_t tick;
+    uint32_t weight_ns;
+    uint16_t kept, added;
+    bool is_cut, is_in_runtime;
     bool ends_thread; /* not a sample */
+    struct machine_frame frames[];
 };
 
 struct process *process_find(const struct sample_world *world, uint32_t pid)
@@ -28,47 +28,56 @@ struct process *process_start(struct sample_world *world, uint32_t pid, const ch
     if (old)
         process_end(old, tick);
     process->world = world;
-    process->model = (struct sample_track){.process = ++world->serials,
-                                           .pid = pid,
-                                           .process_start_tick = tick,
-                                           .period_ns = PERF_PERIOD_NS};
+    process->model =
+        (struct sample_track){.process = ++world->serials, .pid = pid, .process_start_tick = tick};
     snprintf(process->model.process_name, sizeof process->model.process_name, "%s", name);
     snprintf(process->model.name, sizeof process->model.name, "%s", name);
     process->files = (struct jit_files){
         .jit = &process->jit, .timebase = &world->timebase, .pid = pid, .start_tick = tick};
     if (parent) {
         process->is_in_region = parent->is_in_region;
-        ranges_inherit(&process->mappings, &parent->mappings);
+        ranges_inherit(&process->space.mappings, &parent->space.mappings);
+        ranges_inherit(&process->space.stubs, &parent->space.stubs);
+        jit_files_inherit(&process->files, &parent->files);
         process->parent_pid = parent->parent_pid ? parent->parent_pid : parent->model.pid;
     }
     map_put(&world->processes, pid, (uintptr_t)process);
     return process;
 }
 
-struct sample_track *process_thread(struct process *process, uint32_t tid, uint64_t tick)
+struct process_thread *process_thread(struct process *process, uint32_t tid, uint64_t tick)
 {
-    struct sample_track *track = (void *)(uintptr_t)map_get(&process->threads, tid);
-    if (!track) {
-        track = memory_new(1, sizeof *track);
-        *track = process->model;
-        track->thread = ++process->world->serials;
-        track->tid = tid;
-        track->start_tick = tick;
-        map_put(&process->threads, tid, (uintptr_t)track);
+    struct process_thread *thread = (void *)(uintptr_t)map_get(&process->threads, tid);
+    if (!thread) {
+        thread = memory_new(1, sizeof *thread);
+        thread->track = process->model;
+        thread->track.thread = ++process->world->serials;
+        thread->track.tid = tid;
+        thread->track.start_tick = tick;
+        map_put(&process->threads, tid, (uintptr_t)thread);
     }
-    return track;
+    return thread;
 }
 
-static void add_waiting(struct process *process, const struct waiting_sample *sample)
+static size_t waiting_size(const struct waiting_sample *sample)
 {
-    *ARRAY_ADD(process->waiting) = *sample;
-    process->world->waiting++;
+    return sizeof *sample + sample->added * sizeof *sample->frames;
 }
 
-static void end_track(struct process *process, uint64_t track, uint64_t tick)
+static struct waiting_sample *add_waiting(struct process *process,
+                                          const struct waiting_sample *head)
 {
-    if (track)
-        add_waiting(process, &(struct waiting_sample){.track = (void *)(uintptr_t)track,
+    struct waiting_sample *sample = memory_new(1, waiting_size(head));
+    *sample = *head;
+    *(process->first_waiting ? &process->last_waiting->next : &process->first_waiting) = sample;
+    process->world->waiting_bytes += waiting_size(sample);
+    return process->last_waiting = sample;
+}
+
+static void end_track(struct process *process, uint64_t thread, uint64_t tick)
+{
+    if (thread)
+        add_waiting(process, &(struct waiting_sample){.thread = (void *)(uintptr_t)thread,
                                                       .tick = tick,
                                                       .ends_thread = true});
 }
@@ -83,46 +92,61 @@ void process_end_thread(struct process *process, uint32_t tid, uint64_t tick)
 void process_map(struct process *process, const struct range *mapping)
 {
     /* A change of protection is reported as a new mapping. */
-    const struct range *old = ranges_find(&process->mappings, mapping->start, mapping->end);
+    const struct range *old = ranges_find(&process->space.mappings, mapping->start, mapping->end);
     struct range range = *mapping;
     if (old && old->module == range.module && old->origin == range.origin)
         range.tick = old->tick;
-    if (!range.module) {
-        ranges_clear(&process->mappings, range.start, range.end);
-        return;
-    }
-    ranges_put(&process->mappings, &range);
-    jit_files_see_mapping(&process->files, module_path(range.module));
+    ranges_put(&process->space.mappings, &range);
+    if (range.module)
+        jit_files_see_mapping(&process->files, module_path(range.module));
 }
 
-void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64_t address)
+void process_name_code(struct process *process, const struct jit_entry *entry, uint64_t tick)
+{
+    struct range range = {.start = entry->address, .end = entry->address + entry->size};
+    if (entry->size && !*entry->name) {
+        ranges_put(&process->space.stubs, &range);
+    } else {
+        ranges_clear(&process->space.stubs, range.start, range.end);
+        jit_change(&process->jit, entry, tick);
+    }
+}
+
+/* Applies a waiting sample to the stack of the one before it. */
+static void advance(struct machine_stack *stack, const struct waiting_sample *sample)
+{
+    stack->frames.count = sample->kept + sample->added;
+    memcpy(ARRAY_RESERVE(stack->frames, stack->frames.count + 1) + sample->kept, sample->frames,
+           sample->added * sizeof *sample->frames);
+    stack->is_cut = sample->is_cut;
+    stack->is_in_runtime = sample->is_in_runtime;
+}
+
+void process_sample(struct process *process, const struct report *report, uint64_t tick)
 {
     struct sample_world *world = process->world;
-    struct waiting_sample sample = {process_thread(process, tid, tick), tick, address,
-                                    .code = CODE_UNKNOWN};
-    const struct range *mapping = ranges_find(&process->mappings, address, address + 1);
-    if (mapping) {
-        sample.module = mapping->module;
-        sample.mapped_tick = mapping->tick;
-        sample.code = modules_find(&world->modules, mapping->module, address - mapping->origin,
-                                   world->writer);
+    struct process_thread *thread = process_thread(process, report->tid, tick);
+    struct machine_stack *stack = &world->unwound, *last = &thread->last_added;
+    stack_unwind(stack, report->state, &process->space, &world->modules);
+    const struct machine_frame *frames = stack->frames.items;
+    size_t kept = 0;
+    while (kept < MIN(stack->frames.count, last->frames.count) &&
+           memcmp(&frames[kept], &last->frames.items[kept], sizeof *frames) == 0)
+        kept++;
+    struct waiting_sample *sample = add_waiting(
+        process, &(struct waiting_sample){.thread = thread,
+                                          .tick = tick,
+                                          .weight_ns = report->weight_ns,
+                                          .kept = (uint16_t)kept,
+                                          .added = (uint16_t)(stack->frames.count - kept),
+                                          .is_cut = stack->is_cut,
+                                          .is_in_runtime = stack->is_in_runtime});
+    for (size_t i = 0; i < sample->added; i++) {
+        sample->frames[i] = frames[kept + i];
+        process->has_unknown_code |= !sample->frames[i].spot;
     }
+    advance(last, sample);
     world->samples++;
-    process->has_unknown_code |= sample.code == CODE_UNKNOWN;
-    if (sample.code != CODE_TRACED)
-        add_waiting(process, &sample);
-}
-
-static uint32_t identify(struct process *process, const struct waiting_sample *sample)
-{
-    jit_advance(&process->jit, sample->tick);
-    const struct range *code =
-        ranges_find(&process->jit.code, sample->address, sample->address + 1);
-    /* A library may be loaded where generated code once was. */
-    if (code && (sample->code == CODE_UNKNOWN || code->tick >= sample->mapped_tick))
-        return *code->name ? code_add(process->world->writer, code->name, "[generated code]")
-                           : CODE_TRACED;
-    return sample->code;
 }
 
 static void learn_names(struct process *process, bool is_end)
@@ -146,36 +170,35 @@ static void learn_names(struct process *process, bool is_end)
 /* False if it should wait. */
 static bool release_one(struct process *process, const struct waiting_sample *sample, bool force)
 {
-    struct writer *writer = process->world->writer;
+    struct sample_world *world = process->world;
+    struct process_thread *thread = sample->thread;
     if (sample->ends_thread) {
-        sample_track_finish(sample->track, writer, sample->tick);
-        free(sample->track);
+        sample_track_finish(&thread->track, world->writer, sample->tick);
+        free(thread->last_added.frames.items);
+        free(thread->last_released.frames.items);
+        free(thread);
         return true;
     }
     if (!force && sample->tick >= jit_files_known_until(&process->files))
         return false;
-    uint32_t code = identify(process, sample);
-    if (code == CODE_UNKNOWN && !force)
+    jit_advance(&process->jit, sample->tick);
+    advance(&thread->last_released, sample);
+    struct sample named = {.tick = sample->tick, .weight_ns = sample->weight_ns};
+    if (!stack_name(&thread->last_released, &process->jit.code, force, world->writer, &world->named,
+                    &named))
         return false;
-    if (code == CODE_UNKNOWN)
-        code = code_add_unnamed(writer, sample->module ? module_path(sample->module) : NULL);
-    if (code != CODE_TRACED)
-        sample_track_add(sample->track, writer, sample->tick, code);
+    sample_track_add(&thread->track, world->writer, &named);
     return true;
 }
 
 static void release(struct process *process, bool force)
 {
     struct sample_world *world = process->world;
-    struct waiting_sample *samples = process->waiting.items;
-    for (; process->released < process->waiting.count; process->released++, world->waiting--)
-        if (!release_one(process, &samples[process->released],
-                         force || world->waiting > WAITING_LIMIT))
+    for (struct waiting_sample *sample; (sample = process->first_waiting); free(sample)) {
+        if (!release_one(process, sample, force || world->waiting_bytes > WAITING_BYTES_LIMIT))
             break;
-    if (process->released > process->waiting.count / 4) {
-        process->waiting.count -= process->released;
-        memmove(samples, samples + process->released, process->waiting.count * sizeof *samples);
-        process->released = 0;
+        process->first_waiting = sample->next;
+        world->waiting_bytes -= waiting_size(sample);
     }
 }
 
@@ -183,16 +206,17 @@ void process_release(struct process *process, uint64_t tick, bool force)
 {
     learn_names(process, false);
     release(process, force);
-    if (!process->waiting.count)
+    if (!process->first_waiting)
         jit_advance(&process->jit, tick);
 }
 
 void process_flush(struct process *process, uint64_t tick)
 {
-    for (size_t i = 0; i < process->threads.capacity; i++)
-        if (process->threads.entries[i].value)
-            sample_track_flush((void *)(uintptr_t)process->threads.entries[i].value,
-                               process->world->writer, tick);
+    for (size_t i = 0; i < process->threads.capacity; i++) {
+        struct process_thread *thread = (void *)(uintptr_t)process->threads.entries[i].value;
+        if (thread)
+            sample_track_flush(&thread->track, process->world->writer, tick);
+    }
 }
 
 void process_end(struct process *process, uint64_t tick)
@@ -203,9 +227,9 @@ void process_end(struct process *process, uint64_t tick)
     release(process, true);
     map_remove(&process->world->processes, process->model.pid);
     map_free(&process->threads);
-    ranges_free(&process->mappings);
+    ranges_free(&process->space.mappings);
+    ranges_free(&process->space.stubs);
     jit_files_close(&process->files);
     jit_free(&process->jit);
-    free(process->waiting.items);
     free(process);
 }

@@ -4,8 +4,8 @@
 #ifndef FTRACE_SAMPLE_PROCESS_H
 #define FTRACE_SAMPLE_PROCESS_H
 
-#include "sample/jit_files.h"
-#include "sample/modules.h"
+#include "sample/jit/jit_files.h"
+#include "sample/stack.h"
 #include "trace/sample_writer.h"
 
 /* What all processes share. */
@@ -16,21 +16,29 @@ struct sample_world {
     struct modules modules;
     struct map processes; /* by pid */
     uint64_t serials, samples;
-    size_t waiting; /* samples, in all processes */
+    size_t waiting_bytes; /* in all processes */
+    /* Room for the sample in hand. */
+    struct machine_stack unwound;
+    struct source_stack named;
+};
+
+struct process_thread {
+    struct sample_track track;
+    /* A waiting sample holds only the frames in which it differs from the one before. */
+    struct machine_stack last_added, last_released;
 };
 
 struct process {
     struct sample_world *world;
     struct sample_track model; /* what its threads' tracks have in common */
-    struct map threads;        /* by tid: the tracks of those alive */
-    struct ranges mappings;
+    struct map threads;        /* by tid: those alive */
+    struct address_space space;
     struct jit jit;
     struct jit_files files;
     uint32_t parent_pid; /* while it has yet to take the names of its parent's code */
     bool has_unknown_code;
-    bool is_in_region;                    /* between ftrace_start() and ftrace_stop() */
-    ARRAY(struct waiting_sample) waiting; /* from `released` on */
-    size_t released;
+    bool is_in_region; /* between ftrace_start() and ftrace_stop() */
+    struct waiting_sample *first_waiting, *last_waiting;
 };
 
 /* NULL if there is none. */
@@ -42,12 +50,14 @@ struct process *process_start(struct sample_world *world, uint32_t pid, const ch
 void process_end(struct process *process, uint64_t tick);
 
 /* Starts the thread if it is new. */
-struct sample_track *process_thread(struct process *process, uint32_t tid, uint64_t tick);
+struct process_thread *process_thread(struct process *process, uint32_t tid, uint64_t tick);
 /* Ends the process too, if this was its last thread. */
 void process_end_thread(struct process *process, uint32_t tid, uint64_t tick);
 
 void process_map(struct process *process, const struct range *mapping);
-void process_sample(struct process *process, uint32_t tid, uint64_t tick, uint64_t address);
+/* Generated code comes or goes. With an empty name, it is the runtime's. */
+void process_name_code(struct process *process, const struct jit_entry *entry, uint64_t tick);
+void process_sample(struct process *process, const struct report *report, uint64_t tick);
 /* Passes on the samples whose names are settled or, with `force`, all. None before `tick` is still
  * to come. */
 void process_release(struct process *process, uint64_t tick, bool force);

@@ -1,11 +1,10 @@
-/* Reports come from one ring for each processor and from the threads' own streams, each a little
+/* Reports come from the source and from the threads' own streams, each a little
  * late. They are held for a moment here, put in order, and dealt to their processes. */
 #include "sample/sampler.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "sample/perf.h"
 #include "sample/process.h"
 
 enum {
@@ -16,36 +15,36 @@ enum {
 };
 
 struct held_report {
-    struct perf_report report; /* owns its text */
+    struct report report;
     uint64_t tick, serial;
-    struct module *module; /* PERF_MAPPED */
+    struct module *module; /* REPORT_MAPPED */
     enum blob blob;        /* if it is from the runtime, and not the kernel */
     bool opens_region;     /* BLOB_REGION */
     bool was_paused;
 };
 
 struct sampler {
-    struct perf *perf;
+    struct source *source;
     struct sample_world world;
     ARRAY(struct held_report) held;
     uint64_t serial, last_flush_ns;
-    bool is_paused, has_lost;
+    bool is_paused;
 };
 
 struct sampler *sampler_open(const struct sampler_options *options, struct error *error)
 {
-    struct perf *perf = perf_open(options->pid, error);
-    if (!perf)
+    struct source *source = source_open(options->pid, error);
+    if (!source)
         return NULL;
     /* libdw would otherwise keep the program waiting while it downloads symbols. */
     unsetenv("DEBUGINFOD_URLS");
     struct sampler *sampler = memory_new(1, sizeof *sampler);
-    sampler->perf = perf;
+    sampler->source = source;
     sampler->is_paused = options->starts_paused;
     sampler->world = (struct sample_world){
         .notify = options->notify,
         .timebase = {.read = options->read_clocks, .context = options->context},
-        .modules = {.runtime = options->runtime, .hooks_use_vdso = options->hooks_use_vdso},
+        .modules = {.runtime = options->runtime},
     };
     timebase_update(&sampler->world.timebase);
     return sampler;
@@ -53,33 +52,37 @@ struct sampler *sampler_open(const struct sampler_options *options, struct error
 
 void sampler_begin(struct sampler *sampler, struct writer *writer)
 {
-    sampler->world.writer = writer;
+    sampler->world.writer = sampler->world.modules.writer = writer;
+    source_start(sampler->source);
 }
 
-static struct held_report *hold(struct sampler *sampler, const struct perf_report *report,
-                                uint64_t tick)
+static struct held_report *hold(struct sampler *sampler, const struct report *report, uint64_t tick)
 {
     struct held_report *held = ARRAY_ADD(sampler->held);
     *held =
         (struct held_report){*report, tick, sampler->serial++, .was_paused = sampler->is_paused};
-    if (report->text)
-        held->report.text = memory_text(report->text, strnlen(report->text, JIT_NAME_LIMIT));
     return held;
 }
 
-static void take_report(void *context, const struct perf_report *report)
+static void take_report(void *context, const struct report *report)
 {
     struct sampler *sampler = context;
+    if (report->what == REPORT_NOTE) {
+        writer_note(sampler->world.writer, report->text);
+        sampler->world.notify(report->text);
+        free(report->text);
+        return;
+    }
     struct held_report *held =
         hold(sampler, report, timebase_tick(&sampler->world.timebase, report->ns));
-    if (report->what == PERF_MAPPED)
+    if (report->what == REPORT_MAPPED)
         held->module = modules_add(&sampler->world.modules, report->text);
 }
 
 void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event, enum blob type,
                        const uint8_t *bytes, size_t size)
 {
-    struct perf_report report = {.pid = event->thread.pid};
+    struct report report = {.pid = event->thread.pid};
     struct blob_code code;
     if (size < (type == BLOB_CODE ? sizeof code : 1))
         return;
@@ -87,7 +90,8 @@ void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event
         memcpy(&code, bytes, sizeof code);
         report.address = code.address;
         report.size = MIN(code.size, UINT64_MAX - code.address);
-        report.text = (const char *)bytes + sizeof code;
+        const char *name = (const char *)bytes + sizeof code;
+        report.text = memory_text(name, strnlen(name, MIN(size - sizeof code, JIT_NAME_LIMIT)));
     }
     struct held_report *held = hold(sampler, &report, event->tick);
     held->blob = type;
@@ -96,11 +100,11 @@ void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event
 
 static void rename_thread(struct process *process, uint32_t tid, uint64_t tick, const char *name)
 {
-    struct sample_track *track = process_thread(process, tid, tick);
+    struct sample_track *track = &process_thread(process, tid, tick)->track;
     snprintf(track->name, sizeof track->name, "%s", name);
 }
 
-static void take_fork(struct sample_world *world, const struct perf_report *report, uint64_t tick)
+static void take_fork(struct sample_world *world, const struct report *report, uint64_t tick)
 {
     struct process *parent = process_find(world, report->parent_pid), *process = parent;
     if (!parent)
@@ -108,35 +112,35 @@ static void take_fork(struct sample_world *world, const struct perf_report *repo
     if (report->pid != report->parent_pid)
         process = process_start(world, report->pid, parent->model.process_name, parent, tick);
     rename_thread(process, report->tid, tick,
-                  process_thread(parent, report->parent_tid, tick)->name);
+                  process_thread(parent, report->parent_tid, tick)->track.name);
 }
 
 static void deal(struct sample_world *world, const struct held_report *held)
 {
-    const struct perf_report *report = &held->report;
+    const struct report *report = &held->report;
     uint64_t tick = held->tick;
     struct process *process = process_find(world, report->pid);
     if (held->blob) {
         struct jit_entry entry = {report->address, report->size, .name = report->text};
         if (process && held->blob == BLOB_CODE)
-            jit_change(&process->jit, &entry, tick);
+            process_name_code(process, &entry, tick);
         else if (process)
             process->is_in_region = held->opens_region;
-    } else if (report->what == PERF_FORKED) {
+    } else if (report->what == REPORT_FORKED) {
         take_fork(world, report, tick);
-    } else if (report->what == PERF_EXECED) {
+    } else if (report->what == REPORT_EXECED) {
         process_thread(process_start(world, report->pid, report->text, NULL, tick), report->tid,
                        tick);
     } else if (!process) {
         return; /* its start was lost */
-    } else if (report->what == PERF_SAMPLED) {
+    } else if (report->what == REPORT_SAMPLED) {
         if (!held->was_paused || process->is_in_region)
-            process_sample(process, report->tid, tick, report->address);
-    } else if (report->what == PERF_MAPPED) {
+            process_sample(process, report, tick);
+    } else if (report->what == REPORT_MAPPED) {
         process_map(process, &(struct range){report->address, report->address + report->size,
                                              report->address - report->offset, tick,
                                              .module = held->module});
-    } else if (report->what == PERF_RENAMED) {
+    } else if (report->what == REPORT_RENAMED) {
         rename_thread(process, report->tid, tick, report->text);
     } else {
         process_end_thread(process, report->tid, tick);
@@ -154,22 +158,17 @@ static int compare_reports(const void *left, const void *right)
 static uint64_t catch_up(struct sampler *sampler, uint64_t age_ns)
 {
     struct sample_world *world = &sampler->world;
+    if (!age_ns)
+        source_hurry(sampler->source);
     timebase_update(&world->timebase);
-    if (perf_read(sampler->perf, take_report, sampler) && !sampler->has_lost) {
-        const char *note = "The kernel dropped samples, so sampled times are too low. Leave the "
-                           "recorder a core, and see that kernel.perf_event_max_sample_rate is "
-                           "above 4000.";
-        writer_note(world->writer, note);
-        world->notify(note);
-        sampler->has_lost = true;
-    }
+    source_take(sampler->source, take_report, sampler);
     uint64_t until = timebase_tick(&world->timebase, world->timebase.now.ns - age_ns);
     struct held_report *held = ARRAY_RESERVE(sampler->held, 1);
     qsort(held, sampler->held.count, sizeof *held, compare_reports);
     size_t done = 0;
     for (; done < sampler->held.count && held[done].tick <= until; done++) {
         deal(world, &held[done]);
-        free((char *)held[done].report.text);
+        report_free(&held[done].report);
         writer_pulse(world->writer);
     }
     sampler->held.count -= done;
@@ -195,9 +194,7 @@ static void write_samples(struct sampler *sampler, bool force)
 
 void sampler_poll(struct sampler *sampler, bool is_paused)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t ns = (uint64_t)now.tv_sec * 1000 * MILLISECOND + (uint64_t)now.tv_nsec;
+    uint64_t ns = source_now_ns();
     if (is_paused != sampler->is_paused || ns - sampler->world.timebase.now.ns >= POLL_EVERY_NS)
         write_samples(sampler, false);
     sampler->is_paused = is_paused;
@@ -216,9 +213,11 @@ uint64_t sampler_close(struct sampler *sampler)
         if (world->processes.entries[i].value)
             process_end((void *)(uintptr_t)world->processes.entries[i].value, tick);
     for (size_t i = 0; i < sampler->held.count; i++)
-        free((char *)sampler->held.items[i].report.text);
+        report_free(&sampler->held.items[i].report);
     uint64_t samples = world->samples;
-    perf_close(sampler->perf);
+    source_close(sampler->source);
+    free(world->unwound.frames.items);
+    free(world->named.frames.items);
     map_free(&world->processes);
     modules_free(&world->modules);
     free(sampler->held.items);

@@ -6,5 +6,7 @@
 
 /* Demangled, and without ABI tags. The caller frees it. */
 char *symbol_name(const char *symbol, bool with_signature);
+/* Likewise, and without a version, or the suffix of a part or copy that the compiler made. */
+char *symbol_source_name(const char *symbol, bool with_signature);
 
 #endif

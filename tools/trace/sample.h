@@ -11,10 +11,6 @@
 
 struct sample_frame {
     uint32_t function; /* native, as in events, or FUNCTION_SAMPLED */
-    /* Bits 3 to 24 of the top of its machine frame: the caller's stack pointer before the call. The
-     * stack pointer of its entry lies below this, and not below the next different value. Inlined
-     * frames repeat that of their host. 0 if it is unknown. */
-    uint32_t stack;
 };
 
 struct sample {

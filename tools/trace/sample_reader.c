@@ -27,11 +27,8 @@ static void scan_frame(struct sample_reader *reader)
 {
     const struct stored_file *file = &reader->trace->store->files.items[reader->block->body.file];
     uint64_t number = scan_number(&reader->rows);
-    uint32_t stack = reader->has_stacks ? (uint32_t)scan_number(&reader->rows) : 0;
-    if (reader->frames.count)
-        stack = reader->frames.items[reader->frames.count - 1].stack - stack;
     if (number < file->functions.count)
-        *ARRAY_ADD(reader->frames) = (struct sample_frame){file->functions.items[number], stack};
+        *ARRAY_ADD(reader->frames) = (struct sample_frame){file->functions.items[number]};
     else
         reader->rows.failed = true;
 }

@@ -1,8 +1,9 @@
-/* Gathers one thread's CPU samples into blocks. docs/sampling.md describes them. */
+/* Gathers one thread's CPU samples into blocks. docs/format.md describes them. */
 #ifndef FTRACE_TRACE_SAMPLE_WRITER_H
 #define FTRACE_TRACE_SAMPLE_WRITER_H
 
 #include "base/bytes.h"
+#include "trace/sample.h"
 #include "trace/writer.h"
 
 /* A thread from its start or exec to its end or next exec. The caller sets the first two groups,
@@ -13,16 +14,19 @@ struct sample_track {
     char process_name[16], name[16];
 
     uint64_t process_start_tick, start_tick;
-    uint64_t period_ns; /* the CPU time that a sample stands for */
 
     uint64_t first_tick, last_tick, count;
+    uint32_t last_weight_ns;
     struct bytes body;
+    /* A block stands alone, so both begin empty in each. */
+    ARRAY(struct sample_frame) last_stack;
+    struct map files; /* by the name's address: its index + 1 */
     bool is_in_file;
 };
 
-/* Ticks should not fall. */
-void sample_track_add(struct sample_track *track, struct writer *writer, uint64_t tick,
-                      uint32_t function);
+/* Ticks should not fall. The file's name must outlive the track, and be under PATH_MAX. */
+void sample_track_add(struct sample_track *track, struct writer *writer,
+                      const struct sample *sample);
 /* Writes what has gathered. The thread is known to have lived until `tick`. */
 void sample_track_flush(struct sample_track *track, struct writer *writer, uint64_t tick);
 /* Likewise, for a thread that ended at `tick`. Frees the track's memory. */

@@ -104,6 +104,26 @@ static void by_vtune(void)
         abort();
 }
 
+/* Each library that links VTune's client numbers its methods from 1. */
+static void by_two_vtune_clients(const char *library)
+{
+    enum { LOAD = 13, UNLOAD };
+    struct {
+        unsigned id;
+        const char *name;
+        void *address;
+        unsigned size;
+    } first = {1, "first", code, sizeof loop}, second = {1, "second", code + MOVED, sizeof loop};
+    typedef unsigned notifier(unsigned, void *);
+    notifier *notify = dlsym(dlopen(getenv("INTEL_JIT_PROFILER64"), RTLD_LAZY), "NotifyEvent");
+    void (*relay)(notifier *, unsigned, void *) = dlsym(dlopen(library, RTLD_LAZY), "relay");
+    notify(LOAD, &first);
+    relay(notify, LOAD, &second);
+    run(100);
+    notify(UNLOAD, &first);
+    run_at(code + MOVED, 200);
+}
+
 static FILE *create(const char *format)
 {
     char path[64];
@@ -150,14 +170,38 @@ static void put_record(FILE *dump, uint32_t type, const uint64_t fields[5], cons
     }
 }
 
-/* Nothing reaches the file until the end. */
-static void by_dump(uint32_t magic)
+static FILE *begin_dump(uint32_t magic, uint32_t pid)
 {
     FILE *dump = create("dumps/jit-%d.dump");
     if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
         abort();
-    uint32_t header[10] = {magic, 1, sizeof header};
+    uint32_t header[10] = {magic, 1, sizeof header, 0, 0, pid};
     fwrite(header, sizeof header, 1, dump);
+    return dump;
+}
+
+/* A forked worker puts other code at its parent's address, and says so in its parent's file. */
+static void by_shared_dump(void)
+{
+    FILE *dump = begin_dump(0x4a695444, getpid());
+    uint64_t at = (uintptr_t)code;
+    put_record(dump, 0, (uint64_t[]){getpid(), at, at, sizeof loop, 1}, "first");
+    fflush(NULL);
+    if (fork() == 0) {
+        put_record(dump, 0, (uint64_t[]){getpid(), at, at, sizeof loop, 2}, "second");
+        fflush(dump);
+        run(200);
+        _exit(0);
+    }
+    wait(NULL);
+    run(100);
+    fclose(dump);
+}
+
+/* Nothing reaches the file until the end. */
+static void by_dump(uint32_t magic)
+{
+    FILE *dump = begin_dump(magic, 0);
     uint64_t at = (uintptr_t)code;
     put_record(dump, 0, (uint64_t[]){0, at, at, sizeof loop, 1}, "first");
     run(100);
@@ -186,6 +230,10 @@ int main(int count, char **arguments)
         by_opagent();
     else if (strcmp(route, "vtune") == 0)
         by_vtune();
+    else if (strcmp(route, "two-clients") == 0)
+        by_two_vtune_clients(arguments[2]);
+    else if (strcmp(route, "shared-dump") == 0)
+        by_shared_dump();
     else if (strcmp(route, "map") == 0)
         by_map();
     else if (strcmp(route, "late-map") == 0)

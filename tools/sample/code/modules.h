@@ -3,26 +3,28 @@
 #ifndef FTRACE_SAMPLE_MODULES_H
 #define FTRACE_SAMPLE_MODULES_H
 
-#include "sample/image.h"
+#include "sample/code/image.h"
 
 enum { MODULES_OPEN = 128 };
 
 /* Set the first group, and zero the rest. */
 struct modules {
-    const char *runtime; /* the path of the library whose samples count for nothing */
-    bool hooks_use_vdso; /* and so do those in the kernel's clock code */
+    const char *runtime; /* the path of libftrace.so */
+    struct writer *writer;
 
     struct map by_identity;
     struct module *open[MODULES_OPEN];
     uint64_t uses;
+    struct function_table texts; /* the names of source files */
 };
 
 /* `path` is as the kernel gives it. NULL for memory that belongs to no file. */
 struct module *modules_add(struct modules *modules, const char *path);
 const char *module_path(const struct module *module);
-/* As image_find(). */
-uint32_t modules_find(struct modules *modules, struct module *module, uint64_t offset,
-                      struct writer *writer);
+/* Whether the runtime calls its code: it is the system's, or the runtime is linked into it. */
+bool module_may_serve_runtime(const struct module *module);
+/* As image_find(). The spot lasts as long as `modules`. */
+const struct spot *modules_find(struct modules *modules, struct module *module, uint64_t offset);
 void modules_free(struct modules *modules);
 
 #endif

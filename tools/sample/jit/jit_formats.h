@@ -17,6 +17,7 @@ struct jit_entry {
     const char *name;       /* not empty, and valid during the callback. NULL for a move */
     uint64_t old_address;   /* for a move */
     uint64_t time;          /* jitdump only */
+    uint32_t pid;           /* jitdump: whose code it is; 0 for the process that began the file */
 };
 
 /* Set `take` and `context`, and zero the rest. */
@@ -28,6 +29,7 @@ struct jit_parser {
     bool has_begun;
     bool is_in_long_line; /* perf map */
     uint64_t skip;        /* jitdump: what remains of the last record */
+    uint32_t pid;         /* jitdump: of the process that began it */
     uint64_t latest_time; /* jitdump */
     bool counts_cycles;   /* jitdump: times are the cycle counter's, not CLOCK_MONOTONIC */
 };

@@ -1,4 +1,4 @@
-#include "sample/jit.h"
+#include "sample/jit/jit.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "sample/code.h"
+#include "sample/code/code.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "sample/jit_formats.h"
+#include "sample/jit/jit_formats.h"
 
 static bool scan_hex(char **text, uint64_t *number)
 {

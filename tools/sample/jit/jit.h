@@ -4,7 +4,7 @@
 #define FTRACE_SAMPLE_JIT_H
 
 #include "base/memory.h"
-#include "sample/jit_formats.h"
+#include "sample/jit/jit_formats.h"
 #include "sample/ranges.h"
 
 /* Zero is empty. */

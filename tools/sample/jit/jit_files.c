@@ -1,4 +1,4 @@
-#include "sample/jit_files.h"
+#include "sample/jit/jit_files.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -28,9 +28,16 @@ static void try_open(const struct jit_files *files, struct jit_file *file, const
     file->descriptor = descriptor;
 }
 
+void jit_files_inherit(struct jit_files *files, const struct jit_files *parent)
+{
+    const char *path = parent->dump.path ? parent->dump.path : parent->parents_path;
+    files->parents_path = path ? memory_text(path, strlen(path)) : NULL;
+}
+
 void jit_files_see_mapping(struct jit_files *files, const char *path)
 {
-    if (fnmatch("*/jit-[0-9]*.dump", path, 0) == 0)
+    bool is_parents = files->parents_path && strcmp(path, files->parents_path) == 0;
+    if (!is_parents && fnmatch("*/jit-[0-9]*.dump", path, 0) == 0)
         try_open(files, &files->dump, path);
 }
 
@@ -45,11 +52,13 @@ void jit_files_seek(struct jit_files *files)
     try_open(files, &files->dump, path);
     sprintf(path, "/tmp/perf-%u.map", files->pid);
     try_open(files, &files->map, path);
+    if (files->parents_path)
+        try_open(files, &files->shared_dump, files->parents_path);
 }
 
-static uint64_t dump_tick(const struct jit_files *files, uint64_t time)
+static uint64_t dump_tick(const struct jit_files *files, const struct jit_file *file, uint64_t time)
 {
-    return files->dump.parser.counts_cycles ? time : timebase_tick(files->timebase, time);
+    return file->parser.counts_cycles ? time : timebase_tick(files->timebase, time);
 }
 
 /* A time in the future is by some other clock, and says no more than a perf map would. */
@@ -57,7 +66,9 @@ static void take_dump_entry(void *context, const struct jit_entry *entry)
 {
     struct jit_files *files = context;
     const struct timebase *timebase = files->timebase;
-    uint64_t tick = dump_tick(files, entry->time);
+    if (entry->pid != files->pid && (entry->pid || files->followed != &files->dump))
+        return;
+    uint64_t tick = dump_tick(files, files->followed, entry->time);
     if (entry->name && tick > timebase_tick(timebase, timebase->now.ns + (uint64_t)60e9))
         jit_name(files->jit, entry, timebase->now.tick);
     else
@@ -77,6 +88,7 @@ static void follow(struct jit_files *files, struct jit_file *file, jit_parse *pa
     struct stat status;
     if (!file->path || fstat(file->descriptor, &status) != 0)
         return;
+    files->followed = file;
     file->parser.take = take;
     file->parser.context = files;
     if (file == &files->map)
@@ -95,22 +107,24 @@ static void follow(struct jit_files *files, struct jit_file *file, jit_parse *pa
     }
 }
 
-static bool has_sound_dump(const struct jit_files *files)
+static bool is_sound(const struct jit_file *file)
 {
-    return files->dump.path && !files->dump.parser.has_given_up;
+    return file->path && !file->parser.has_given_up;
 }
 
 void jit_files_read(struct jit_files *files, bool is_end)
 {
+    follow(files, &files->shared_dump, jitdump_parse, take_dump_entry, false);
     follow(files, &files->dump, jitdump_parse, take_dump_entry, is_end);
     /* A jitdump says all that a perf map does, and when. */
-    if (!has_sound_dump(files))
+    if (!is_sound(&files->dump))
         follow(files, &files->map, perf_map_parse, take_map_entry, is_end);
 }
 
 uint64_t jit_files_known_until(const struct jit_files *files)
 {
-    return has_sound_dump(files) ? dump_tick(files, files->dump.parser.latest_time) : UINT64_MAX;
+    const struct jit_file *file = files->dump.path ? &files->dump : &files->shared_dump;
+    return is_sound(file) ? dump_tick(files, file, file->parser.latest_time) : UINT64_MAX;
 }
 
 char *jit_files_warning(struct jit_files *files)
@@ -129,10 +143,11 @@ char *jit_files_warning(struct jit_files *files)
 
 void jit_files_close(struct jit_files *files)
 {
-    if (files->dump.path)
-        close(files->dump.descriptor);
-    if (files->map.path)
-        close(files->map.descriptor);
-    free(files->dump.path);
-    free(files->map.path);
+    struct jit_file *all[] = {&files->dump, &files->shared_dump, &files->map};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        if (all[i]->path)
+            close(all[i]->descriptor);
+        free(all[i]->path);
+    }
+    free(files->parents_path);
 }

@@ -1,11 +1,10 @@
-/* What a sample fell in: a function's number in the trace, or one of these two. */
+/* What a sample fell in: a function's number in the trace, or CODE_UNKNOWN. */
 #ifndef FTRACE_SAMPLE_CODE_H
 #define FTRACE_SAMPLE_CODE_H
 
 #include "trace/writer.h"
 
 #define CODE_UNKNOWN UINT32_MAX
-#define CODE_TRACED (UINT32_MAX - 1) /* it has sites, or is the runtime's */
 
 /* Adds to the trace a function that has no known source, and returns its number. */
 uint32_t code_add(struct writer *writer, const char *name, const char *module);

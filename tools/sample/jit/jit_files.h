@@ -2,7 +2,7 @@
 #ifndef FTRACE_SAMPLE_JIT_FILES_H
 #define FTRACE_SAMPLE_JIT_FILES_H
 
-#include "sample/jit.h"
+#include "sample/jit/jit.h"
 #include "sample/timebase.h"
 
 struct jit_file {
@@ -21,9 +21,14 @@ struct jit_files {
     uint64_t start_tick; /* an older file is that of another process with this id */
 
     struct jit_file dump, map;
-    uint64_t map_tick; /* when the map was last written */
+    /* A forked child may go on writing to the jitdump of its parent. */
+    struct jit_file shared_dump;
+    char *parents_path;
+    const struct jit_file *followed; /* while one is being read */
+    uint64_t map_tick;               /* when the map was last written */
 };
 
+void jit_files_inherit(struct jit_files *files, const struct jit_files *parent);
 /* The process mapped this file, which is how a JIT says where its jitdump is. */
 void jit_files_see_mapping(struct jit_files *files, const char *path);
 /* Looks in the usual places. */

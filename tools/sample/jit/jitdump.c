@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "sample/jit_formats.h"
+#include "sample/jit/jit_formats.h"
 
 enum { MAGIC = 0x4a695444, NEWEST_VERSION = 2, FLAG_COUNTS_CYCLES = 1 };
 enum { RECORD_LOAD, RECORD_MOVE };
@@ -30,8 +30,10 @@ struct move {
 };
 
 /* These return a fault, or NULL. */
-static const char *deliver(struct jit_parser *parser, const struct jit_entry *entry)
+static const char *deliver(struct jit_parser *parser, struct jit_entry *entry)
 {
+    if (entry->pid == parser->pid)
+        entry->pid = 0;
     if (entry->address + entry->size < entry->address)
         return "some code ends past the last address";
     if (entry->size && (!entry->name || *entry->name))
@@ -53,7 +55,7 @@ static const char *take_load(struct jit_parser *parser, const uint8_t *bytes, si
         return "a name has no end";
     memcpy(name, bytes + sizeof load, length);
     name[length] = 0;
-    return deliver(parser, &(struct jit_entry){load.address, load.size, name, 0, time});
+    return deliver(parser, &(struct jit_entry){load.address, load.size, name, 0, time, load.pid});
 }
 
 static const char *take_move(struct jit_parser *parser, const uint8_t *bytes, size_t size,
@@ -63,8 +65,8 @@ static const char *take_move(struct jit_parser *parser, const uint8_t *bytes, si
     if (size < sizeof move)
         return "a record is too short for its type";
     memcpy(&move, bytes, sizeof move);
-    return deliver(parser,
-                   &(struct jit_entry){move.address, move.size, NULL, move.old_address, time});
+    return deliver(parser, &(struct jit_entry){move.address, move.size, NULL, move.old_address,
+                                               time, move.pid});
 }
 
 /* These two set `skip` once they have had enough bytes. */
@@ -79,6 +81,7 @@ static const char *take_header(struct jit_parser *parser, const uint8_t *bytes, 
     if (header.version > NEWEST_VERSION || header.flags & ~(uint64_t)FLAG_COUNTS_CYCLES)
         return "its version or flags are unknown";
     parser->has_begun = true;
+    parser->pid = header.pid;
     parser->counts_cycles = header.flags & FLAG_COUNTS_CYCLES;
     parser->skip = header.size;
     return NULL;

@@ -1,14 +1,14 @@
-#include "sample/contents.h"
+#include "sample/code/contents.h"
 
 #include <dwarf.h>
 #include <limits.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "base/search.h"
 #include "runtime/hook_abi.h"
+#include "sample/machine.h"
 
-static const uint8_t *bytes_at(const struct contents *contents, uint64_t address, size_t *available)
+const uint8_t *contents_bytes(const struct contents *contents, uint64_t address, size_t *available)
 {
     size_t size;
     const uint8_t *file = (const uint8_t *)elf_rawfile(contents->elf, &size);
@@ -16,7 +16,7 @@ static const uint8_t *bytes_at(const struct contents *contents, uint64_t address
     for (int i = 0; file && gelf_getphdr(contents->elf, i, &segment); i++) {
         uint64_t within = address - segment.p_vaddr, offset = segment.p_offset + within;
         if (segment.p_type == PT_LOAD && within < segment.p_filesz && offset < size) {
-            *available = size - offset;
+            *available = MIN(size - offset, segment.p_filesz - within);
             return file + offset;
         }
     }
@@ -30,20 +30,56 @@ static int32_t word_at(const struct section *section, uint64_t address)
     return word;
 }
 
-static void read_sites(struct contents *contents, const struct section *section)
+static void read_sites(struct contents *contents, const struct section *table,
+                       const struct section *descriptors)
 {
-    for (uint64_t at = section->start; at + 4 <= section->end; at += 4)
-        *ARRAY_ADD(contents->sites) = at + word_at(section, at);
+    const size_t step = sizeof(struct ftrace_descriptor);
+    for (uint64_t at = table->start; at + machine.site_entry_bytes <= table->end;
+         at += machine.site_entry_bytes) {
+        /* The anchor is one word, whatever the size of an entry. */
+        while (!word_at(table, at) && at + 4 + machine.site_entry_bytes <= table->end)
+            at += 4;
+        uint64_t site = at + word_at(table, at);
+        struct site_operand operand = machine_site_operand(at, site);
+        size_t size;
+        struct section word = {operand.address, 0,
+                               contents_bytes(contents, operand.address, &size)};
+        if (site == at || !word.bytes || size < 4)
+            continue;
+        uint64_t within = operand.base + word_at(&word, word.start) - descriptors->start;
+        unsigned code = within % step;
+        if (within / step < contents->descriptors.all.count)
+            *ARRAY_ADD(contents->sites) = (struct site){site, (uint32_t)(within / step) + 1,
+                                                        code == 10  ? 2
+                                                        : code > 7  ? 0
+                                                        : code == 7 ? 1
+                                                                    : code};
+    }
 }
 
-static void read_descriptors(struct contents *contents, const struct section *section)
+static const char *text_at(const struct contents *contents, const struct section *section,
+                           uint64_t field)
+{
+    size_t size;
+    const uint8_t *text = contents_bytes(contents, field + word_at(section, field), &size);
+    return text && memchr(text, 0, size) ? (const char *)text : "";
+}
+
+static void read_descriptors(struct contents *contents, const struct section *section,
+                             const char *path)
 {
     const size_t step = sizeof(struct ftrace_descriptor);
     for (uint64_t at = section->start; at + step <= section->end; at += step) {
-        size_t available;
-        const char *name = (const char *)bytes_at(contents, at + word_at(section, at), &available);
-        if (name)
-            map_put(&contents->traced_names, XXH3_64bits(name, strnlen(name, available)), true);
+        struct trace_function function = {
+            .name = text_at(contents, section, at + offsetof(struct ftrace_descriptor, name)),
+            .short_name =
+                text_at(contents, section, at + offsetof(struct ftrace_descriptor, short_name)),
+            .file = text_at(contents, section, at + offsetof(struct ftrace_descriptor, file)),
+            .module = path,
+            .line = (uint32_t)word_at(section, at + offsetof(struct ftrace_descriptor, line)),
+            .kind = FUNCTION_NATIVE,
+        };
+        descriptors_add(&contents->descriptors, &function);
     }
 }
 
@@ -62,8 +98,9 @@ static void read_unwind_index(struct contents *contents, const struct section *s
             .start = section->start + word_at(section, at), .rank = UINT_MAX, .code = CODE_UNKNOWN};
 }
 
-static void read_sections(struct contents *contents)
+static void read_sections(struct contents *contents, const char *path)
 {
+    struct section sites = {0}, descriptors = {0};
     size_t names, available;
     if (elf_getshdrstrndx(contents->elf, &names) != 0)
         return;
@@ -71,14 +108,14 @@ static void read_sections(struct contents *contents)
         GElf_Shdr header;
         const char *name =
             gelf_getshdr(at, &header) ? elf_strptr(contents->elf, names, header.sh_name) : NULL;
-        const uint8_t *bytes = name ? bytes_at(contents, header.sh_addr, &available) : NULL;
+        const uint8_t *bytes = name ? contents_bytes(contents, header.sh_addr, &available) : NULL;
         if (!bytes || header.sh_size > available)
             continue;
         struct section section = {header.sh_addr, header.sh_addr + header.sh_size, bytes};
         if (strcmp(name, "ftrace_sites") == 0)
-            read_sites(contents, &section);
+            sites = section;
         else if (strcmp(name, "ftrace_functions") == 0)
-            read_descriptors(contents, &section);
+            descriptors = section;
         else if (strcmp(name, ".eh_frame_hdr") == 0)
             read_unwind_index(contents, &section);
         else if (strcmp(name, ".ftrace.text") == 0)
@@ -87,6 +124,8 @@ static void read_sections(struct contents *contents)
             contents->stubs = (struct section){
                 contents->stubs.end ? contents->stubs.start : section.start, section.end, NULL};
     }
+    read_descriptors(contents, &descriptors, path);
+    read_sites(contents, &sites, &descriptors);
 }
 
 static void read_symbols(struct contents *contents, Dwfl_Module *module)
@@ -103,8 +142,9 @@ static void read_symbols(struct contents *contents, Dwfl_Module *module)
         /* malloc, not __libc_malloc; free, not cfree. */
         size_t rank = strspn(name, "_") << 20 | (GELF_ST_BIND(symbol.st_info) == STB_LOCAL) << 16 |
                       MIN(strcspn(name, "@"), UINT16_MAX);
-        *ARRAY_ADD(contents->symbols) = (struct symbol){
-            address, symbol.st_size ? address + symbol.st_size : 0, name, rank, CODE_UNKNOWN};
+        *ARRAY_ADD(contents->symbols) =
+            (struct symbol){address, symbol.st_size ? address + symbol.st_size : 0, name, rank,
+                            .code = CODE_UNKNOWN};
     }
 }
 
@@ -141,15 +181,15 @@ static void settle_symbols(struct contents *contents)
     contents->symbols.count = kept;
 }
 
-bool contents_read(struct contents *contents, Dwfl_Module *module)
+bool contents_read(struct contents *contents, Dwfl_Module *module, const char *path)
 {
     contents->elf = dwfl_module_getelf(module, &contents->bias);
     if (!contents->elf)
         return false;
-    read_sections(contents);
+    read_sections(contents, path);
     read_symbols(contents, module);
     settle_symbols(contents);
-    qsort(ARRAY_RESERVE(contents->sites, 1), contents->sites.count, sizeof(uint64_t),
+    qsort(ARRAY_RESERVE(contents->sites, 1), contents->sites.count, sizeof(struct site),
           compare_addresses);
     return true;
 }
@@ -158,7 +198,7 @@ void contents_free(struct contents *contents)
 {
     free(contents->symbols.items);
     free(contents->sites.items);
-    map_free(&contents->traced_names);
+    descriptors_free(&contents->descriptors);
 }
 
 bool contents_address(const struct contents *contents, uint64_t offset, uint64_t *address)
@@ -181,14 +221,30 @@ struct symbol *contents_symbol(const struct contents *contents, uint64_t address
     return before && address < symbols[before - 1].end ? &symbols[before - 1] : NULL;
 }
 
-bool contents_has_site(const struct contents *contents, const struct symbol *symbol)
+const uint8_t *contents_code(const struct contents *contents, const struct symbol *symbol,
+                             size_t *size)
 {
-    size_t at = search_before(&symbol->start, contents->sites.items, contents->sites.count,
-                              sizeof(uint64_t), compare_addresses);
-    return at < contents->sites.count && contents->sites.items[at] < symbol->end;
+    const uint8_t *code = contents_bytes(contents, symbol->start, size);
+    *size = code ? MIN(*size, symbol->end - symbol->start) : 0;
+    return code;
 }
 
-bool contents_traces_name(const struct contents *contents, const char *name)
+static size_t sites_before(const struct contents *contents, uint64_t address)
 {
-    return map_get(&contents->traced_names, XXH3_64bits(name, strlen(name)));
+    return search_before(&address, contents->sites.items, contents->sites.count,
+                         sizeof(struct site), compare_addresses);
+}
+
+const struct site *contents_sites(const struct contents *contents, const struct symbol *symbol,
+                                  size_t *count)
+{
+    size_t first = sites_before(contents, symbol->start);
+    *count = MAX(first, sites_before(contents, symbol->end)) - first;
+    return contents->sites.items + first;
+}
+
+bool contents_is_in_site(const struct contents *contents, uint64_t address)
+{
+    size_t before = sites_before(contents, address + 1);
+    return before && address - contents->sites.items[before - 1].address < machine.site_bytes;
 }

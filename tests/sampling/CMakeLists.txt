@@ -1,0 +1,2 @@
+add_executable(print_samples print_samples.c)
+target_link_libraries(print_samples PRIVATE ftrace_trace)

@@ -1,0 +1,243 @@
+#include "sample/code/image.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sample/code/debug_info.h"
+#include "sample/code/flow.h"
+#include "symbol/name.h"
+
+enum { INLINED_LIMIT = 256 };
+
+struct image {
+    struct image_options options;
+    Dwfl *session;
+    Dwfl_Module *module;
+    struct contents contents;
+    struct debug_info debug;
+    uint64_t debug_shift; /* from the file's addresses to those of its debug information */
+};
+
+/* One address, as it is being resolved. */
+struct search {
+    struct image *image;
+    struct symbol *symbol;
+    uint64_t address;
+    uint32_t functions[INLINED_LIMIT], count;
+};
+
+struct image *image_open(int descriptor, const struct image_options *options)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    struct image *image = memory_new(1, sizeof *image);
+    const char *path = options->path;
+    image->options = *options;
+    image->session = dwfl_begin(&callbacks);
+    image->module = dwfl_report_elf(image->session, path, path, descriptor, 0, true);
+    dwfl_report_end(image->session, NULL, NULL);
+    if (!image->module)
+        close(descriptor);
+    if (!image->module || !contents_read(&image->contents, image->module, path)) {
+        image_close(image);
+        return NULL;
+    }
+    Dwarf_Addr bias = 0;
+    if (!options->is_runtime)
+        image->debug.dwarf = dwfl_module_getdwarf(image->module, &bias);
+    image->debug_shift = image->contents.bias - bias;
+    return image;
+}
+
+void image_close(struct image *image)
+{
+    for (size_t i = 0; i < image->contents.symbols.count; i++)
+        flow_free(image->contents.symbols.items[i].flow);
+    debug_info_free(&image->debug);
+    contents_free(&image->contents);
+    dwfl_end(image->session);
+    free(image);
+}
+
+static uint32_t add_traced(const struct image *image, uint32_t descriptor)
+{
+    return writer_function(image->options.writer,
+                           &image->contents.descriptors.all.items[descriptor - 1].function);
+}
+
+/* To the descriptor's nearest site in this machine function. */
+static uint64_t distance_to_site(const void *context, uint32_t descriptor)
+{
+    const struct search *search = context;
+    size_t count;
+    const struct site *sites = contents_sites(&search->image->contents, search->symbol, &count);
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < count; i++)
+        if (sites[i].descriptor == descriptor)
+            least = MIN(least, (uint64_t)llabs((int64_t)(sites[i].address - search->address)));
+    return least;
+}
+
+/* Frees `place`. `scope` may be NULL. */
+static uint32_t add_named(const struct search *search, const char *symbol, struct scope *scope,
+                          struct source_place place)
+{
+    const struct image_options *options = &search->image->options;
+    char *name = symbol_source_name(symbol, true), *short_name = symbol_source_name(symbol, false);
+    struct search start = {search->image, search->symbol,
+                           .address = scope ? scope->start - search->image->debug_shift
+                                            : search->symbol->start};
+    struct descriptor_query query = {
+        name,  scope ? scope_identifier(scope) : NULL, place.file, place.line, distance_to_site,
+        &start};
+    uint32_t descriptor = descriptors_find(&search->image->contents.descriptors, &query);
+    struct trace_function function = {name,          short_name, place.file ? place.file : "",
+                                      options->path, place.line, .kind = FUNCTION_SAMPLED};
+    uint32_t code = descriptor ? add_traced(search->image, descriptor)
+                               : writer_function(options->writer, &function);
+    free(name);
+    free(short_name);
+    free(place.file);
+    return code;
+}
+
+static const struct flow *flow_of(const struct search *search)
+{
+    size_t sites;
+    contents_sites(&search->image->contents, search->symbol, &sites);
+    if (sites && !search->symbol->flow)
+        search->symbol->flow = flow_read(&search->image->contents, search->symbol);
+    return search->symbol->flow;
+}
+
+static uint32_t identify_host(const struct search *search, struct scope *scope)
+{
+    struct image *image = search->image;
+    const struct symbol *symbol = search->symbol;
+    const char *name = symbol->name || !scope ? symbol->name : scope_name(scope);
+    struct source_place place = scope ? scope_declaration(scope) : (struct source_place){0};
+    if (!place.file)
+        place = debug_info_line(&image->debug, symbol->start + image->debug_shift);
+    if (name)
+        return add_named(search, name, scope, place);
+    free(place.file);
+    const struct flow *flow = flow_of(search);
+    if (flow && flow->root)
+        return add_traced(image, flow->root);
+    char offset[24];
+    snprintf(offset, sizeof offset, "+%#" PRIx64, symbol->start);
+    return code_add_in_file(image->options.writer, "", image->options.path, offset);
+}
+
+static void add_inlined_by_scopes(struct search *search, struct scope *scope)
+{
+    struct image *image = search->image;
+    while (search->count < INLINED_LIMIT &&
+           (scope = debug_info_scope(&image->debug, scope, search->address + image->debug_shift))) {
+        if (scope->code == CODE_UNKNOWN && scope_name(scope))
+            scope->code = add_named(search, scope_name(scope), scope, scope_declaration(scope));
+        if (scope->code != CODE_UNKNOWN &&
+            (scope->code != search->functions[search->count - 1] || !scope_may_be_part(scope)))
+            search->functions[search->count++] = scope->code;
+    }
+}
+
+static void add_inlined_by_sites(struct search *search, const struct flow *flow)
+{
+    uint32_t open[INLINED_LIMIT], count = 0;
+    for (uint32_t nest = flow_nest(flow, search->address); nest && count < INLINED_LIMIT - 1;
+         nest = flow->nests.items[nest].outer)
+        open[count++] = add_traced(search->image, flow->nests.items[nest].descriptor);
+    count -= count && open[count - 1] == search->functions[0];
+    while (count)
+        search->functions[search->count++] = open[--count];
+}
+
+static void add_functions(struct search *search)
+{
+    struct image *image = search->image;
+    struct scope *scope =
+        debug_info_scope(&image->debug, NULL, search->address + image->debug_shift);
+    if (search->symbol->code == CODE_UNKNOWN)
+        search->symbol->code = identify_host(search, scope);
+    search->functions[search->count++] = search->symbol->code;
+    /* With line tables only, Clang says too little of a function to find its descriptor. */
+    if ((!scope || !scope_is_declared(scope)) && flow_of(search))
+        add_inlined_by_sites(search, flow_of(search));
+    else if (scope)
+        add_inlined_by_scopes(search, scope);
+}
+
+static bool holds(const struct section *section, uint64_t address)
+{
+    return address >= section->start && address < section->end;
+}
+
+static struct unwind_rule *read_rule(struct image *image, uint64_t address)
+{
+    size_t size;
+    const uint8_t *code = contents_bytes(&image->contents, address, &size);
+    unsigned saved = code ? machine_signal_registers(code, size) : 0;
+    if (saved)
+        return unwind_rule_of_signal(saved);
+    static Dwarf_CFI *(*const tables[])(Dwfl_Module *, Dwarf_Addr *) = {dwfl_module_eh_cfi,
+                                                                        dwfl_module_dwarf_cfi};
+    struct unwind_rule *rule = NULL;
+    for (size_t i = 0; !rule && i < COUNT_OF(tables); i++) {
+        Dwarf_Addr bias = 0;
+        Dwarf_CFI *table = tables[i](image->module, &bias);
+        rule = unwind_rule_read(table, address + image->contents.bias - bias);
+    }
+    /* Only GNU ld describes its PLT. */
+    return !rule && holds(&image->contents.stubs, address) ? unwind_rule_at_entry() : rule;
+}
+
+static void describe(struct spot *spot, const struct search *search)
+{
+    struct image *image = search->image;
+    const struct symbol *symbol = search->symbol;
+    const struct function_table *table = writer_functions(image->options.writer);
+    for (size_t i = 0; i < spot->count; i++)
+        spot->is_traced |= table->functions.items[spot->functions[i]].kind == FUNCTION_NATIVE;
+    spot->is_part = symbol->name ? strstr(symbol->name, ".part.") != NULL
+                                 : symbol->flow && symbol->flow->is_part;
+    spot->is_site = contents_is_in_site(&image->contents, search->address);
+    struct source_place place =
+        debug_info_line(&image->debug, search->address + image->debug_shift);
+    if (place.file && place.line) {
+        spot->file = function_table_text(image->options.texts, place.file);
+        spot->line = place.line;
+    }
+    free(place.file);
+}
+
+struct spot *image_find(struct image *image, uint64_t offset)
+{
+    const struct contents *contents = &image->contents;
+    const struct image_options *options = &image->options;
+    struct search search = {.image = image};
+    if (!contents_address(contents, offset, &search.address))
+        return NULL;
+    bool is_runtime = options->is_runtime || holds(&contents->runtime, search.address);
+    if (is_runtime)
+        search.count = 0;
+    else if (options->is_one_function)
+        search.functions[search.count++] = code_add(options->writer, options->path, options->path);
+    else if (holds(&contents->stubs, search.address))
+        search.functions[search.count++] =
+            code_add_in_file(options->writer, "[PLT of ", options->path, "]");
+    else if ((search.symbol = contents_symbol(contents, search.address)))
+        add_functions(&search);
+    else
+        search.functions[search.count++] = code_add_unnamed(options->writer, options->path);
+
+    struct spot *spot = memory_new(1, sizeof *spot + search.count * sizeof *spot->functions);
+    *spot = (struct spot){read_rule(image, search.address), "", .is_runtime = is_runtime,
+                          .count = search.count};
+    memcpy(spot->functions, search.functions, search.count * sizeof *spot->functions);
+    if (search.symbol)
+        describe(spot, &search);
+    return spot;
+}

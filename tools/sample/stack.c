@@ -1,0 +1,159 @@
+#include "sample/stack.h"
+
+enum { STUB_WORDS = 4 }; /* the most that a stub pushes, with the return address */
+
+struct walk {
+    const struct address_space *space;
+    struct modules *modules;
+    struct unwind_cursor cursor;
+    size_t in_handler; /* how many of the innermost frames are within the last signal */
+};
+
+/* False if no code is there. */
+static bool locate(const struct walk *walk, uint64_t address, struct machine_frame *frame)
+{
+    static const struct spot stub = {.file = "", .is_runtime = true};
+    *frame = (struct machine_frame){.address = address};
+    const struct range *mapping = ranges_find(&walk->space->mappings, address, address + 1);
+    if (mapping && mapping->module) {
+        frame->module = mapping->module;
+        frame->mapped_tick = mapping->tick;
+        frame->spot = modules_find(walk->modules, mapping->module, address - mapping->origin);
+    } else if (ranges_find(&walk->space->stubs, address, address + 1)) {
+        frame->spot = &stub;
+    }
+    return mapping || frame->spot;
+}
+
+static bool follows_site(const struct walk *walk, uint64_t address)
+{
+    struct machine_frame caller;
+    return locate(walk, address - 1, &caller) && caller.spot && caller.spot->is_site;
+}
+
+/* A stub has no unwind table, but only a site calls it. */
+static enum unwind_step leave_stub(struct walk *walk)
+{
+    struct registers *registers = &walk->cursor.registers;
+    uint64_t *pointer = &registers->values[machine.stack_pointer];
+    walk->cursor.is_at_return = true;
+    if (!machine.pushed_by_call) {
+        registers->pc = registers->values[machine.return_register];
+        return follows_site(walk, registers->pc) ? UNWIND_STEPPED : UNWIND_LOST;
+    }
+    for (int i = 0; i < STUB_WORDS && unwind_read(walk->cursor.state, *pointer, &registers->pc);
+         i++) {
+        *pointer += sizeof registers->pc;
+        if (follows_site(walk, registers->pc))
+            return UNWIND_STEPPED;
+    }
+    return UNWIND_LOST;
+}
+
+/* Adds frames, innermost first, and returns whether it reached the outermost. */
+static bool walk_out(struct walk *walk, struct machine_stack *stack)
+{
+    struct unwind_cursor *cursor = &walk->cursor;
+    enum unwind_step step = UNWIND_STEPPED;
+    while (step == UNWIND_STEPPED && stack->frames.count < SAMPLE_DEPTH_LIMIT) {
+        struct machine_frame frame;
+        if (!locate(walk, cursor->registers.pc - cursor->is_at_return, &frame) &&
+            stack->frames.count)
+            return false;
+        step = frame.spot && !frame.module
+                   ? leave_stub(walk)
+                   : unwind_step(cursor, frame.spot ? frame.spot->rule : NULL);
+        /* A signal's trampoline is no call: the handler appears beneath what it interrupted. */
+        if (step == UNWIND_STEPPED && !cursor->is_at_return && stack->frames.count)
+            walk->in_handler = MIN(walk->in_handler, stack->frames.count);
+        else
+            *ARRAY_ADD(stack->frames) = frame;
+    }
+    return step == UNWIND_OUTERMOST;
+}
+
+static bool is_runtime(const struct machine_frame *frame)
+{
+    return frame->spot && frame->spot->is_runtime;
+}
+
+/* How many of the innermost frames are the runtime's, or the system's on its behalf. */
+static size_t count_runtime_frames(const struct machine_stack *stack, size_t most)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(most, stack->frames.count); i++) {
+        const struct machine_frame *frame = &stack->frames.items[i];
+        if (is_runtime(frame))
+            count = i + 1;
+        else if (!frame->spot || frame->spot->is_traced || !module_may_serve_runtime(frame->module))
+            break;
+    }
+    return count;
+}
+
+void stack_unwind(struct machine_stack *stack, const struct thread_state *state,
+                  const struct address_space *space, struct modules *modules)
+{
+    struct walk walk = {space, modules, {state, state->registers, false}, SIZE_MAX};
+    stack->frames.count = 0;
+    stack->is_cut = !walk_out(&walk, stack);
+    size_t ours = count_runtime_frames(stack, walk.in_handler), kept = 0;
+    stack->is_in_runtime = ours != 0;
+    struct machine_frame *frames = stack->frames.items;
+    for (size_t i = ours; i < stack->frames.count; i++)
+        if (!is_runtime(&frames[i]))
+            frames[kept++] = frames[i];
+    stack->frames.count = kept;
+    for (size_t i = 0; i < kept / 2; i++) {
+        struct machine_frame inner = frames[i];
+        frames[i] = frames[kept - 1 - i];
+        frames[kept - 1 - i] = inner;
+    }
+}
+
+static uint32_t generated_code(const struct machine_frame *frame, const struct ranges *generated,
+                               struct writer *writer)
+{
+    const struct range *code = ranges_find(generated, frame->address, frame->address + 1);
+    /* A library may be loaded where generated code once was. */
+    if (!code || (frame->spot && code->tick < frame->mapped_tick))
+        return CODE_UNKNOWN;
+    return code_add(writer, code->name, "[generated code]");
+}
+
+static void add_spot(struct source_stack *room, const struct machine_frame *frame)
+{
+    const struct spot *spot = frame->spot;
+    bool is_continued = spot->is_part && room->frames.count &&
+                        room->frames.items[room->frames.count - 1].function == spot->functions[0];
+    for (size_t i = is_continued; i < spot->count; i++)
+        *ARRAY_ADD(room->frames) = (struct sample_frame){spot->functions[i]};
+}
+
+bool stack_name(const struct machine_stack *stack, const struct ranges *generated, bool force,
+                struct writer *writer, struct source_stack *room, struct sample *sample)
+{
+    const struct spot *innermost = NULL;
+    room->frames.count = 0;
+    for (size_t i = 0; i < stack->frames.count; i++) {
+        const struct machine_frame *frame = &stack->frames.items[i];
+        uint32_t code = generated_code(frame, generated, writer);
+        innermost = code == CODE_UNKNOWN ? frame->spot : NULL;
+        if (innermost) {
+            add_spot(room, frame);
+            continue;
+        }
+        if (code == CODE_UNKNOWN && !force)
+            return false;
+        if (code == CODE_UNKNOWN)
+            code = code_add_unnamed(writer, frame->module ? module_path(frame->module) : NULL);
+        *ARRAY_ADD(room->frames) = (struct sample_frame){code};
+    }
+    sample->depth = MIN(room->frames.count, SAMPLE_DEPTH_LIMIT);
+    sample->frames = ARRAY_RESERVE(room->frames, 1) + (room->frames.count - sample->depth);
+    sample->is_cut = stack->is_cut || sample->depth < room->frames.count;
+    sample->is_in_runtime = stack->is_in_runtime;
+    sample->file = innermost ? innermost->file : "";
+    sample->line = innermost ? innermost->line : 0;
+    return true;
+}
