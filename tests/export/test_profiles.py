@@ -9,7 +9,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from export.fixtures import AWKWARD, AWKWARD_CALLS, TracedCase
-from support import FTRACE
+from support import FTRACE, on_one_core
 
 FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 
@@ -59,6 +59,29 @@ class Pprof(TracedCase):
         self.assertIn("recursion is folded", self.export("pprof").stderr)
         self.assertEqual(self.top("calls")[0]["descend"], 1000000)
 
+    def test_a_long_chain_of_distinct_functions_grows_linearly(self):
+        self.build(self.write("chain.c", """
+            #include <ftrace.h>
+            #include <stdio.h>
+            #include <stdlib.h>
+            int main(int argc, char **argv) {
+                char name[16];
+                for (int i = 0; i < atoi(argv[1]); i++) {
+                    sprintf(name, "f%05d", i);
+                    ftrace_enter(ftrace_define(name, "chain", 1));
+                }
+                ftrace_restore(0);
+            }"""), api=True)
+        self.record("./prog", "3000")
+        self.assertIn("lose their middles", self.export("pprof").stderr)
+        flat, cumulative = self.top("calls")
+        self.assertEqual(flat, self.calls())
+        self.assertEqual((cumulative["main"], cumulative["(frames left out)"]), (3001, 3001 - 256))
+        self.export("folded", "--weight", "calls")
+        stacks = [line.split(";") for line in (self.dir / "out").read_text().splitlines()]
+        self.assertEqual((len(stacks), max(map(len, stacks)), stacks[-1][-1]),
+                         (3001, 256, "f02999 1"))
+
 
 class Callgrind(TracedCase):
     def annotate(self, *options):
@@ -84,6 +107,16 @@ class Callgrind(TracedCase):
                                       self.annotate("--tree=calling")):
             calls[name] += number(count)
         self.assertEqual(calls, self.calls())
+
+    def test_each_function_is_listed_once_from_the_source_folder(self):
+        self.write("a.c", "void far(void); void near(void) { far(); } int main(void) { near(); }")
+        self.write("b.c", "volatile int n; void far(void) { while (n < 100000) n++; }")
+        self.build("a.c", "b.c")
+        self.record("./prog")
+        self.export("callgrind")
+        self.assertEqual(sorted(re.findall(r"\.c:(\w+)", self.annotate("--inclusive=yes"))),
+                         ["far", "main", "near"])
+        self.assertIn("while (n < 100000)", self.annotate("--auto=yes"))
 
     def test_a_window_keeps_each_functions_own_time(self):
         self.record_program("shop")
@@ -276,6 +309,19 @@ class Command(TracedCase):
                                  stderr=writer)
         os.close(writer)
         self.assertEqual((status, list(self.dir.glob("out*"))), (-signal.SIGPIPE, []))
+
+    def test_the_same_trace_gives_the_same_bytes_on_any_number_of_cores(self):
+        self.build(self.write("phases.c", "".join(
+            f"void leaf{i}(void) {{}} void phase{i}(void) {{ for (int n = 40000; n--;) leaf{i}(); }}"
+            for i in range(8)) + f"int main(void) {{ {''.join(f'phase{i}();' for i in range(8))} }}"),
+            "-O0")
+        self.record("./prog")
+        for name in "perfetto chrome speedscope pprof callgrind gmon folded dot".split():
+            outputs = set()
+            for options in {"preexec_fn": on_one_core}, {}, {}:
+                self.export(name, **options)
+                outputs.add((self.dir / "out").read_bytes())
+            self.assertEqual(len(outputs), 1, name)
 
     def test_count_mode_is_refused_by_formats_that_need_stacks(self):
         self.record_program("shop", options=["--mode", "count"])

@@ -1,5 +1,6 @@
 /* The Callgrind format, for callgrind_annotate and KCachegrind. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "analysis/describe.h"
 #include "analysis/edges.h"
@@ -19,7 +20,10 @@ static void write_field(const struct writer *writer, const char *prefix, const c
 {
     fprintf(writer->out, "%s%s=(%u)", prefix, key, function + 1);
     if (!writer->named[function]) {
-        putc(' ', writer->out);
+        /* callgrind_annotate removes its folder from the front of a function's file, but not of a
+         * callee's, and would take them for two. It does not see its folder in "/./home". */
+        bool is_source = strcmp(key, "fl") == 0 || strcmp(key, "fi") == 0;
+        fputs(is_source && *text == '/' ? " /." : " ", writer->out);
         text_write_printable(writer->out, *text ? text : "???");
     }
     putc('\n', writer->out);

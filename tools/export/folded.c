@@ -21,34 +21,40 @@ static void add_frame(struct bytes *line, const char *label)
     }
 }
 
+struct writer {
+    const struct export_job *job;
+    owned_texts frames; /* by function: its label, escaped */
+};
+
+static void write_line(void *context, struct stack stack)
+{
+    const struct writer *writer = context;
+    const struct export_job *job = writer->job;
+    uint64_t weight = job->by_calls || job->selection->trace->counts_only
+                          ? stack.node->calls
+                          : times_get(stack.node->exclusive, job->selection->time);
+    if (!weight)
+        return;
+    for (size_t i = 0; i < stack.depth; i++) {
+        fputs(writer->frames.items[stack.functions[i]], job->out);
+        putc(i + 1 < stack.depth ? ';' : ' ', job->out);
+    }
+    fprintf(job->out, "%" PRIu64 "\n", weight);
+}
+
 static bool write_folded(const struct export_job *job, struct error *error)
 {
     (void)error;
-    const struct trace *trace = job->selection->trace;
-    struct tree tree = stacks_build(job);
-    owned_texts labels = describe_functions(trace, KEY_NAME);
-    size_t *line_end = memory_new(tree.count, sizeof *line_end); /* by node */
-    struct bytes line = {0};
-    ARRAY_RESERVE(line, 1);
-    for (uint32_t at = 0; (at = tree_next(&tree, at, true));) {
-        const struct tree_node *node = &tree.items[at];
-        line.count = line_end[node->parent];
-        if (node->parent)
-            bytes_add(&line, ";", 1);
-        add_frame(&line, labels.items[node->function]);
-        line_end[at] = line.count;
-        uint64_t weight = job->by_calls || trace->counts_only
-                              ? node->calls
-                              : times_get(node->exclusive, job->selection->time);
-        if (weight) {
-            fwrite(line.items, 1, line.count, job->out);
-            fprintf(job->out, " %" PRIu64 "\n", weight);
-        }
+    struct writer writer = {job, stacks_labels(job->selection->trace)};
+    for (size_t i = 0; i < writer.frames.count; i++) {
+        struct bytes frame = {0};
+        add_frame(&frame, writer.frames.items[i]);
+        bytes_add_text(&frame, "");
+        free(writer.frames.items[i]);
+        writer.frames.items[i] = (char *)frame.items;
     }
-    free(line.items);
-    free(line_end);
-    owned_texts_free(labels);
-    free(tree.items);
+    stacks_visit(stacks_build(job), job->selection->trace, write_line, &writer);
+    owned_texts_free(writer.frames);
     return true;
 }
 

@@ -37,6 +37,9 @@ enum { FLUSH_SIZE = 1 << 16, GZIP_WINDOW = 15 + 16 };
 
 struct writer {
     FILE *out;
+    const struct trace *trace;
+    owned_texts labels;
+    bool *is_written; /* by label */
     z_stream gzip;
     uint64_t strings;
     struct bytes profile, outer, inner; /* each is nested in the one before */
@@ -137,16 +140,24 @@ static void write_function(struct writer *writer, uint32_t id, const char *label
     end_field(writer, PROFILE_LOCATION);
 }
 
-static void write_sample(struct writer *writer, const struct tree *tree, uint32_t leaf,
-                         bool with_times)
+static void write_sample(void *context, struct stack stack)
 {
-    for (uint32_t at = leaf; at; at = tree->items[at].parent)
-        bytes_add_number(&writer->inner, tree->items[at].function + 1);
+    static const struct trace_function left_out = {.file = ""};
+    struct writer *writer = context;
+    const struct trace *trace = writer->trace;
+    for (const uint32_t *at = stack.functions; at < stack.functions + stack.depth; at++) {
+        if (!writer->is_written[*at])
+            write_function(writer, *at + 1, writer->labels.items[*at],
+                           *at < trace->functions.count ? &trace->functions.items[*at] : &left_out);
+        writer->is_written[*at] = true;
+    }
+    for (size_t i = stack.depth; i--;)
+        bytes_add_number(&writer->inner, stack.functions[i] + 1);
     proto_nest(&writer->outer, SAMPLE_LOCATIONS, &writer->inner);
-    bytes_add_number(&writer->inner, tree->items[leaf].calls);
-    if (with_times) {
-        bytes_add_number(&writer->inner, tree->items[leaf].exclusive.wall);
-        bytes_add_number(&writer->inner, tree->items[leaf].exclusive.cpu);
+    bytes_add_number(&writer->inner, stack.node->calls);
+    if (!trace->counts_only) {
+        bytes_add_number(&writer->inner, stack.node->exclusive.wall);
+        bytes_add_number(&writer->inner, stack.node->exclusive.cpu);
     }
     proto_nest(&writer->outer, SAMPLE_VALUES, &writer->inner);
     end_field(writer, PROFILE_SAMPLE);
@@ -155,29 +166,20 @@ static void write_sample(struct writer *writer, const struct tree *tree, uint32_
 static bool write_pprof(const struct export_job *job, struct error *error)
 {
     const struct trace *trace = job->selection->trace;
-    struct writer writer = {.out = job->out};
+    struct writer writer = {.out = job->out, .trace = trace};
     if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MAX_MEM_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return fail(error, "there is not enough memory to compress the profile");
-    struct tree tree = stacks_build(job);
+    struct stacks stacks = stacks_build(job);
     write_header(&writer, job->selection);
-
-    owned_texts labels = describe_functions(trace, KEY_NAME);
-    bool *written = memory_new(trace->functions.count, sizeof *written);
-    for (uint32_t at = 1; at < tree.count; at++) {
-        uint32_t function = tree.items[at].function;
-        if (!written[function])
-            write_function(&writer, function + 1, labels.items[function],
-                           &trace->functions.items[function]);
-        written[function] = true;
-        write_sample(&writer, &tree, at, !trace->counts_only);
-    }
+    writer.labels = stacks_labels(trace);
+    writer.is_written = memory_new(writer.labels.count, sizeof *writer.is_written);
+    stacks_visit(stacks, trace, write_sample, &writer);
     compress_pending(&writer, Z_FINISH);
 
     deflateEnd(&writer.gzip);
-    owned_texts_free(labels);
-    free(written);
-    free(tree.items);
+    owned_texts_free(writer.labels);
+    free(writer.is_written);
     free(writer.profile.items);
     free(writer.outer.items);
     free(writer.inner.items);
