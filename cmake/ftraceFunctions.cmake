@@ -39,6 +39,10 @@ function(ftrace_add_check)
         message(FATAL_ERROR "ftrace_add_check() needs NAME, COMMAND, and EXPECT or EXPECT_FILE.")
     endif()
 
+    if(DEFINED FTRACE_COMMAND AND NOT FTRACE_COMMAND)
+        message(FATAL_ERROR "ftrace_add_check() runs the ftrace command. Turn FTRACE_COMMAND on.")
+    endif()
+
     list(POP_FRONT arg_COMMAND program)
     if(TARGET "${program}")
         set(program "$<TARGET_FILE:${program}>")
