@@ -4,10 +4,10 @@ CI builds each at -O0 with one compiler. FTRACE_FULL=1 builds each at -O2 with b
 
 import shutil
 
-from support import BUILD, COMPILERS, FULL, PLUGIN, Case, run
+from support import BUILD, COMPILERS, FULL, Case, flags, run
 
 GCC, CLANG = COMPILERS
-FLAGS = f"{'-O2' if FULL else '-O0'} -fplugin={PLUGIN}"
+FLAGS = f"{'-O2' if FULL else '-O0'} {flags()[0]}"
 
 
 def sqlite_source():
@@ -102,9 +102,6 @@ test('demo', executable('demo', 'demo.cpp', link_with: sums))
         self.write("demo.cpp", 'extern "C" int sum(int); int main() { return sum(10) != 55; }')
 
         def check(env):
-            if "clang" in env["CC"]:  # docs/install.md says why
-                env = {key: value.replace("/ftrace.so", "/ftrace.dso")
-                       for key, value in env.items()}
             self.sh("meson setup out && meson compile -C out", env=env)
             self.record("meson", "test", "-C", "out")
             self.assert_calls({"main": 1, "sum": 11})

@@ -105,8 +105,10 @@ static int run(text_list operands)
         options_reject("--static goes with --libs.");
     if (target)
         need_target();
+    /* A link to ftrace.so. Meson takes a flag that ends in .so for a library, which Clang warns of.
+     */
     if (!cflags && !libs)
-        print_part("-fplugin=", FTRACE_LIB_SUBDIR, "ftrace.so");
+        print_part("-fplugin=", FTRACE_LIB_SUBDIR, "ftrace.dso");
     if (cflags)
         print_part("-I", "include", "");
     if (libs) {
