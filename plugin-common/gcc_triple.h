@@ -3,6 +3,7 @@
 #define FTRACE_PLUGIN_GCC_TRIPLE_H
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct ftrace_gcc_triple {
@@ -16,6 +17,13 @@ static inline struct ftrace_gcc_triple ftrace_gcc_triple_in(const char *configur
     if (option)
         sscanf(option, " --target=%127s", triple.text);
     return triple;
+}
+
+/* The command that the user ran, for messages. */
+static inline const char *ftrace_gcc_driver(void)
+{
+    const char *driver = getenv("COLLECT_GCC");
+    return driver ? driver : "/path/to/this/gcc";
 }
 
 #endif

@@ -33,13 +33,18 @@ static struct path back_end_path(const char *compiler)
     return path;
 }
 
-static void list_back_ends(void)
+/* `kind` is GCC or CLANG, as in the name of CMake's variable. */
+static void say_how_to_build(const char *kind, const char *driver, const char *packages)
 {
+    fprintf(stderr,
+            "        Install the compiler's headers (on Debian, %s),\n"
+            "        and rebuild ftrace with cmake -DFTRACE_EXTRA_%s=%s\n",
+            packages, kind, driver);
     struct path pattern = back_end_path("*");
     glob_t found;
     if (glob(pattern.text, 0, NULL, &found) != 0)
         return;
-    fputs("        Or use a compiler that has one:", stderr);
+    fputs("        Or use a compiler that has a back end:", stderr);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *name = strrchr(found.gl_pathv[i], '/') + strlen("/ftrace-");
         fprintf(stderr, " %.*s", (int)(strlen(name) - strlen(".so")), name);
@@ -49,19 +54,16 @@ static void list_back_ends(void)
 }
 
 /* Says why, and returns NULL, if the back end cannot be opened. */
-static void *open_back_end(const char *compiler, int scope, const char *fix)
+static void *open_back_end(const char *compiler, int scope)
 {
     struct path path = back_end_path(compiler);
     if (access(path.text, F_OK) != 0) {
-        fprintf(stderr, "ftrace: no back end for %s: %s is missing.\n        %s\n", compiler,
-                path.text, fix);
-        list_back_ends();
+        fprintf(stderr, "ftrace: no back end for %s: %s is missing.\n", compiler, path.text);
         return NULL;
     }
     void *library = dlopen(path.text, RTLD_NOW | scope);
     if (!library)
-        fprintf(stderr, "ftrace: the back end does not fit this compiler: %s\n        %s\n",
-                dlerror(), fix);
+        fprintf(stderr, "ftrace: the back end does not fit this compiler: %s\n", dlerror());
     return library;
 }
 
@@ -73,11 +75,14 @@ int plugin_init(void *arguments, struct gcc_version *version)
     snprintf(exact, sizeof exact, "%s-%s", native, triple.text);
     struct path path = back_end_path(exact);
 
-    void *library = open_back_end(access(path.text, F_OK) == 0 ? exact : native, RTLD_LOCAL,
-                                  "Install this GCC's plugin headers, and rebuild ftrace with "
-                                  "-DFTRACE_EXTRA_GCC=/path/to/this/gcc.");
+    void *library = open_back_end(access(path.text, F_OK) == 0 ? exact : native, RTLD_LOCAL);
     int (*init)(void *, struct gcc_version *) = library ? dlsym(library, "plugin_init") : NULL;
-    return init ? init(arguments, version) : 1;
+    if (init)
+        return init(arguments, version);
+    char packages[64];
+    snprintf(packages, sizeof packages, "%s-plugin-dev", native);
+    say_how_to_build("GCC", ftrace_gcc_driver(), packages);
+    return 1;
 }
 
 /* Clang calls nothing in a plugin: its back end registers itself as it is opened. */
@@ -95,9 +100,12 @@ __attribute__((constructor)) static void load_into_clang(void)
               stderr);
         _exit(1);
     }
-    char compiler[32];
-    snprintf(compiler, sizeof compiler, "clang-%ld", strtol(name + strlen(library_name), NULL, 10));
-    if (!open_back_end(compiler, RTLD_GLOBAL,
-                       "Install this Clang's libclang-dev and llvm-dev, and rebuild ftrace."))
-        _exit(1);
+    long major = strtol(name + strlen(library_name), NULL, 10);
+    char compiler[32], packages[96], driver[PATH_MAX];
+    snprintf(compiler, sizeof compiler, "clang-%ld", major);
+    if (open_back_end(compiler, RTLD_GLOBAL))
+        return;
+    snprintf(packages, sizeof packages, "libclang-%ld-dev and llvm-%ld-dev", major, major);
+    say_how_to_build("CLANG", realpath("/proc/self/exe", driver) ? driver : compiler, packages);
+    _exit(1);
 }

@@ -11,12 +11,16 @@ string(JOIN "|" sanitized analysis.views analysis.times analysis.guests cli.chec
     sampling.jit trace.formats)
 # The longest start first, so that none is left to run alone at the end.
 string(JOIN "|" long_running "\\.cases$" ^realbuilds ^packaging ^fuzz ^view runtime.vms)
+string(JOIN "|" only_in_full realbuilds.suites toolchains.matrix)
 
 # Each tests/AREA/test_NAME.py is the test AREA.NAME. A folder's CMakeLists.txt adds tests in C.
 # One that skips any part of itself shows as skipped.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script ${scripts})
     string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1.\\2" name ${script})
+    if(name MATCHES "^(${only_in_full})$" AND NOT "$ENV{FTRACE_FULL}" STREQUAL 1)
+        continue()
+    endif()
     add_test(NAME ${name} COMMAND Python3::Interpreter -B -m support ${script}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES
@@ -26,6 +30,9 @@ foreach(script ${scripts})
     endif()
     if(name MATCHES "${long_running}")
         set_tests_properties(${name} PROPERTIES COST 100 TIMEOUT 1800)
+    endif()
+    if(name MATCHES "^(${only_in_full})$")
+        set_tests_properties(${name} PROPERTIES COST 200 TIMEOUT 5400)
     endif()
 endforeach()
 
