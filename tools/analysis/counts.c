@@ -5,12 +5,20 @@
 #include "analysis/profile.h"
 #include "base/text.h"
 
+static struct selection without_samples(const struct selection *selection)
+{
+    struct selection timed = *selection;
+    timed.options.timed_only = true;
+    return timed;
+}
+
 struct counts counts_build(const struct selection *selection)
 {
-    struct counts counts = {selection, names_index(selection->trace),
+    struct counts counts = {selection, untimed_find(selection), names_index(selection->trace),
                             .calls =
                                 memory_new(selection->trace->functions.count, sizeof(uint64_t))};
-    struct profile profile = profile_build(selection, GROUP_NONE);
+    struct selection timed = without_samples(selection);
+    struct profile profile = profile_build(&timed, GROUP_NONE);
     for (size_t i = 0; i < profile.rows.count; i++)
         counts.calls[profile.rows.items[i].function] = profile.rows.items[i].calls;
     profile_free(&profile);
@@ -19,8 +27,9 @@ struct counts counts_build(const struct selection *selection)
 
 const struct edges *counts_edges(struct counts *counts)
 {
+    struct selection timed = without_samples(counts->selection);
     if (!counts->edges.items)
-        counts->edges = edges_build(counts->selection);
+        counts->edges = edges_build(&timed);
     return &counts->edges;
 }
 
@@ -55,11 +64,13 @@ const char *counts_arrow(const struct counts *counts, const char *subject)
 static bool sum_edges(struct counts *counts, function_list callers, function_list callees,
                       uint64_t *calls, struct error *error)
 {
-    (void)error;
     for (size_t i = 0; i < callers.count * callees.count; i++) {
-        const struct edge *edge = edges_find(counts_edges(counts), callers.items[i / callees.count],
-                                             callees.items[i % callees.count]);
-        *calls += edge ? edge->calls : 0;
+        uint64_t part;
+        if (!edges_exact_calls(counts_edges(counts), counts->selection->trace, &counts->untimed,
+                               callers.items[i / callees.count], callees.items[i % callees.count],
+                               &part, error))
+            return false;
+        *calls += part;
     }
     return true;
 }
@@ -77,8 +88,15 @@ bool counts_find(struct counts *counts, const char *subject, uint64_t *calls, st
         (!arrow || find_counted(counts, subject, (size_t)(arrow - subject), &callers, error)) &&
         find_counted(counts, callee, strlen(callee), &callees, error);
     *calls = 0;
-    for (size_t i = 0; i < callees.count && !arrow; i++)
+    for (size_t i = 0; i < callees.count && found && !arrow; i++) {
         *calls += counts->calls[callees.items[i]];
+        if (counts->untimed.calls && counts->untimed.is_unknown[callees.items[i]])
+            found = fail(error,
+                         "the count of '%s' is not known for these selectors: calls that were not "
+                         "timed have no stack, length or exact time. Leave out --under, --depth, "
+                         "--from, --to and --min-duration, or record without --budget.",
+                         subject);
+    }
     found = found && (!arrow || sum_edges(counts, callers, callees, calls, error));
     free(callers.items);
     free(callees.items);
@@ -105,15 +123,17 @@ struct edges counts_callers(struct counts *counts, const char *subject)
     for (size_t i = 0; i < callees.count; i++)
         is_callee[callees.items[i]] = true;
     const struct edges *edges = counts_edges(counts);
+    bool is_estimated = false;
     for (const struct edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
         if (!is_callee[edge->callee] || !edge->calls)
             continue;
+        is_estimated |= edge->is_estimated;
         if (callers.count && callers.items[callers.count - 1].caller == edge->caller)
             callers.items[callers.count - 1].calls += edge->calls;
         else
             *ARRAY_ADD(callers) = *edge;
     }
-    if (callers.count == 1 && callers.items->caller == NO_FUNCTION)
+    if (is_estimated || (callers.count == 1 && callers.items->caller == NO_FUNCTION))
         callers.count = 0;
     if (callers.count)
         qsort(callers.items, callers.count, sizeof *callers.items, most_calls_first);
@@ -125,6 +145,7 @@ struct edges counts_callers(struct counts *counts, const char *subject)
 
 void counts_free(struct counts *counts)
 {
+    untimed_free(&counts->untimed);
     names_free(&counts->names);
     free(counts->calls);
     free(counts->edges.items);

@@ -7,13 +7,14 @@
 
 struct counts {
     const struct selection *selection;
+    struct untimed untimed;
     struct names names;
     uint64_t *calls;    /* by function */
     struct edges edges; /* built when first needed */
 };
 
 struct counts counts_build(const struct selection *selection);
-/* Empty for a count-mode trace. */
+/* Those between timed frames, without samples. Empty for a count-mode trace. */
 const struct edges *counts_edges(struct counts *counts);
 /* The arrow, if the subject is an edge. */
 const char *counts_arrow(const struct counts *counts, const char *subject);

@@ -62,6 +62,10 @@ owned_texts describe_remarks(const struct trace *trace)
             add_remark(&remarks, trace, file, "Sampled clock: ", bound);
             free(bound);
         }
+        if (file->policies.count)
+            add_remark(&remarks, trace, file, "Budget: ",
+                       "hot, tiny functions were counted and not timed. Their calls are exact, and "
+                       "their times and callers are estimated.");
         for (size_t i = 0; i < file->notes.count; i++)
             add_remark(&remarks, trace, file, "Note: ", file->notes.items[i]);
     }

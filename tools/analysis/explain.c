@@ -161,6 +161,14 @@ static void set_differences(struct slow_call *call, double excess_ns, struct con
     for (size_t i = 0; i < own->items.count; i++)
         if (is_notable(&own->items.items[i], excess_ns))
             *ARRAY_ADD(call->differences) = own->items.items[i];
+    for (size_t i = 0; i < call->differences.count && excess_ns > 0; i++) {
+        const struct callee_difference *callee = &call->differences.items[i];
+        if (callee->function != NO_FUNCTION &&
+            callee->here.exclusive_ns - callee->typical.exclusive_ns > excess_ns / 2) {
+            call->has_culprit = true;
+            call->culprit = callee->function;
+        }
+    }
     if (call->differences.count)
         qsort(call->differences.items, call->differences.count, sizeof *call->differences.items,
               compare_differences);

@@ -75,7 +75,7 @@ static void filter_leave(void *context, struct call *call)
     if (!call->user)
         return;
     bool whole = call->flags & CALL_WHOLE;
-    bool long_enough = times_get(whole ? call->whole : call->inclusive, selection->time) >=
+    bool long_enough = times_get(whole ? call->whole : call->inclusive, selection->call_time) >=
                        selection->min_duration_ns;
     if (!long_enough && filter->entered < filter->stack.count) {
         if (copy->caller)

@@ -21,8 +21,12 @@ struct overhead overhead_find(const struct selection *selection, const struct pr
 {
     const struct trace *trace = selection->trace;
     double call_ns = 0, calls = (double)profile->calls;
-    for (size_t i = 0; i < trace->files.count; i++)
+    for (size_t i = 0; i < trace->files.count; i++) {
+        /* A budget has already stopped timing the culprits. */
+        if (trace->files.items[i].budget > 0)
+            return (struct overhead){0};
         call_ns += 2 * trace->files.items[i].hook_ns / (double)trace->files.count;
+    }
     struct overhead overhead = {.hooks_ns = call_ns * calls};
     if (trace->counts_only || overhead.hooks_ns < MATTERS_NS ||
         overhead.hooks_ns < MATTERS_SHARE * (double)profile->total.cpu)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/shorten.h"
+#include "analysis/tree.h"
 #include "base/map.h"
 
 /* What one worker has summed. */
@@ -50,6 +51,7 @@ static inline void add_call(struct profile_row *row, const struct call *call, bo
 {
     uint64_t once = -(uint64_t)outermost; /* a branch on this would often be mispredicted */
     row->calls += call->flags & CALL_COUNTS;
+    row->flags_seen |= call->flags;
     times_add(&row->exclusive, call->exclusive);
     times_add(&row->inclusive,
               (struct times){call->inclusive.wall & once, call->inclusive.cpu & once});
@@ -89,24 +91,88 @@ static void grouped_leave(void *context, struct call *call)
 static void merge_row(struct profile_row *into, struct profile_row *from)
 {
     into->calls += from->calls;
+    into->flags_seen |= from->flags_seen;
     times_add(&into->inclusive, from->inclusive);
     times_add(&into->exclusive, from->exclusive);
     into->durations_sum += from->durations_sum;
     histogram_merge(&into->durations, &from->durations);
 }
 
-static void add_counts(struct tally *tally, const struct selection *selection)
+static struct times part_of(struct times times, uint64_t part, uint64_t whole)
 {
-    const struct replay_options *options = &selection->options;
-    for (uint32_t t = 0; t < selection->trace->threads.count; t++) {
-        const struct trace_thread *thread = &selection->trace->threads.items[t];
-        for (size_t i = 0; i < thread->counts.count && options->threads[t]; i++) {
-            struct trace_count count = thread->counts.items[i];
-            if (count.calls && (!options->functions || options->functions[count.function]))
-                find_row(tally, group_of(tally->grouping, t, count.function), count.function)
-                    ->calls += count.calls;
+    return (struct times){(uint64_t)((unsigned __int128)times.wall * part / MAX(whole, 1)),
+                          (uint64_t)((unsigned __int128)times.cpu * part / MAX(whole, 1))};
+}
+
+/* A function that has a row for each thread gains by its calls there, and loses by its time. */
+static void add_guest_time(struct tally *tally, const struct selection *selection)
+{
+    time_moves moves = tree_guest_moves(selection);
+    if (!moves.count)
+        return;
+    struct sum {
+        struct time_move move;
+        uint64_t calls, own_ns;
+    } *sums = memory_new(selection->trace->functions.count, sizeof *sums);
+    for (const struct time_move *move = moves.items; move < moves.items + moves.count; move++) {
+        times_add(&sums[move->function].move.gained, move->gained);
+        times_add(&sums[move->function].move.lost, move->lost);
+        times_add(&sums[move->function].move.inclusive, move->inclusive);
+    }
+    struct profile_row *end = tally->rows.items + tally->rows.count;
+    for (const struct profile_row *row = tally->rows.items; row < end; row++) {
+        if (row->function != NO_FUNCTION) {
+            sums[row->function].calls += row->calls;
+            sums[row->function].own_ns += row->exclusive.wall;
         }
     }
+    for (struct profile_row *row = tally->rows.items; row < end; row++) {
+        if (row->function == NO_FUNCTION)
+            continue;
+        const struct sum *sum = &sums[row->function];
+        times_subtract(&row->exclusive, part_of(sum->move.lost, row->exclusive.wall, sum->own_ns));
+        times_add(&row->exclusive, part_of(sum->move.gained, row->calls, sum->calls));
+        times_add(&row->inclusive, part_of(sum->move.inclusive, row->calls, sum->calls));
+    }
+    free(sums);
+    free(moves.items);
+}
+
+/* Adds what has no events. Returns whether the selectors leave any count unknown. */
+static bool add_estimates(struct tally *tally, const struct selection *selection)
+{
+    const struct trace *trace = selection->trace;
+    struct untimed untimed = untimed_find(selection);
+    for (size_t i = 0; i < untimed.rows.count; i++) {
+        const struct trace_count_span *span = &untimed.rows.items[i];
+        uint32_t function = span->count.function;
+        find_row(tally, group_of(tally->grouping, span->thread, function), function)->calls +=
+            span->count.calls;
+    }
+    add_guest_time(tally, selection);
+    for (size_t i = 0; i < tally->rows.count; i++) {
+        struct profile_row *row = &tally->rows.items[i];
+        if (row->function == NO_FUNCTION)
+            continue;
+        row->is_estimated =
+            function_is_estimated(&trace->functions.items[row->function]) ||
+            (row->flags_seen & (CALL_ESTIMATED | CALL_COUNTS | CALL_CONTINUED)) == CALL_ESTIMATED;
+        row->has_unknown_calls = untimed.calls && untimed.is_unknown[row->function];
+        if (!untimed.calls || !trace->functions.items[row->function].is_demoted ||
+            !(untimed.calls[row->function] || row->has_unknown_calls))
+            continue;
+        /* The calls that were timed are no fair sample of all. */
+        histogram_free(&row->durations);
+        row->durations = (struct histogram){0};
+        bool has_mean =
+            row->calls && !row->has_unknown_calls && !(row->flags_seen & CALL_RECURSIVE);
+        row->durations_sum = has_mean ? times_get(row->inclusive, tally->time) / row->calls : 0;
+    }
+    bool has_unknown = false;
+    for (size_t i = 0; i < trace->functions.count && untimed.calls; i++)
+        has_unknown |= untimed.is_unknown[i];
+    untimed_free(&untimed);
+    return has_unknown;
 }
 
 struct place {
@@ -194,6 +260,9 @@ static struct profile finish(struct tally *tally, const bool *shown, bool groupe
         if (row.function == NO_FUNCTION) {
             row.calls = sum.calls;
             row.exclusive = sum.exclusive;
+            row.inclusive.wall = MAX(row.inclusive.wall, sum.exclusive.wall);
+            row.inclusive.cpu = MAX(row.inclusive.cpu, sum.exclusive.cpu);
+            row.has_unknown_calls = sum.has_unknown_calls;
             *ARRAY_ADD(profile.groups) = row;
             sum = (struct profile_row){0};
             continue;
@@ -202,6 +271,7 @@ static struct profile finish(struct tally *tally, const bool *shown, bool groupe
         times_add(&profile.total, row.exclusive);
         if (shown[row.function]) {
             sum.calls += row.calls;
+            sum.has_unknown_calls |= row.has_unknown_calls;
             times_add(&sum.exclusive, row.exclusive);
             profile.rows.items[profile.rows.count++] = row;
         } else {
@@ -224,14 +294,13 @@ struct profile profile_build(const struct selection *selection, enum profile_gro
     struct tally *tallies = memory_new(workers, sizeof *tallies);
     for (size_t i = 0; i < workers; i++) {
         tallies[i] = (struct tally){.row_of = memory_new(trace->functions.count, sizeof(uint32_t)),
-                                    .time = selection->time,
+                                    .time = selection->call_time,
                                     .grouping = &grouping,
                                     .open = memory_new(by ? groups : 0, sizeof(uint32_t))};
         ARRAY_RESERVE(tallies[i].rows, trace->functions.count);
     }
     selection_replay_parallel(selection, by ? &grouped : &flat, tallies, sizeof *tallies, workers);
 
-    add_counts(tallies, selection);
     for (size_t i = 1; i < workers; i++) {
         for (size_t r = 0; r < tallies[i].rows.count; r++) {
             struct profile_row *row = &tallies[i].rows.items[r];
@@ -239,7 +308,9 @@ struct profile profile_build(const struct selection *selection, enum profile_gro
         }
         free(tallies[i].rows.items);
     }
+    bool has_unknown_calls = add_estimates(tallies, selection);
     struct profile profile = finish(tallies, selection->shown, by != GROUP_NONE);
+    profile.has_unknown_calls = has_unknown_calls;
     for (size_t i = 0; i < workers; i++) {
         free(tallies[i].row_of);
         free(tallies[i].open);
@@ -255,7 +326,7 @@ uint64_t profile_mean(const struct profile_row *row)
 {
     return row->durations.count
                ? (row->durations_sum + row->durations.count / 2) / row->durations.count
-               : 0;
+               : row->durations_sum;
 }
 
 static int compare_inclusive(const struct profile_row *a, const struct profile_row *b,

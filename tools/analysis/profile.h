@@ -3,7 +3,7 @@
 #define FTRACE_ANALYSIS_PROFILE_H
 
 #include "analysis/histogram.h"
-#include "analysis/selection.h"
+#include "analysis/untimed.h"
 
 enum profile_grouping {
     GROUP_NONE,
@@ -21,8 +21,13 @@ struct profile_row {
     uint32_t group;
     uint64_t calls;
     struct times inclusive, exclusive; /* inclusive counts a recursive function's time once */
-    struct histogram durations;        /* of whole calls, in the selected time */
+    /* Of whole calls, in the selection's `call_time`. Empty if some calls were only counted, and
+     * the sum is then the estimated length of one call, or 0. */
+    struct histogram durations;
     uint64_t durations_sum;
+    uint32_t flags_seen;    /* those of all its pieces together */
+    bool is_estimated;      /* its inclusive time does not rest on its own entries and exits */
+    bool has_unknown_calls; /* the selectors ask what counts cannot tell: `calls` is an estimate */
 };
 
 struct profile {
@@ -31,11 +36,12 @@ struct profile {
     ARRAY(struct profile_row) groups; /* totals of the shown functions, by group */
     uint64_t calls;                   /* these two take in every replayed function, shown or not */
     struct times total;
+    bool has_unknown_calls; /* of any function, even one that has no row */
 };
 
 /* Works on count-mode traces too, where every time is zero. */
 struct profile profile_build(const struct selection *selection, enum profile_grouping grouping);
-/* The mean of the row's `durations`, or 0 if it has none. */
+/* The mean length of the row's calls, or 0 if it is not known. */
 uint64_t profile_mean(const struct profile_row *row);
 /* Puts the rows in a new order: the longest first. */
 void profile_sort_by_inclusive(struct profile *profile, enum time_kind time);

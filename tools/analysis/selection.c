@@ -164,7 +164,10 @@ bool selection_init(struct selection *selection, struct trace *trace,
     uint32_t depth = (uint32_t)MIN(selectors->depth, UINT32_MAX);
     *selection = (struct selection){
         .trace = trace,
-        .time = selectors->time,
+        .time = selectors->time != TIME_NOT_GIVEN ? selectors->time
+                : trace->has_samples              ? TIME_CPU
+                                                  : TIME_WALL,
+        .call_time = selectors->time == TIME_CPU ? TIME_CPU : TIME_WALL,
         .shown = shown,
         .options = {.threads = kept_threads,
                     .functions = framed,

@@ -10,6 +10,7 @@
 #define CACHE_LINE 128
 
 enum time_kind { TIME_WALL, TIME_CPU };
+enum { TIME_NOT_GIVEN = -1 };
 enum frame_kinds { FRAMES_BOTH, FRAMES_NATIVE, FRAMES_GUEST };
 
 typedef ARRAY(const char *) text_list;
@@ -22,7 +23,7 @@ struct selectors {
     text_list threads, processes; /* ids, or globs of names */
     uint64_t from_ns, to_ns, min_duration_ns, depth;
     int frames; /* enum frame_kinds */
-    int time;   /* enum time_kind */
+    int time;   /* enum time_kind, or TIME_NOT_GIVEN */
     bool raw;
     bool may_match_nothing; /* for one side of a comparison */
 };
@@ -35,8 +36,9 @@ enum selection_use {
 
 struct selection {
     struct trace *trace;
-    enum time_kind time; /* the time to sort, prune and draw by */
-    const bool *shown;   /* by function */
+    enum time_kind time;      /* the time to sort, prune and draw by */
+    enum time_kind call_time; /* the time that single calls are measured by */
+    const bool *shown;        /* by function */
     /* Its `threads` is never NULL. The caller may set its `progress`. */
     struct replay_options options;
     uint64_t min_duration_ns;
@@ -69,6 +71,12 @@ uint64_t selection_end_ns(const struct selection *selection);
 /* The shortest time that the trace's clocks can tell from zero. */
 double selection_resolution_ns(const struct selection *selection);
 
+/* Samples know only CPU time, so with them a share of wall time would mix the two. */
+static inline enum time_kind selection_share_time(const struct selection *selection)
+{
+    return selection->trace->has_samples ? TIME_CPU : selection->time;
+}
+
 static inline uint64_t times_get(struct times times, enum time_kind kind)
 {
     return kind == TIME_CPU ? times.cpu : times.wall;
@@ -78,6 +86,19 @@ static inline void times_add(struct times *sum, struct times more)
 {
     sum->wall += more.wall;
     sum->cpu += more.cpu;
+}
+
+/* Stops at zero. */
+static inline void times_subtract(struct times *sum, struct times less)
+{
+    sum->wall -= MIN(less.wall, sum->wall);
+    sum->cpu -= MIN(less.cpu, sum->cpu);
+}
+
+/* Whether the piece adds a call, and the trace cannot be sure of its caller. */
+static inline bool call_has_unsure_caller(const struct call *call)
+{
+    return !(~call->flags & (CALL_COUNTS | CALL_CALLER_ESTIMATED));
 }
 
 /* For qsort: the larger number first. */

@@ -26,6 +26,8 @@ struct slow_call {
     /* From slowest_explain(). */
     ARRAY(uint32_t) stack;                       /* outermost first, ending with the function */
     ARRAY(struct callee_difference) differences; /* the notable ones, the largest first */
+    bool has_culprit;
+    uint32_t culprit; /* the callee whose own code has most of the time over the median */
 };
 
 struct slowest {

@@ -1,5 +1,6 @@
 #include "analysis/tree.h"
 
+#include "analysis/tree_estimates.h"
 #include "base/map.h"
 
 struct builder {
@@ -49,6 +50,7 @@ static void tree_leave(void *context, struct call *call)
 {
     struct tree_node *node = &((struct builder *)context)->tree.items[call->user];
     node->calls += call->flags & CALL_COUNTS;
+    node->is_estimated |= call_has_unsure_caller(call);
     times_add(&node->exclusive, call->exclusive);
 }
 
@@ -61,6 +63,7 @@ static void merge(struct builder *into, struct builder *from)
         node->first_child =
             step(into, from->tree.items[node->parent].first_child, node->function, false);
         into->tree.items[node->first_child].calls += node->calls;
+        into->tree.items[node->first_child].is_estimated |= node->is_estimated;
         times_add(&into->tree.items[node->first_child].exclusive, node->exclusive);
     }
     free(from->tree.items);
@@ -94,7 +97,8 @@ static void link_children(struct tree *tree, enum time_kind time)
     free(ranks);
 }
 
-struct tree tree_build(const struct selection *selection, bool fold_recursion)
+/* The nodes, with neither inclusive times nor links to their children. */
+static struct tree gather(const struct selection *selection, bool fold_recursion, time_moves *moves)
 {
     static const struct replay_consumer consumer = {tree_enter, tree_leave};
     size_t workers = selection_workers(selection);
@@ -107,7 +111,26 @@ struct tree tree_build(const struct selection *selection, bool fold_recursion)
     struct tree tree = builders->tree;
     map_free(&builders->steps);
     free(builders);
+    tree_estimates_add(&tree, selection, moves);
+    return tree;
+}
 
+time_moves tree_guest_moves(const struct selection *selection)
+{
+    time_moves moves = {0};
+    bool is_needed = false;
+    for (size_t i = 0; i < selection->trace->functions.count; i++)
+        is_needed |= function_is_demoted_guest(&selection->trace->functions.items[i]);
+    if (is_needed)
+        free(gather(selection, true, &moves).items);
+    return moves;
+}
+
+struct tree tree_build(const struct selection *selection, bool fold_recursion)
+{
+    time_moves moves = {0};
+    struct tree tree = gather(selection, fold_recursion, &moves);
+    free(moves.items);
     for (size_t i = tree.count - 1; i; i--) {
         struct tree_node *node = &tree.items[i];
         times_add(&node->inclusive, node->exclusive);
@@ -123,6 +146,7 @@ struct climber {
     uint32_t inverted; /* the bottom-up node of the path so far */
     uint64_t calls;
     struct times time;
+    bool is_estimated;
 };
 
 /* Makes the next level of the bottom-up tree, and returns how many climbers go on. Going level by
@@ -135,6 +159,8 @@ static size_t climb(struct builder *builder, const struct tree *tree, struct cli
         struct climber climber = climbers[i];
         climber.inverted = step(builder, climber.inverted, tree->items[climber.at].function, false);
         builder->tree.items[climber.inverted].calls += climber.calls;
+        builder->tree.items[climber.inverted].is_estimated |=
+            climber.is_estimated && builder->tree.items[climber.inverted].parent;
         times_add(&builder->tree.items[climber.inverted].inclusive, climber.time);
         climber.at = tree->items[climber.at].parent;
         if (climber.at)
@@ -154,7 +180,8 @@ struct tree tree_invert(const struct tree *tree, const struct selection *selecti
         const struct tree_node *node = &tree->items[i];
         if (!selection->shown[node->function])
             continue;
-        climbers[count++] = (struct climber){i, 0, node->calls, node->exclusive};
+        climbers[count++] =
+            (struct climber){i, 0, node->calls, node->exclusive, node->is_estimated};
         times_add(&builder.tree.items->inclusive, node->exclusive);
     }
     for (uint32_t depth = 0; depth < max_depth && count; depth++)

@@ -2,26 +2,14 @@
 #ifndef FTRACE_ANALYSIS_TREE_H
 #define FTRACE_ANALYSIS_TREE_H
 
-#include "analysis/selection.h"
-
-/* Links are indexes. Node 0 is the root, which has no function and holds the total time; as a child
- * or a sibling, 0 means none. A parent's index is lower than its children's. */
-struct tree_node {
-    uint32_t function, parent;
-    uint32_t first_child, next_sibling; /* the longest first, in the selected time */
-    uint32_t depth;                     /* 0 at the root */
-    uint64_t calls;
-    struct times inclusive, exclusive;
-};
-
-/* free(tree.items) releases it. */
-struct tree {
-    struct tree_node *items;
-    size_t count, capacity;
-};
+#include "analysis/tree_node.h"
 
 /* With `fold_recursion`, a call to a function that is already on the path joins that node. */
 struct tree tree_build(const struct selection *selection, bool fold_recursion);
+
+/* What tree_build() moves, for the views that do not come from the tree. Empty at no cost unless a
+ * guest function is demoted. free(moves.items) releases it. */
+time_moves tree_guest_moves(const struct selection *selection);
 
 /* The bottom-up tree: the shown functions under the root, and under each node its callers, to
  * `max_depth` levels. A node has the calls and, as `inclusive`, the exclusive time of its top

@@ -58,7 +58,7 @@ static void print_edges(const struct selection *selection, const struct edges *e
 {
     static const struct column columns[] = {
         {"caller"},      {"callee"},      {"calls"},       {"inclusive_ns"}, {"cpu_inclusive_ns"},
-        {"caller_file"}, {"caller_line"}, {"callee_file"}, {"callee_line"},
+        {"caller_file"}, {"caller_line"}, {"callee_file"}, {"callee_line"},  {"estimated"},
     };
     entry_list list = list_edges(selection, edges, OWNER_NONE);
     struct table table = table_begin(selection, "edges", columns, COUNT_OF(columns));
@@ -76,6 +76,7 @@ static void print_edges(const struct selection *selection, const struct edges *e
             cell_id(caller->line),
             cell_text(callee->file),
             cell_id(callee->line),
+            cell_bool(edge->is_estimated),
         };
         table_add(&table, cells, STYLE_PLAIN);
     }
@@ -83,7 +84,7 @@ static void print_edges(const struct selection *selection, const struct edges *e
     free(list.items);
 }
 
-/* Adds the callers or the callees of `function`, which owns a run of `list`. */
+/* Adds the callers or the callees of `function`, which owns a stretch of `list`. */
 static void add_neighbours(struct table *table, const struct trace *trace, entry_list list,
                            uint32_t function, bool callers)
 {
@@ -93,10 +94,12 @@ static void add_neighbours(struct table *table, const struct trace *trace, entry
         const struct edge *edge = list.items[at].edge;
         const struct trace_function *other =
             &trace->functions.items[callers ? edge->caller : edge->callee];
+        const struct trace_function *callee = &trace->functions.items[edge->callee];
+        uint64_t timed_calls = callee->is_demoted ? 0 : edge->calls;
         struct cell cells[] = {
-            cell_calls(&trace->functions.items[edge->callee], edge->calls),
-            table_time(table, edge->inclusive.wall, edge->calls),
-            table_cpu_time(table, edge->inclusive, edge->calls),
+            cell_path_calls(callee, edge->calls, edge->is_estimated),
+            table_time(table, edge->inclusive.wall, timed_calls),
+            table_cpu_time(table, edge->inclusive, timed_calls),
             cell_text(""),
             cell_text(output_function(other, 1, callers ? "<- " : "-> ", "")),
             cell_text(output_place(other)),
@@ -128,11 +131,12 @@ static void print_functions(const struct selection *selection, const struct edge
         const struct trace_function *function = &selection->trace->functions.items[row->function];
         table_add_heading(&table, "");
         add_neighbours(&table, selection->trace, callers, row->function, true);
+        uint64_t timed_calls = row->is_estimated ? 0 : row->calls;
         struct cell cells[] = {
-            cell_calls(function, row->calls),
-            table_time(&table, row->inclusive.wall, row->calls),
-            table_cpu_time(&table, row->inclusive, row->calls),
-            table_time(&table, times_get(row->exclusive, selection->time), row->calls),
+            cell_if(!row->has_unknown_calls, cell_calls(function, row->calls)),
+            table_time(&table, row->inclusive.wall, timed_calls),
+            table_cpu_time(&table, row->inclusive, timed_calls),
+            table_time(&table, times_get(row->exclusive, selection->time), timed_calls),
             cell_text(output_function(function, 0, "", "")),
             cell_text(output_place(function)),
         };

@@ -17,7 +17,7 @@ static uint64_t limit = LIMIT_NOT_GIVEN;
 static const struct cli_option options[] = {
     {"quick", 0, OPTION_FLAG, &quick, NULL, "Do not read the events to look for damage"},
     {"limit", 'n', OPTION_NUMBER, &limit, "N",
-     "Show N processes and threads, or all for 0 (default: 20 on a terminal, else all)"},
+     "Show N rows of each table, or all for 0 (default: 20 on a terminal, else all)"},
     OUTPUT_FORMAT_OPTION,
     {0},
 };
@@ -63,6 +63,8 @@ static void print_file(const struct trace_file *file)
     print_field("Mode", memory_format("%s%s%s", file->counts_only ? "count" : "trace",
                                       file->regions_only ? ", regions only" : "",
                                       file->ring ? ", latest events only" : ""));
+    if (file->budget > 0)
+        print_field("Budget", memory_format("%g%% of each thread's time", file->budget * 100));
     if (!file->counts_only)
         print_field("Clock", describe_clock(file));
     for (size_t i = 0; i < file->problems.count; i++)
@@ -89,6 +91,8 @@ static void write_file(const struct trace_file *file)
     json_text("mode", file->counts_only ? "count" : "trace");
     json_bool("regions_only", file->regions_only);
     json_bool("ring", file->ring);
+    json_real("budget", file->budget);
+    json_bool("has_samples", file->has_samples);
     json_text("clock", clock_names[file->clock]);
     json_real("ticks_per_ns", file->ticks_per_ns);
     json_real("resolution_ns", file->resolution_ns);
@@ -128,7 +132,7 @@ static void print_totals(const struct trace *trace)
                                        text_duration((double)waited_ns).text));
 }
 
-/* Each of these two returns how many rows the limit left out. */
+/* Each of these three returns how many rows the limit left out. */
 static size_t print_processes(const struct selection *selection)
 {
     static const struct column columns[] = {
@@ -184,6 +188,83 @@ static size_t print_threads(const struct selection *selection)
     return trace->threads.count - shown;
 }
 
+struct demotion {
+    uint32_t function;
+    uint64_t counted_calls, first_ns, promotions;
+};
+
+static int most_counted_first(const void *left, const void *right)
+{
+    const struct demotion *a = left, *b = right;
+    return a->counted_calls != b->counted_calls ? larger_first(a->counted_calls, b->counted_calls)
+                                                : larger_first(b->function, a->function);
+}
+
+/* The caller frees them. */
+static struct demotion *find_demotions(const struct trace *trace, size_t *count)
+{
+    struct demotion *rows = memory_new(trace->functions.count, sizeof *rows);
+    for (const struct trace_file *file = trace->files.items;
+         file < trace->files.items + trace->files.count; file++) {
+        for (size_t i = 0; i < file->policies.count; i++) {
+            const struct trace_policy *policy = &file->policies.items[i];
+            struct demotion *row = &rows[policy->function];
+            row->promotions += !policy->is_counted;
+            if (policy->is_counted && (!row->first_ns || policy->ns < row->first_ns))
+                row->first_ns = MAX(policy->ns, 1);
+        }
+    }
+    for (size_t t = 0; t < trace->threads.count; t++)
+        for (size_t i = 0; i < trace->threads.items[t].counts.count; i++)
+            rows[trace->threads.items[t].counts.items[i].function].counted_calls +=
+                trace->threads.items[t].counts.items[i].calls;
+    *count = 0;
+    for (uint32_t i = 0; i < trace->functions.count; i++) {
+        rows[i].function = i;
+        if (trace->functions.items[i].is_demoted)
+            rows[(*count)++] = rows[i];
+    }
+    qsort(rows, *count, sizeof *rows, most_counted_first);
+    return rows;
+}
+
+static size_t print_demotions(const struct selection *selection)
+{
+    static const struct column columns[] = {
+        {"name"},
+        {"file"},
+        {"line"},
+        {"counted_calls", "Calls not timed"},
+        {"demoted_ns", "From", 2},
+        {"promotions", "Timed again", 3},
+        {"may_hide_callers", "Hides callers", 1},
+        {NULL, "Demoted function", 0, true},
+    };
+    size_t count;
+    struct demotion *rows = find_demotions(selection->trace, &count);
+    size_t shown = output_limit(limit, count, ROWS_ON_TERMINAL);
+    if (count || output_format == FORMAT_JSON) {
+        output_gap();
+        struct table table = table_begin(selection, "demoted", columns, COUNT_OF(columns));
+        for (const struct demotion *row = rows; row < rows + shown; row++) {
+            const struct trace_function *function =
+                &selection->trace->functions.items[row->function];
+            struct cell cells[] = {cell_text(function->name),
+                                   cell_text(function->file),
+                                   cell_id(function->line),
+                                   cell_count(row->counted_calls),
+                                   cell_if(row->first_ns, cell_duration(row->first_ns)),
+                                   cell_count(row->promotions),
+                                   cell_bool(function->may_hide_callers),
+                                   cell_text(function->name)};
+            table_add(&table, cells, STYLE_PLAIN);
+        }
+        table_end(&table);
+    }
+    free(rows);
+    return count - shown;
+}
+
 static void print_stack(const struct trace *trace, const struct trace_thread *thread)
 {
     const uint32_t *frames = thread->open_at_end.items;
@@ -193,13 +274,13 @@ static void print_stack(const struct trace *trace, const struct trace_thread *th
                 thread->name);
     for (size_t line = 0; left && line < STACK_LINES; line++) {
         const struct trace_function *function = &trace->functions.items[frames[left - 1]];
-        size_t run = 1;
-        while (run < left && frames[left - 1 - run] == frames[left - 1])
-            run++;
-        left -= run;
-        output_line(STYLE_PLAIN, run > 1 ? "%s  %s  (%s frames)" : "%s  %s",
+        size_t repeats = 1;
+        while (repeats < left && frames[left - 1 - repeats] == frames[left - 1])
+            repeats++;
+        left -= repeats;
+        output_line(STYLE_PLAIN, repeats > 1 ? "%s  %s  (%s frames)" : "%s  %s",
                     output_function(function, 1, "", ""), output_place(function),
-                    text_count(run).text);
+                    text_count(repeats).text);
     }
     if (left)
         output_line(STYLE_DIM, "  and %s more, which --format json lists", text_count(left).text);
@@ -245,6 +326,7 @@ static int run(text_list operands)
         size_t left_out = print_processes(&selection);
         output_gap();
         left_out += print_threads(&selection);
+        left_out += print_demotions(&selection);
         left_out += print_stacks(selection.trace);
         output_note_limit(left_out);
     }
@@ -259,8 +341,8 @@ const struct command info_command = {
     .operands = "[FILE...]",
     .summary = "Say what a trace holds",
     .description = "Prints how the trace was recorded, whether anything is missing, its processes\n"
-                   "and threads, and the stack of each thread that died inside a traced function.\n"
-                   "CSV lists the threads.\n",
+                   "and threads, what a budget demoted, and the stack of each thread that died\n"
+                   "inside a traced function. CSV lists the threads.\n",
     .options = options,
     .run = run,
 };

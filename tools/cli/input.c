@@ -4,7 +4,7 @@
 #include "present/message.h"
 #include "present/progress.h"
 
-struct selectors input_selectors;
+struct selectors input_selectors = {.time = TIME_NOT_GIVEN};
 
 const struct cli_option input_selector_options[] = {
     {"function", 'f', OPTION_LIST, &input_selectors.functions, "GLOB", "Show only these functions"},
@@ -26,7 +26,7 @@ const struct cli_option input_selector_options[] = {
      "Hide calls shorter than this, such as 10us"},
     {"depth", 'd', OPTION_NUMBER, &input_selectors.depth, "N", "Hide calls more than N deep"},
     {"time", 0, OPTION_CHOICE, &input_selectors.time, "wall|cpu",
-     "The time to sort, prune and draw by (default: wall)"},
+     "The time to sort, prune and draw by (default: wall, or cpu if the trace has samples)"},
     {"raw", 0, OPTION_FLAG, &input_selectors.raw, NULL, "Leave the cost of the hooks in the times"},
     {0},
 };

@@ -38,15 +38,18 @@ static void start(struct printer *printer)
 
 static const char *entry_mark(const struct call *call)
 {
-    return call->flags & CALL_CONTINUED ? "continued" : "";
+    return call->flags & CALL_ESTIMATED && !call->id ? "estimated"
+           : call->flags & CALL_CONTINUED            ? "continued"
+                                                     : "";
 }
 
 static const char *exit_mark(const struct call *call)
 {
-    return call->flags & CALL_UNFINISHED  ? "unfinished"
-           : call->flags & CALL_UNWOUND   ? "unwound"
-           : call->flags & CALL_SUSPENDED ? "suspended"
-                                          : "";
+    return call->flags & CALL_ESTIMATED    ? (call->id ? "demoted" : "")
+           : call->flags & CALL_UNFINISHED ? "unfinished"
+           : call->flags & CALL_UNWOUND    ? "unwound"
+           : call->flags & CALL_SUSPENDED  ? "suspended"
+                                           : "";
 }
 
 static void write_event(struct printer *printer, const struct call *call, bool leaving)

@@ -1,3 +1,5 @@
+#include "cli/report.h"
+
 #include <string.h>
 
 #include "analysis/describe.h"
@@ -6,6 +8,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/report_lines.h"
 #include "present/json.h"
 #include "present/result.h"
 #include "present/table.h"
@@ -22,6 +25,8 @@ enum sort_key {
     SORT_NAME
 };
 enum { ROWS_ON_TERMINAL = 30 };
+/* The choices of --by are the groupings after GROUP_NONE, and then this. */
+enum { BY_LINE = GROUP_TEMPLATE };
 
 static int sort_key, group_choice = -1;
 static uint64_t limit = LIMIT_NOT_GIVEN;
@@ -32,9 +37,9 @@ static const struct cli_option options[] = {
      "The order of the rows (default: exclusive)"},
     {"limit", 'n', OPTION_NUMBER, &limit, "N",
      "Show N rows, or all for 0 (default: 30 on a terminal, else all)"},
-    {"by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template",
-     "Give a total for each, and a profile for each thread or process"},
-    {"group-by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template", NULL},
+    {"by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template|line",
+     "Give a total for each, and a profile for each thread or process. Lines need samples and -g"},
+    {"group-by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template|line", NULL},
     OUTPUT_FORMAT_OPTION,
     {0},
 };
@@ -163,6 +168,7 @@ enum {
     P99,
     LONGEST,
     UNRESOLVED,
+    TIMING,
     LABEL,
     PLACE,
     COLUMN_COUNT
@@ -176,6 +182,8 @@ static struct table begin_table(const struct report *report, bool of_groups)
                                                "File", "Module", "Function"};
     static const char *const id_keys[] = {NULL, "tid", "pid", NULL, NULL, NULL};
     bool by_cpu = report->selection.time == TIME_CPU && !report->selection.trace->counts_only;
+    bool is_cpu_share = by_cpu || report->selection.trace->has_samples;
+    bool is_cpu_call = by_cpu && report->selection.call_time == TIME_CPU;
     struct column columns[COLUMN_COUNT] = {
         [GROUP_ID] = {id_keys[report->grouping]},
         [GROUP_NAME] = {splits_functions(report) ? group_keys[report->grouping] : NULL},
@@ -184,18 +192,19 @@ static struct table begin_table(const struct report *report, bool of_groups)
         [LINE] = {"line"},
         [MODULE] = {"module"},
         [KIND] = {"kind"},
-        [SHARE] = {"share", by_cpu ? "CPU share" : "Share"},
+        [SHARE] = {"share", is_cpu_share ? "CPU share" : "Share"},
         [EXCLUSIVE] = {"exclusive_ns", by_cpu ? "Excl wall" : "Exclusive", by_cpu ? 2 : 0},
         [INCLUSIVE] = {"inclusive_ns", by_cpu ? "Incl wall" : "Inclusive", by_cpu ? 8 : 1},
         [CPU_EXCLUSIVE] = {"cpu_exclusive_ns", "Excl CPU", by_cpu ? 0 : 2},
         [CPU_INCLUSIVE] = {"cpu_inclusive_ns", "Incl CPU", by_cpu ? 1 : 8},
         [CALLS] = {"calls", "Calls"},
-        [MEAN] = {"mean_ns", by_cpu ? "Mean CPU" : "Mean", 3},
-        [SHORTEST] = {"min_ns", by_cpu ? "Min CPU" : "Min", 7},
-        [MEDIAN] = {"median_ns", by_cpu ? "Median CPU" : "Median", 5},
-        [P99] = {"p99_ns", by_cpu ? "p99 CPU" : "p99", 6},
-        [LONGEST] = {"max_ns", by_cpu ? "Max CPU" : "Max", 4},
+        [MEAN] = {"mean_ns", is_cpu_call ? "Mean CPU" : "Mean", 3},
+        [SHORTEST] = {"min_ns", is_cpu_call ? "Min CPU" : "Min", 7},
+        [MEDIAN] = {"median_ns", is_cpu_call ? "Median CPU" : "Median", 5},
+        [P99] = {"p99_ns", is_cpu_call ? "p99 CPU" : "p99", 6},
+        [LONGEST] = {"max_ns", is_cpu_call ? "Max CPU" : "Max", 4},
         [UNRESOLVED] = {"below_resolution"},
+        [TIMING] = {"timing"},
         [LABEL] = {NULL, "Function", 0, true},
         [PLACE] = {NULL, "Source", 9, true},
     };
@@ -220,11 +229,14 @@ static struct table begin_table(const struct report *report, bool of_groups)
 static void set_times(const struct table *table, struct cell *cells, const struct profile_row *row)
 {
     const struct histogram *durations = &row->durations;
-    uint64_t calls = row->function == NO_FUNCTION ? 0 : row->calls;
+    uint64_t calls = row->function == NO_FUNCTION || row->is_estimated ? 0 : row->calls;
     cells[EXCLUSIVE] = table_time(table, row->exclusive.wall, calls);
     cells[INCLUSIVE] = cell_duration(row->inclusive.wall);
     cells[CPU_EXCLUSIVE] = table_cpu_time(table, row->exclusive, calls);
     cells[CPU_INCLUSIVE] = cell_duration(row->inclusive.cpu);
+    cells[TIMING] = cell_text(row->is_estimated ? "estimated" : "exact");
+    if (!durations->count && profile_mean(row))
+        cells[MEAN] = cell_duration(profile_mean(row));
     if (durations->count) {
         cells[MEAN] = table_time(table, profile_mean(row), 1);
         cells[SHORTEST] = table_time(table, durations->min, 1);
@@ -240,7 +252,7 @@ static void set_times(const struct table *table, struct cell *cells, const struc
 static void add_row(const struct report *report, struct table *table, const struct profile_row *row)
 {
     const struct trace *trace = report->selection.trace;
-    enum time_kind time = report->selection.time;
+    enum time_kind time = selection_share_time(&report->selection);
     struct group group = describe_group(report, row->group);
     char *label = NULL;
     struct cell cells[COLUMN_COUNT] = {
@@ -276,6 +288,7 @@ static void add_row(const struct report *report, struct table *table, const stru
         cells[LABEL] = cell_text(output_function(function, 0, "", ""));
         cells[PLACE] = cell_text(output_place(function));
     }
+    cells[CALLS] = cell_if(!row->has_unknown_calls, cells[CALLS]);
     table_add(table, cells, STYLE_PLAIN);
     free(label);
 }
@@ -315,7 +328,8 @@ static void print_summary(const struct report *report)
     const struct profile *profile = &report->profile;
     bool counts_only = report->selection.trace->counts_only;
     if (output_format == FORMAT_JSON) {
-        json_count("calls", profile->calls);
+        json_key("calls");
+        cell_write(cell_if(!profile->has_unknown_calls, cell_count(profile->calls)), true);
         if (!counts_only) {
             json_count("total_ns", profile->total.wall);
             json_count("cpu_total_ns", profile->total.cpu);
@@ -325,7 +339,7 @@ static void print_summary(const struct report *report)
                     text_count(profile->calls).text);
     } else {
         output_line(STYLE_PLAIN, "Calls: %s. Time: %s wall, %s CPU, %s the cost of tracing.",
-                    text_count(profile->calls).text,
+                    profile->has_unknown_calls ? "not known" : text_count(profile->calls).text,
                     text_duration((double)profile->total.wall).text,
                     text_duration((double)profile->total.cpu).text,
                     report->selection.options.raw ? "with" : "without");
@@ -360,38 +374,66 @@ static void print_overhead(const struct report *report)
     free(exclusions);
 }
 
-static int run(text_list operands)
+static size_t print_tables(const struct report *report)
 {
-    struct report report = {input_open(operands.items, operands.count, SELECT_ROWS),
-                            .grouping = group_choice + 1};
+    bool lists_functions =
+        !report->grouping || splits_functions(report) || output_format == FORMAT_JSON;
+    size_t left_out = 0;
+    if (report->grouping && !(lists_functions && output_format == FORMAT_CSV)) {
+        left_out += print_table(report, true);
+        if (lists_functions)
+            output_gap();
+    }
+    return left_out + (lists_functions ? print_table(report, false) : 0);
+}
+
+static void print_report(const char *const *paths, size_t count)
+{
+    bool by_line = group_choice == BY_LINE;
+    if (by_line && sort_key != SORT_EXCLUSIVE)
+        options_reject("lines have only exclusive time to sort by. Leave out --sort.");
+    struct report report = {input_open(paths, count, SELECT_ROWS),
+                            .grouping = by_line ? GROUP_NONE : group_choice + 1};
     if (sort_key != SORT_EXCLUSIVE && sort_key != SORT_CALLS && sort_key != SORT_NAME)
         input_need_events(&report.selection, "sorting by time");
     report.profile = profile_build(&report.selection, report.grouping);
     input_need_match(report.profile.rows.count);
     if (report.grouping == GROUP_TEMPLATE)
         name_templates(&report);
+    struct lines lines = {0};
+    struct error error;
+    if (by_line && !lines_build(&lines, &report.selection, &report.profile, &error))
+        die("%s", error.message);
 
     result_begin();
     print_summary(&report);
-    bool lists_functions =
-        !report.grouping || splits_functions(&report) || output_format == FORMAT_JSON;
-    size_t left_out = 0;
-    if (report.grouping && !(lists_functions && output_format == FORMAT_CSV)) {
-        left_out += print_table(&report, true);
-        if (lists_functions)
-            output_gap();
-    }
-    if (lists_functions)
-        left_out += print_table(&report, false);
-    output_note_limit(left_out);
+    size_t shown = output_limit(limit, lines.count, ROWS_ON_TERMINAL);
+    if (by_line)
+        report_lines_print(&report.selection, &report.profile, &lines, shown);
+    output_note_limit(by_line ? lines.count - shown : print_tables(&report));
     table_notes();
-    if (!report.grouping)
+    if (report.profile.has_unknown_calls)
+        output_note("Calls that were not timed have no stack, length or exact time, so these "
+                    "selectors leave some counts unknown.");
+    if (!report.grouping && !by_line)
         print_overhead(&report);
     result_end(&report.selection);
 
+    free(lines.items);
     owned_texts_free(report.templates);
     profile_free(&report.profile);
     input_close(&report.selection);
+}
+
+void report_print(const char *path, uint64_t rows)
+{
+    limit = rows;
+    print_report(&path, 1);
+}
+
+static int run(text_list operands)
+{
+    print_report(operands.items, operands.count);
     return STATUS_OK;
 }
 

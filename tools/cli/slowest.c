@@ -25,6 +25,7 @@ static const struct cli_option options[] = {
 struct listing {
     struct selection selection;
     struct slowest slowest;
+    bool is_demoted; /* the function is, so these are only the calls that were timed */
 };
 
 static const char *name_of(const struct listing *listing, uint32_t function)
@@ -59,6 +60,7 @@ static void print_differences(const struct listing *listing, const struct slow_c
         {"typical_inclusive_ns", "Typical"},
         {"exclusive_ns", listing->selection.time == TIME_CPU ? "Excl CPU" : "Exclusive", 1},
         {"typical_exclusive_ns"},
+        {"timing"},
         {NULL, "What differs", 0, true},
     };
     size_t room = output_format == FORMAT_TEXT ? DIFFERENCES_IN_TEXT : DIFFERENCES_IN_JSON;
@@ -68,7 +70,7 @@ static void print_differences(const struct listing *listing, const struct slow_c
         bool own = callee->function == NO_FUNCTION;
         const struct trace_function *function =
             &listing->selection.trace->functions.items[own ? call->function : callee->function];
-        bool counted = !own && function_is_counted(function);
+        bool counted = !own && function_is_counted(function) && !function->is_demoted;
         struct cell cells[] = {
             cell_text(own ? "(own code)" : function->name),
             cell_if(counted, cell_count((uint64_t)callee->here.calls)),
@@ -77,6 +79,7 @@ static void print_differences(const struct listing *listing, const struct slow_c
             cell_duration((uint64_t)callee->typical.inclusive_ns),
             cell_duration((uint64_t)callee->here.exclusive_ns),
             cell_duration((uint64_t)callee->typical.exclusive_ns),
+            cell_text(!own && function_is_estimated(function) ? "estimated" : "exact"),
             cell_text(own ? "(own code)" : output_function(function, 0, "", "")),
         };
         table_add(&table, cells, STYLE_PLAIN);
@@ -90,9 +93,9 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
     uint64_t off_cpu = call->duration.wall - MIN(call->duration.cpu, call->duration.wall);
     bool unresolved = (double)call->duration.wall < selection_resolution_ns(&listing->selection);
     output_gap();
-    output_line(STYLE_BOLD, "Call %s of thread %u %s: %s wall, %s CPU%s",
-                text_count(call->ordinal).text, thread->tid, thread->name,
-                text_duration((double)call->duration.wall).text,
+    output_line(STYLE_BOLD, "%s %s of thread %u %s: %s wall, %s CPU%s",
+                listing->is_demoted ? "Timed call" : "Call", text_count(call->ordinal).text,
+                thread->tid, thread->name, text_duration((double)call->duration.wall).text,
                 text_duration((double)call->duration.cpu).text,
                 call->unfinished ? " (it never returned)"
                 : unresolved     ? " (below the clock's resolution)"
@@ -104,8 +107,13 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
     free(stack);
     output_line(STYLE_PLAIN, "Window: --thread %u --from %.9fs --to %.9fs", thread->tid,
                 (double)call->start_ns / 1e9, (double)(call->end_ns + 1) / 1e9);
-    if (times_get(call->duration, listing->selection.time) > listing->slowest.median_ns)
-        print_differences(listing, call);
+    if (times_get(call->duration, listing->selection.time) <= listing->slowest.median_ns)
+        return;
+    if (call->has_culprit)
+        output_line(
+            STYLE_PLAIN, "Most of the extra time is in %s.",
+            output_function(&listing->selection.trace->functions.items[call->culprit], 0, "", ""));
+    print_differences(listing, call);
 }
 
 /* JSON is written as the rows of CSV are, and then gains the two lists. */
@@ -133,7 +141,7 @@ static void print_data(const struct listing *listing)
         char *stack = stack_text(listing, call, json ? 0 : SIZE_MAX);
         struct cell cells[] = {
             cell_text(name_of(listing, call->function)),
-            cell_count(call->ordinal),
+            cell_if(!listing->is_demoted, cell_count(call->ordinal)),
             cell_duration(call->duration.wall),
             cell_duration(call->duration.cpu),
             cell_duration(call->start_ns),
@@ -150,6 +158,8 @@ static void print_data(const struct listing *listing)
             for (size_t frame = 0; frame < call->stack.count; frame++)
                 json_text(NULL, name_of(listing, call->stack.items[frame]));
             json_close();
+            if (call->has_culprit)
+                json_text("culprit", name_of(listing, call->culprit));
             print_differences(listing, call);
             json_close();
         } else {
@@ -161,6 +171,7 @@ static void print_data(const struct listing *listing)
     if (json) {
         json_count("total_calls", listing->slowest.candidates);
         json_count("median_ns", listing->slowest.median_ns);
+        json_text("timing", listing->is_demoted ? "estimated" : "exact");
     }
 }
 
@@ -184,11 +195,14 @@ static int run(text_list operands)
     if (!operands.count)
         options_reject("name a function, as in `ftrace slowest %s parse`.", DEFAULT_TRACE);
     const char *name = operands.items[operands.count - 1];
+    if (input_selectors.time == TIME_NOT_GIVEN)
+        input_selectors.time = TIME_WALL;
     struct listing listing = {.selection =
                                   input_open(operands.items, operands.count - 1, SELECT_ROWS)};
     input_need_events(&listing.selection, "finding a slow call");
     uint32_t function = find_function(listing.selection.trace, name);
     input_need_match(listing.selection.shown[function]);
+    listing.is_demoted = listing.selection.trace->functions.items[function].is_demoted;
     listing.slowest = slowest_find(&listing.selection, function, limit ? limit : SIZE_MAX);
     input_need_match(listing.slowest.candidates);
     slowest_explain(&listing.slowest, &listing.selection);
@@ -198,16 +212,22 @@ static int run(text_list operands)
     if (output_format != FORMAT_TEXT) {
         print_data(&listing);
     } else if (!listing.slowest.candidates) {
-        output_line(STYLE_PLAIN, "The trace has no call of %s.", name_of(&listing, function));
+        output_line(STYLE_PLAIN, "The trace has no %s of %s.",
+                    listing.is_demoted ? "timed call" : "call", name_of(&listing, function));
     } else {
-        output_line(STYLE_PLAIN, "Calls of %s: %s. Median %s time: %s.",
-                    name_of(&listing, function), text_count(listing.slowest.candidates).text,
+        output_line(STYLE_PLAIN, "%s of %s: %s. Median %s time: %s.",
+                    listing.is_demoted ? "Timed calls" : "Calls", name_of(&listing, function),
+                    text_count(listing.slowest.candidates).text,
                     listing.selection.time == TIME_CPU ? "CPU" : "wall",
                     text_duration((double)listing.slowest.median_ns).text);
         for (size_t i = 0; i < listing.slowest.calls.count; i++)
             print_text(&listing, &listing.slowest.calls.items[i]);
     }
     table_notes();
+    if (listing.is_demoted && output_format == FORMAT_TEXT)
+        output_note("The other calls of %s were only counted, and a slower one may be among them. "
+                    "Run slowest on a timed caller, or record with --keep.",
+                    name_of(&listing, function));
     result_end(&listing.selection);
     slowest_free(&listing.slowest);
     input_close(&listing.selection);

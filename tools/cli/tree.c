@@ -36,7 +36,7 @@ static struct table begin_table(const struct selection *selection)
         {"file"},
         {"line"},
         {"kind"},
-        {"share", "Share"},
+        {"share", selection->trace->has_samples ? "CPU share" : "Share"},
         {bottom_up ? "exclusive_ns" : "inclusive_ns", bottom_up ? "Exclusive" : "Inclusive",
          by_cpu ? 2 : 0},
         {bottom_up ? NULL : "exclusive_ns", bottom_up ? NULL : "Exclusive", by_cpu ? 3 : 1},
@@ -44,6 +44,8 @@ static struct table begin_table(const struct selection *selection)
          by_cpu ? 0 : 2},
         {bottom_up ? NULL : "cpu_exclusive_ns", by_cpu && !bottom_up ? "Excl CPU" : NULL, 1},
         {"calls", "Calls"},
+        {"estimated"},
+        {"timing"},
         {NULL, "Function", 0, true},
     };
     return table_begin(selection, "nodes", columns, COUNT_OF(columns));
@@ -53,7 +55,8 @@ static struct table begin_table(const struct selection *selection)
 static bool print_tree(const struct selection *selection, const struct tree *tree, uint64_t min_ns)
 {
     const struct trace_function *functions = selection->trace->functions.items;
-    uint64_t total = times_get(tree->items->inclusive, selection->time), printed = 0;
+    enum time_kind share_time = selection_share_time(selection);
+    uint64_t total = times_get(tree->items->inclusive, share_time), printed = 0;
     uint32_t *ids = memory_new(tree->count, sizeof *ids); /* the same however the work was split */
     const struct trace_function *top = functions;
     bool pruned = false, shown = true;
@@ -61,14 +64,14 @@ static bool print_tree(const struct selection *selection, const struct tree *tre
     for (uint32_t at = 0; (at = tree_next(tree, at, shown));) {
         const struct tree_node *node = &tree->items[at];
         const struct trace_function *function = &functions[node->function];
-        uint64_t time = times_get(node->inclusive, selection->time);
-        shown = time >= min_ns;
+        shown = times_get(node->inclusive, selection->time) >= min_ns;
         pruned |= !shown;
         if (!shown)
             continue;
         if (!bottom_up || !node->parent)
             top = function;
         ids[at] = (uint32_t)++printed;
+        uint64_t timed_calls = top->is_demoted ? 0 : node->calls;
         const char *arrow = bottom_up && node->parent ? "<- " : "";
         struct cell cells[] = {
             cell_id(ids[at]),
@@ -78,12 +81,14 @@ static bool print_tree(const struct selection *selection, const struct tree *tre
             cell_text(function->file),
             cell_id(function->line),
             cell_text(describe_kind(function->kind)),
-            cell_share(time, total),
-            table_time(&table, node->inclusive.wall, node->calls),
-            table_time(&table, node->exclusive.wall, node->calls),
-            table_cpu_time(&table, node->inclusive, node->calls),
-            table_cpu_time(&table, node->exclusive, node->calls),
-            cell_calls(top, node->calls),
+            cell_share(times_get(node->inclusive, share_time), total),
+            table_time(&table, node->inclusive.wall, timed_calls),
+            table_time(&table, node->exclusive.wall, timed_calls),
+            table_cpu_time(&table, node->inclusive, timed_calls),
+            table_cpu_time(&table, node->exclusive, timed_calls),
+            cell_path_calls(top, node->calls, node->is_estimated),
+            cell_bool(node->is_estimated),
+            cell_text(function_is_estimated(top) ? "estimated" : "exact"),
             cell_text(output_function(function, node->depth - 1, arrow, "")),
         };
         table_add(&table, cells, STYLE_PLAIN);

@@ -15,6 +15,13 @@ struct cell cell_calls(const struct trace_function *function, uint64_t calls)
     return cell_if(function_is_counted(function), cell_count(calls));
 }
 
+struct cell cell_path_calls(const struct trace_function *function, uint64_t calls, bool estimated)
+{
+    struct cell cell = cell_calls(function, calls);
+    cell.estimated = estimated && cell.type == CELL_COUNT;
+    return cell;
+}
+
 void cell_write(struct cell cell, bool json)
 {
     switch (cell.type) {
@@ -51,7 +58,7 @@ char *cell_for_people(struct cell cell)
     case CELL_TEXT:
         return text_printable(cell.text);
     case CELL_COUNT:
-        return memory_format("%s", text_count(cell.number).text);
+        return memory_format("%s%s", cell.estimated ? "~" : "", text_count(cell.number).text);
     case CELL_ID:
         return memory_format("%" PRIu64, cell.number);
     case CELL_BOOL:

@@ -24,6 +24,7 @@ struct cell {
         double real;
     };
     bool unresolved; /* a time that rests on readings below the clock's resolution */
+    bool estimated;  /* a count that cannot be known */
 };
 
 static inline struct cell cell_text(const char *text)
@@ -73,6 +74,9 @@ static inline struct cell cell_if(bool known, struct cell cell)
 struct cell cell_share(uint64_t part, uint64_t whole);
 /* Unknown for a function that was not counted. */
 struct cell cell_calls(const struct trace_function *function, uint64_t calls);
+
+/* The calls along an edge or a path. */
+struct cell cell_path_calls(const struct trace_function *function, uint64_t calls, bool estimated);
 
 /* Prints it as JSON, or else as CSV. */
 void cell_write(struct cell cell, bool json);

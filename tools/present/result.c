@@ -17,7 +17,8 @@ void result_begin(void)
 /* What qualifies the figures of one trace or two. */
 struct caveats {
     text_list problems, notes;
-    uint64_t error_ns, worst_error_ns, excluded;
+    uint64_t error_ns, worst_error_ns, excluded, demoted;
+    bool has_samples;
 };
 
 static void add_distinct(text_list *list, const char *const *sentences, size_t count)
@@ -40,9 +41,13 @@ static void add_caveats(struct caveats *caveats, const struct trace *trace)
         caveats->error_ns = MAX(caveats->error_ns, file->error_ns);
         caveats->worst_error_ns = MAX(caveats->worst_error_ns, file->worst_error_ns);
     }
-    uint64_t excluded = 0;
-    for (size_t i = 0; i < trace->functions.count; i++)
+    uint64_t excluded = 0, demoted = 0;
+    for (size_t i = 0; i < trace->functions.count; i++) {
         excluded += trace->functions.items[i].excluded;
+        demoted += trace->functions.items[i].is_demoted;
+    }
+    caveats->demoted = MAX(caveats->demoted, demoted);
+    caveats->has_samples |= trace->has_samples;
     caveats->excluded = MAX(caveats->excluded, excluded);
 }
 
@@ -61,8 +66,13 @@ void result_end_both(const struct selection *old, const struct selection *new)
                     text_duration((double)caveats.error_ns).text,
                     text_duration((double)caveats.worst_error_ns).text);
     if (caveats.excluded)
-        output_note("Functions left out of the recording: %s. Their time is in their callers'.",
-                    text_count(caveats.excluded).text);
+        output_note("Functions left out of the recording: %s. Their time is %s.",
+                    text_count(caveats.excluded).text,
+                    caveats.has_samples ? "estimated from samples" : "in their callers'");
+    if (caveats.demoted)
+        output_note("Functions that the budget had counted and not timed: %s. Their calls are "
+                    "exact, and their times are estimated.",
+                    text_count(caveats.demoted).text);
     for (size_t i = 0; i < caveats.notes.count; i++)
         output_note("%s", caveats.notes.items[i]);
     if (output_format == FORMAT_JSON) {

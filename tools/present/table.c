@@ -14,6 +14,7 @@ enum { BATCH_SIZE = 1 << 20 };
 
 /* For table_notes(). */
 static double marked_resolution_ns;
+static bool has_marked_count;
 static char dropped_titles[256];
 
 struct cell table_time(const struct table *table, uint64_t ns, uint64_t calls)
@@ -105,6 +106,7 @@ static void keep_text_row(struct table *table, const struct cell *cells, enum st
         table->widths[i] = MAX(table->widths[i], width);
         if (cells[i].unresolved)
             marked_resolution_ns = table->resolution_ns;
+        has_marked_count |= cells[i].estimated;
         bytes_add_text(&table->rows, text);
         free(text);
     }
@@ -264,6 +266,9 @@ void table_notes(void)
     if (marked_resolution_ns > 0)
         output_note("~ marks times from calls shorter than the clock's resolution, %s.",
                     text_duration(MAX(marked_resolution_ns, 1)).text);
+    if (has_marked_count)
+        output_note("~ marks estimated calls: the trace cannot be sure who made them. A "
+                    "function's own count is exact.");
     if (*dropped_titles)
         output_note("A wider terminal, or a pipe, also shows: %s.", dropped_titles);
 }

@@ -7,6 +7,7 @@
 
 #include "base/scratch.h"
 #include "trace/index.h"
+#include "trace/sample_reader.h"
 #include "trace/store.h"
 
 static bool add_converted(struct trace *trace, uint32_t index, FILE *from,
@@ -216,6 +217,30 @@ void trace_visit_counts(struct trace *trace, uint64_t from_ns, uint64_t to_ns,
             store_read_counts(trace, &reader, counts, visit, context);
     }
     body_reader_free(&reader);
+}
+
+void trace_visit_samples(struct trace *trace, const bool *threads, uint64_t from_ns, uint64_t to_ns,
+                         void (*visit)(void *context, const struct sample *sample), void *context)
+{
+    const struct trace_store *store = trace->store;
+    struct sample_reader reader = {0};
+    for (size_t i = 0; i < store->blocks.count; i++) {
+        const struct stored_block *block = &store->blocks.items[i];
+        const struct sample_list *list = block->samples;
+        if (!list || !threads[block->thread] || (i && block[-1].samples == list))
+            continue;
+        const struct stored_file *file = &store->files.items[block->body.file];
+        uint64_t start_ns = trace->files.items[block->body.file].start_ns;
+        for (size_t part = 0; part < list->blocks.count; part++) {
+            sample_reader_open(&reader, trace, &list->blocks.items[part]);
+            for (struct sample sample; sample_reader_next(&reader, &sample);) {
+                uint64_t ns = start_ns + store_tick_time(file, sample.tick);
+                if (!sample.is_in_runtime && ns >= from_ns && ns < to_ns)
+                    visit(context, &sample);
+            }
+        }
+    }
+    sample_reader_free(&reader);
 }
 
 void trace_close(struct trace *trace)

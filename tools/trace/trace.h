@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "trace/contents.h"
+#include "trace/sample.h"
 
 /* Merges the files into one trace. A cut or damaged file opens as far as it can, with `problems`
  * set. Returns NULL for a file that is missing, foreign or needs a newer reader. */
@@ -27,6 +28,11 @@ void trace_verify(struct trace *trace);
 void trace_visit_counts(struct trace *trace, uint64_t from_ns, uint64_t to_ns,
                         void (*visit)(void *context, const struct trace_count_span *span),
                         void *context);
+
+/* Visits the samples of the chosen threads that fell in the window, but not those in the runtime.
+ */
+void trace_visit_samples(struct trace *trace, const bool *threads, uint64_t from_ns, uint64_t to_ns,
+                         void (*visit)(void *context, const struct sample *sample), void *context);
 
 void trace_close(struct trace *trace);
 
