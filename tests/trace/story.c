@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ingest/encoder.h"
+#include "trace/sample_writer.h"
 
 enum { START_TICK = 1000000, US = 1000 };
 static const char letters[] = "ABCDEFGabcdefg0123";
@@ -11,6 +12,7 @@ static const char letters[] = "ABCDEFGabcdefg0123";
 struct teller {
     struct encoder encoder;
     uint64_t counted_tick;
+    struct sample_track track;
 };
 
 uint32_t story_function(char letter)
@@ -24,6 +26,19 @@ static void demote(struct encoder *encoder, uint32_t function, bool may_hide_cal
     for (size_t at = encoder->stack.depth; at; at--)
         if (encoder->stack.frames[at].function == function)
             encoder_close(encoder, at, CLOSE_DEMOTED);
+}
+
+static void add_sample(struct teller *teller, const char *word)
+{
+    struct sample_frame frames[32];
+    struct sample sample = {teller->encoder.tick - 1, 100 * US, .file = "story.c",
+                            .frames = frames};
+    sample.is_cut = *word == '~';
+    for (word += sample.is_cut; isalpha(*word); word++)
+        frames[sample.depth++] = (struct sample_frame){story_function(*word)};
+    if (*word == ':')
+        sample.line = (uint32_t)strtoul(word + 1, NULL, 10);
+    sample_track_add(&teller->track, teller->encoder.group->writer, &sample);
 }
 
 static void tell(struct teller *teller, const char *word)
@@ -55,7 +70,22 @@ static void tell(struct teller *teller, const char *word)
         teller->counted_tick = encoder->tick;
         break;
     }
+    case '@':
+        encoder->tick += 100 * (uint64_t)US;
+        /* fall through */
+    case '!':
+        add_sample(teller, word + 1);
+        break;
+    case 'x':
+        for (size_t at = encoder->stack.depth; at; at--) {
+            if (encoder->stack.frames[at].function == story_function(word[1])) {
+                encoder_close(encoder, at, CLOSE_RETURNED);
+                break;
+            }
+        }
+        break;
     case 'z':
+        encoder_pass_time(encoder, SYMBOL_TICK);
         encoder->tick += US * strtoull(word + 1, NULL, 10);
         encoder_off_cpu(encoder, US * strtoull(word + 1, NULL, 10));
         break;
@@ -84,12 +114,14 @@ struct trace *story_open(const char *path, const char *story, uint64_t ring_byte
         writer_function(group.writer,
                         &(struct trace_function){name, name, "story.c", "story", .kind = kind});
     }
-    struct teller teller = {.counted_tick = START_TICK};
+    struct teller teller = {.counted_tick = START_TICK,
+                            .track = {1, 1, 100, 100, "story", "story", START_TICK, START_TICK}};
     encoder_init(&teller.encoder, &group);
     teller.encoder.identity = (struct thread_identity){1, 1, 100, 100, "story", "story"};
     teller.encoder.tick = START_TICK;
     for (const char *word = story; *word; word += strcspn(word, " "), word += strspn(word, " "))
         tell(&teller, word);
+    sample_track_finish(&teller.track, group.writer, teller.encoder.tick);
     encoder_finish(&teller.encoder);
     writer_close(group.writer, &(struct writer_end){0});
     fclose(file);

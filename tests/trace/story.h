@@ -7,9 +7,10 @@
  *   +A       A is called                       -         the top frame returns
  *   =A       A is called and returns at once   |         the block ends
  *   vA, .A   A is demoted; likewise, and it calls nothing. Its open frames close
- *   ^A       A is timed again
+ *   ^A       A is timed again                  xA        A returns, beneath other frames
  *   #A7      7 calls of A were counted since the last such word
- *   @AbC:9   100 microseconds pass, and a sample for them finds that stack, at line 9 */
+ *   @AbC:9   100 microseconds pass, and a sample for them finds that stack, at line 9
+ *   !AbC     the sample alone, with no time; in either, ~ before the stack says that it is cut */
 #ifndef STORY_H
 #define STORY_H
 

@@ -2,7 +2,7 @@
 #ifndef FTRACE_CLI_COMMAND_H
 #define FTRACE_CLI_COMMAND_H
 
-#include "cli/options.h"
+#include "cli/option.h"
 #include "present/message.h"
 
 /* clang-format off */

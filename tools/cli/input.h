@@ -2,7 +2,7 @@
 #ifndef FTRACE_CLI_INPUT_H
 #define FTRACE_CLI_INPUT_H
 
-#include "cli/options.h"
+#include "cli/option.h"
 
 #define DEFAULT_TRACE "trace.ftrace"
 

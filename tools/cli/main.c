@@ -2,6 +2,7 @@
 
 #include "analysis/near.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "present/message.h"
 #include "present/output.h"
 #include "present/system.h"

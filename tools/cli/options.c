@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "analysis/near.h"
@@ -10,18 +9,6 @@
 #include "cli/help.h"
 #include "cli/input.h"
 #include "present/message.h"
-
-static const char *command_name;
-
-void options_reject(const char *format, ...)
-{
-    char text[sizeof(struct error)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    die("%s See `ftrace %s --help`.", text, command_name);
-}
 
 /* A list ends with a row of zeros. Names are in lower case. */
 struct unit {
@@ -129,7 +116,7 @@ static const struct cli_option *find_option(const struct command *command, const
 
 text_list options_parse(const struct command *command, int argc, char **argv)
 {
-    command_name = command->name;
+    options_command = command->name;
     text_list operands = {0};
     bool more_options = true;
     for (int i = 1; i < argc; i++) {

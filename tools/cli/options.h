@@ -1,38 +1,13 @@
-/* Command-line options, described by tables that drive both parsing and --help. */
+/* Parses a command line by the tables of option.h. */
 #ifndef FTRACE_CLI_OPTIONS_H
 #define FTRACE_CLI_OPTIONS_H
 
-#include "analysis/selection.h"
-
-/* What an option's value looks like, and the type of its target. */
-enum option_type {
-    OPTION_FLAG,     /* bool; takes no value */
-    OPTION_TEXT,     /* const char * */
-    OPTION_LIST,     /* text_list; may be repeated */
-    OPTION_CHOICE,   /* int: the index of the word in `value`, which reads "a|b|c" */
-    OPTION_NUMBER,   /* uint64_t */
-    OPTION_DURATION, /* uint64_t nanoseconds, from "1.5ms" */
-    OPTION_SIZE,     /* uint64_t bytes, from "64M" */
-    OPTION_PERCENT,  /* double, from "5" or "5%" */
-};
-
-/* A table ends with a row of zeros. A target keeps its initial value if the option is absent. */
-struct cli_option {
-    const char *name;
-    char letter; /* or 0 */
-    enum option_type type;
-    void *target;
-    const char *value; /* how --help names the value; NULL for a flag */
-    const char *help;  /* NULL for another spelling, which --help leaves out */
-};
+#include "cli/option.h"
 
 struct command;
 
 /* Stores the options of `argv`, whose first word is the command's name, and returns the other
  * words. Exits after --help, and on bad usage. */
 text_list options_parse(const struct command *command, int argc, char **argv);
-
-/* Exits, with a pointer to the --help of the command that was parsed. */
-__attribute__((noreturn, format(printf, 1, 2))) void options_reject(const char *format, ...);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FTRACE_EXPORT_FIT_H
 #define FTRACE_EXPORT_FIT_H
 
-#include "export/export.h"
+#include "export/job.h"
 
 /* Warns if the selection is too long or too deep, and names the selectors that would fit. */
 void fit_check(const struct export_format *format, const struct export_job *job);
