@@ -15,7 +15,7 @@ LIBRARIES = SYSROOT / "usr" / "lib" / TRIPLE
 LIBRARY_PATH = f"{LIBRARIES}:{SYSROOT}/lib/{TRIPLE}"
 PACKAGES = ["libbz2-1.0", "libdw-dev", "libdw1", "libelf-dev", "libelf1", "libiberty-dev",
             "liblzma-dev", "liblzma5", "libxxhash-dev", "libxxhash0", "libzstd-dev", "libzstd1",
-            "zlib1g", "zlib1g-dev",
+            "libevent-dev", "libevent-core-2.1-7", "libevent-extra-2.1-7", "zlib1g", "zlib1g-dev",
             # GCC's C compiler as it is on an aarch64 machine, and what it and its headers need.
             "cpp-12", "libgmp-dev", "libgmp10", "libisl23", "libmpc3", "libmpfr6"]
 EMULATED_FTRACE = ["qemu-aarch64", str(FOLDER / "build" / "bin" / "ftrace")]

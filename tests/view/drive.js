@@ -1,4 +1,4 @@
-// Usage: drive.js
+// Usage: drive.js chromium|firefox
 // Lets a Python test use a page. Each line of input is a JSON array with the name of an action and
 // its arguments, and each is answered by a line with its result and the page's faults so far.
 
@@ -8,7 +8,7 @@ import { launch, open } from './browser.js';
 // As in the page's scene.js.
 const [AXIS_HEIGHT, ROW_HEIGHT] = [22, 19];
 
-const browser = await launch();
+const browser = await launch(process.argv[2]);
 let page, faults;
 
 async function point(row, share) {
@@ -16,15 +16,41 @@ async function point(row, share) {
   return [box.x + box.width * share, box.y + AXIS_HEIGHT + (row + 0.5) * ROW_HEIGHT];
 }
 
+async function ready() {
+  const time = await page.waitForFunction(() => document.body?.dataset.ready && performance.now());
+  return time.jsonValue();
+}
+
+// Until all is drawn, and the server has answered.
+async function settle() {
+  do await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+  while (document.getElementById('chart').ariaBusy === 'true');
+}
+
 const actions = {
   async open(path, options) {
     await page?.close();
     ({ page, faults } = await open(browser, path, options));
-    const ready = await page.waitForFunction(
-      () => document.body.dataset.ready && performance.now(),
-    );
-    return ready.jsonValue();
+    return ready();
   },
+  async reload() {
+    await page.reload();
+    return ready();
+  },
+  // Back for -1, and forward for 1.
+  go: (steps) =>
+    page.evaluate(
+      (by) =>
+        new Promise((arrived) => {
+          addEventListener('popstate', () => arrived(), { once: true });
+          history.go(by);
+        }),
+      steps,
+    ),
+  // The address follows the view after a short timer, and timers fire in order.
+  hash: () =>
+    page.evaluate(() => new Promise((done) => setTimeout(() => done(location.hash.slice(1)), 200))),
+  screenshot: async (path) => void (await page.screenshot({ path })),
   click: (selector) => page.locator(selector).first().click(),
   type: (text) => page.keyboard.type(text),
   async press(...keys) {
@@ -33,6 +59,11 @@ const actions = {
   // A place in the chart is a row and a share of the width.
   hover: async (row, share) => page.mouse.move(...(await point(row, share))),
   clickAt: async (row, share) => page.mouse.click(...(await point(row, share))),
+  async shiftClickAt(row, share) {
+    await page.keyboard.down('Shift');
+    await actions.clickAt(row, share);
+    await page.keyboard.up('Shift');
+  },
   async drag(row, from, to) {
     await actions.hover(row, from);
     await page.mouse.down();
@@ -72,9 +103,7 @@ try {
     let result = null;
     try {
       result = (await actions[name](...values)) ?? null;
-      await page.evaluate(
-        () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
-      );
+      await page.evaluate(settle);
     } catch (error) {
       (faults ??= []).push(error.message);
     }

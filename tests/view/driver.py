@@ -1,4 +1,4 @@
-"""A page in headless Chromium. Each method is an action in drive.js, and fails on any console
+"""A page in a headless browser. Each method is an action in drive.js, and fails on any console
 error, exception, dialog or request."""
 
 import json
@@ -9,10 +9,10 @@ from export.fixtures import node_modules
 
 
 class Driver:
-    def __init__(self):
+    def start(self, browser="chromium"):
         node_modules()
-        self.process = subprocess.Popen(["node", Path(__file__).with_name("drive.js")], text=True,
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(["node", Path(__file__).with_name("drive.js"), browser],
+                                        text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def close(self):
         self.process.communicate()
@@ -21,7 +21,7 @@ class Driver:
         def perform(*arguments):
             print(json.dumps([action, *arguments], default=str), file=self.process.stdin,
                   flush=True)
-            answer = json.loads(self.process.stdout.readline())
+            answer = json.loads(self.process.stdout.readline() or '{"faults": "no browser"}')
             if answer["faults"]:
                 raise AssertionError(f"{action}{arguments}: {answer['faults']}")
             return answer["result"]

@@ -6,50 +6,9 @@ import subprocess
 
 from export.fixtures import AWKWARD_CALLS, TracedCase
 from support import FTRACE
-from view.driver import Driver
+from view.case import PageCase, page
 
-page = None
-
-
-def setUpModule():
-    global page
-    page = Driver()
-
-
-def tearDownModule():
-    page.close()
-
-
-def nanoseconds(text):
-    value, unit = re.match(r"([\d.]+) (ns|µs|ms|s)", text).groups()
-    return float(value) * 1000 ** ["ns", "µs", "ms", "s"].index(unit)
-
-
-class PageCase(TracedCase):
-    def view(self, *arguments, trace="trace.ftrace", **options):
-        self.sh([FTRACE, "view", trace, "-o", "page.html", "--no-open", *arguments])
-        self.assertLessEqual((self.dir / "page.html").stat().st_size, 10_000_000)
-        page.open(self.dir / "page.html", options)
-
-    def assert_table_is_the_report(self, *arguments, prefix=""):
-        self.assertEqual(page.table(), {
-            name: (row["calls"], row[f"{prefix}exclusive_ns"], row[f"{prefix}inclusive_ns"])
-            for name, row in self.rows(*arguments).items()})
-
-    def assert_time(self, text, ns):
-        self.assertAlmostEqual(nanoseconds(text), ns, delta=ns / 190 + 1)
-
-    def select(self, name):
-        page.click(f"#rows .name:text-is('{name}')")
-
-    def window(self):
-        """The ends of the timeline's window, from the command that it shows."""
-        ends = re.search(r"--from (\d+)(\w+) --to (\d+)(\w+)", page.text("#window-command"))
-        return [nanoseconds(f"{ends[i]} {ends[i + 1].replace('u', 'µ')}") for i in (1, 3)]
-
-    def follow_command(self):
-        self.sh(["bash", "-c", page.text("#window-command") + " --no-open"])
-        page.open(self.dir / "window.html")
+setUpModule, tearDownModule = page.start, page.close
 
 
 class SmallTrace(PageCase):
@@ -106,7 +65,8 @@ class SmallTrace(PageCase):
         self.select("ping")
         page.press("f")
         page.hover(0, 0.5)
-        self.assertEqual((page.tooltip()["name"], page.tooltip()["Calls"]), ("ping", "1"))
+        self.assertEqual([page.tooltip()[key] for key in ("name", "Calls", "Outermost")],
+                         ["ping", "6", "1"])
         page.click("#fold")
         page.hover(0, 0.5)
         self.assertEqual(page.tooltip()["Calls"], "6")
@@ -120,6 +80,7 @@ class SmallTrace(PageCase):
         self.assertRegex(page.text("#matches"), "^2 functions, .*% of the time")
         self.assertNotEqual(page.colourAt(1, 0.01), before)
         page.press("Enter", "Enter")
+        self.assertRegex(page.text("#matches"), "^2 of 2, ")
         self.assertEqual(page.text("#details h2"), list(page.table())[1])
         page.press("Escape")
         self.assert_table_is_the_report()
@@ -233,6 +194,7 @@ class OtherTraces(PageCase):
         self.view()
         page.press("ArrowDown", "r", "2", "3", "ArrowDown", "w", "n")
         self.assertIn("no calls", page.text("#banner"))
+        self.assertIn("Nothing to draw", page.text("#empty"))
 
     def test_an_incomplete_trace_says_so(self):
         self.cut_trace()
@@ -245,14 +207,14 @@ class OtherTraces(PageCase):
         self.assert_table_is_the_report()
         page.press("3")
         self.assertRegex(page.text("#status"), "^4,000,001 calls here.*are merged")
-        self.assertRegex(page.text("#window-command"), "^ftrace export trace.ftrace --from")
+        self.assertRegex(page.text("#window-command"), "^ftrace view trace.ftrace --serve$")
         self.select("tick")
         for slow in self.json("slowest", "tick")["calls"][:3]:
             page.press("n")
             self.assertEqual(page.tooltip()["name"], "tick")
             self.assert_time(page.tooltip()["Wall"], slow["duration_ns"])
         page.press("0")
-        while page.text("#window-command").startswith("ftrace export"):
+        while page.text("#window-command").endswith("--serve"):
             page.press("w")
         self.follow_command()
         page.press("3")

@@ -1,20 +1,13 @@
 #include "analysis/tree.h"
 
+#include "analysis/tree_builder.h"
 #include "analysis/tree_estimates.h"
-#include "base/map.h"
 
-struct builder {
-    struct tree tree;
-    struct map steps; /* the node that a call leads to, by the calling node and the function */
-    bool fold_recursion;
-    char padding[CACHE_LINE];
-};
-
-static struct tree new_tree(void)
+struct tree_builder tree_builder_begin(bool fold_recursion)
 {
-    struct tree tree = {0};
-    ARRAY_ADD(tree)->function = NO_FUNCTION;
-    return tree;
+    struct tree_builder builder = {.fold_recursion = fold_recursion};
+    ARRAY_ADD(builder.tree)->function = NO_FUNCTION;
+    return builder;
 }
 
 static uint32_t add_node(struct tree *tree, uint32_t parent, uint32_t function)
@@ -24,44 +17,36 @@ static uint32_t add_node(struct tree *tree, uint32_t parent, uint32_t function)
     return (uint32_t)tree->count - 1;
 }
 
-static inline uint32_t step(struct builder *builder, uint32_t from, uint32_t function, bool fold)
+uint32_t tree_builder_add_step(struct tree_builder *builder, uint32_t from, uint32_t function,
+                               bool fold)
 {
-    uint64_t key = (uint64_t)from << 32 | function;
-    uint32_t node = (uint32_t)map_get(&builder->steps, key);
-    if (node)
-        return node;
-    node = fold ? from : 0;
+    uint32_t node = fold ? from : 0;
     while (node && builder->tree.items[node].function != function)
         node = builder->tree.items[node].parent;
     if (!node)
         node = add_node(&builder->tree, from, function);
-    map_put(&builder->steps, key, node);
+    map_put(&builder->steps, (uint64_t)from << 32 | function, node);
     return node;
 }
 
-static void tree_enter(void *context, struct call *call)
+static void tree_enter(void *builder, struct call *call)
 {
-    struct builder *builder = context;
-    call->user = step(builder, call->caller ? (uint32_t)call->caller->user : 0, call->function,
-                      builder->fold_recursion && call->flags & CALL_RECURSIVE);
+    call->user = tree_builder_enter(builder, call);
 }
 
-static void tree_leave(void *context, struct call *call)
+static void tree_leave(void *builder, struct call *call)
 {
-    struct tree_node *node = &((struct builder *)context)->tree.items[call->user];
-    node->calls += call->flags & CALL_COUNTS;
-    node->is_estimated |= call_has_unsure_caller(call);
-    times_add(&node->exclusive, call->exclusive);
+    tree_builder_leave(builder, call);
 }
 
-/* Empties `from`, in which each node's `first_child` is used to hold its place in `into`. */
-static void merge(struct builder *into, struct builder *from)
+/* In `from`, each node's `first_child` is used to hold its place in `into`. */
+void tree_builder_merge(struct tree_builder *into, struct tree_builder *from)
 {
     map_free(&from->steps);
     for (size_t i = 1; i < from->tree.count; i++) {
         struct tree_node *node = &from->tree.items[i];
-        node->first_child =
-            step(into, from->tree.items[node->parent].first_child, node->function, false);
+        node->first_child = tree_builder_step(into, from->tree.items[node->parent].first_child,
+                                              node->function, false);
         into->tree.items[node->first_child].calls += node->calls;
         into->tree.items[node->first_child].is_estimated |= node->is_estimated;
         times_add(&into->tree.items[node->first_child].exclusive, node->exclusive);
@@ -97,22 +82,29 @@ static void link_children(struct tree *tree, enum time_kind time)
     free(ranks);
 }
 
-/* The nodes, with neither inclusive times nor links to their children. */
-static struct tree gather(const struct selection *selection, bool fold_recursion, time_moves *moves)
+/* What all workers have built, in one. */
+static struct tree_builder gather(const struct selection *selection, bool fold_recursion)
 {
     static const struct replay_consumer consumer = {tree_enter, tree_leave};
     size_t workers = selection_workers(selection);
-    struct builder *builders = memory_new(workers, sizeof *builders);
+    struct tree_builder *builders = memory_new(workers, sizeof *builders);
     for (size_t i = 0; i < workers; i++)
-        builders[i] = (struct builder){.tree = new_tree(), .fold_recursion = fold_recursion};
+        builders[i] = tree_builder_begin(fold_recursion);
     selection_replay_parallel(selection, &consumer, builders, sizeof *builders, workers);
     for (size_t i = 1; i < workers; i++)
-        merge(builders, &builders[i]);
-    struct tree tree = builders->tree;
-    map_free(&builders->steps);
+        tree_builder_merge(builders, &builders[i]);
+    struct tree_builder all = *builders;
     free(builders);
-    tree_estimates_add(&tree, selection, moves);
-    return tree;
+    return all;
+}
+
+/* The nodes, with neither inclusive times nor links to their children. */
+static struct tree estimate(struct tree_builder builder, const struct selection *selection,
+                            time_moves *moves)
+{
+    map_free(&builder.steps);
+    tree_estimates_add(&builder.tree, selection, moves);
+    return builder.tree;
 }
 
 time_moves tree_guest_moves(const struct selection *selection)
@@ -122,14 +114,14 @@ time_moves tree_guest_moves(const struct selection *selection)
     for (size_t i = 0; i < selection->trace->functions.count; i++)
         is_needed |= function_is_demoted_guest(&selection->trace->functions.items[i]);
     if (is_needed)
-        free(gather(selection, true, &moves).items);
+        free(estimate(gather(selection, true), selection, &moves).items);
     return moves;
 }
 
-struct tree tree_build(const struct selection *selection, bool fold_recursion)
+struct tree tree_builder_finish(struct tree_builder *builder, const struct selection *selection)
 {
     time_moves moves = {0};
-    struct tree tree = gather(selection, fold_recursion, &moves);
+    struct tree tree = estimate(*builder, selection, &moves);
     free(moves.items);
     for (size_t i = tree.count - 1; i; i--) {
         struct tree_node *node = &tree.items[i];
@@ -138,6 +130,12 @@ struct tree tree_build(const struct selection *selection, bool fold_recursion)
     }
     link_children(&tree, selection->time);
     return tree;
+}
+
+struct tree tree_build(const struct selection *selection, bool fold_recursion)
+{
+    struct tree_builder builder = gather(selection, fold_recursion);
+    return tree_builder_finish(&builder, selection);
 }
 
 /* The calls and own time of a top-down node, on their way up towards the root. */
@@ -151,13 +149,14 @@ struct climber {
 
 /* Makes the next level of the bottom-up tree, and returns how many climbers go on. Going level by
  * level keeps the map of steps small. */
-static size_t climb(struct builder *builder, const struct tree *tree, struct climber *climbers,
+static size_t climb(struct tree_builder *builder, const struct tree *tree, struct climber *climbers,
                     size_t count)
 {
     size_t going_on = 0;
     for (size_t i = 0; i < count; i++) {
         struct climber climber = climbers[i];
-        climber.inverted = step(builder, climber.inverted, tree->items[climber.at].function, false);
+        climber.inverted =
+            tree_builder_step(builder, climber.inverted, tree->items[climber.at].function, false);
         builder->tree.items[climber.inverted].calls += climber.calls;
         builder->tree.items[climber.inverted].is_estimated |=
             climber.is_estimated && builder->tree.items[climber.inverted].parent;
@@ -173,7 +172,7 @@ static size_t climb(struct builder *builder, const struct tree *tree, struct cli
 struct tree tree_invert(const struct tree *tree, const struct selection *selection,
                         uint32_t max_depth)
 {
-    struct builder builder = {.tree = new_tree()};
+    struct tree_builder builder = tree_builder_begin(false);
     size_t count = 0;
     struct climber *climbers = memory_new(tree->count, sizeof *climbers);
     for (uint32_t i = 1; i < tree->count; i++) {

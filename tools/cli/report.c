@@ -4,6 +4,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/overhead.h"
+#include "analysis/profile_cache.h"
 #include "analysis/shorten.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -396,7 +397,7 @@ static void print_report(const char *const *paths, size_t count)
                             .grouping = by_line ? GROUP_NONE : group_choice + 1};
     if (sort_key != SORT_EXCLUSIVE && sort_key != SORT_CALLS && sort_key != SORT_NAME)
         input_need_events(&report.selection, "sorting by time");
-    report.profile = profile_build(&report.selection, report.grouping);
+    report.profile = profile_cached(&report.selection, report.grouping);
     input_need_match(report.profile.rows.count);
     if (report.grouping == GROUP_TEMPLATE)
         name_templates(&report);

@@ -1,4 +1,8 @@
 ftrace_tool_library(view ftrace_analysis ZLIB::ZLIB)
+if(NOT WIN32)
+    pkg_check_modules(EVENT REQUIRED IMPORTED_TARGET libevent_extra libevent_core)
+    target_link_libraries(ftrace_view PRIVATE PkgConfig::EVENT)
+endif()
 
 file(GLOB page_files CONFIGURE_DEPENDS page/*)
 add_custom_command(OUTPUT page.c

@@ -54,13 +54,16 @@ void pack_write(FILE *out, const char *id, const struct bytes *section)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     fprintf(out, "<script type=\"application/octet-stream\" id=\"%s\">", id);
+    char *text = memory_new(section->count / 3 + 1, 4), *to = text;
     for (size_t at = 0; at < section->count; at += 3) {
         size_t count = MIN(3, section->count - at);
         uint32_t group = 0;
         for (size_t i = 0; i < count; i++)
             group |= (uint32_t)section->items[at + i] << (16 - 8 * i);
         for (size_t i = 0; i < 4; i++)
-            putc(i <= count ? digits[group >> (18 - 6 * i) & 63] : '=', out);
+            *to++ = (char)(i <= count ? digits[group >> (18 - 6 * i) & 63] : '=');
     }
+    fwrite(text, 1, (size_t)(to - text), out);
+    free(text);
     fputs("</script>\n", out);
 }

@@ -1,49 +1,62 @@
 #include "view/sections.h"
 
-#include "analysis/describe.h"
-#include "analysis/edges.h"
+#include <string.h>
+
+#include "analysis/shorten.h"
+#include "base/map.h"
+#include "base/text.h"
 
 /* Browsers limit how tall an element can be. */
 enum { MAX_TREE_DEPTH = 100000 };
+enum { MAX_LAST_FRAMES = 200, LABEL_COLUMNS = 48 };
 
-#define PACK_SPREAD(durations)                                     \
-    (durations).count > 0, histogram_percentile(&(durations), 50), \
-        histogram_percentile(&(durations), 99), (durations).max
+#define PACK_SPREAD(spread) \
+    (spread).count > 0, (spread).median, (spread).p99, (spread).max, (spread).usual
 
-static void add_edges(struct bytes *section, const struct selection *selection,
-                      const uint32_t *row_of)
+/* A text that only repeats the name is left empty. */
+static void add_function_texts(struct bytes *section, const struct trace_function *function)
 {
-    struct pack_table table = {0};
-    struct edges edges = selection->trace->counts_only ? (struct edges){0} : edges_build(selection);
-    for (const struct edge *edge = edges.items; table.rows < edges.count; edge++)
-        PACK_ROW(&table, edge->caller == NO_FUNCTION ? 0 : row_of[edge->caller] + 1,
-                 row_of[edge->callee], edge->calls, PACK_TIMES(edge->inclusive));
-    pack_table(section, &table);
-    free(edges.items);
+    char *name = text_printable(function->name), *label = shorten_name(name, LABEL_COLUMNS);
+    bytes_add_text(section, name);
+    bytes_add_text(section, strcmp(label, name) != 0 ? label : "");
+    free(name);
+    free(label);
+    pack_text(section,
+              strcmp(function->short_name, function->name) != 0 ? function->short_name : "");
+    pack_text(section, *function->file ? function->file : function->module);
 }
 
-struct bytes section_of_functions(const struct selection *selection, const struct profile *own,
-                                  const struct profile *other, const uint32_t *row_of)
+struct bytes section_of_functions(const struct trace *trace, const struct survey *survey,
+                                  const uint32_t *row_of)
 {
-    const struct trace_function *functions = selection->trace->functions.items;
     struct bytes section = {0};
-    struct pack_table table = {0};
-    for (size_t i = 0; i < own->rows.count; i++) {
-        const struct profile_row *row = &own->rows.items[i];
-        struct histogram second =
-            i < other->rows.count ? other->rows.items[i].durations : (struct histogram){0};
-        PACK_ROW(&table, functions[row->function].kind, functions[row->function].line, row->calls,
-                 PACK_TIMES(row->inclusive), PACK_TIMES(row->exclusive),
-                 PACK_SPREAD(row->durations), PACK_SPREAD(second));
+    struct pack_table functions = {0}, edges = {0}, slowest = {0};
+    for (size_t i = 0; i < trace->functions.count; i++) {
+        const struct trace_function *function = &trace->functions.items[i];
+        const struct figures *figures = &survey->functions[i];
+        if (row_of[i] != NO_ROW)
+            PACK_ROW(&functions, function->kind, function->line, figures->is_estimated,
+                     figures->has_unknown_calls || function->kind == FUNCTION_SAMPLED,
+                     figures->calls, PACK_TIMES(figures->inclusive), PACK_TIMES(figures->exclusive),
+                     PACK_SPREAD(figures->spread[TIME_WALL]),
+                     PACK_SPREAD(figures->spread[TIME_CPU]));
     }
-    pack_table(&section, &table);
-    for (size_t i = 0; i < own->rows.count; i++)
-        pack_text(&section, functions[own->rows.items[i].function].name);
-    for (size_t i = 0; i < own->rows.count; i++) {
-        const struct trace_function *function = &functions[own->rows.items[i].function];
-        pack_text(&section, *function->file ? function->file : function->module);
-    }
-    add_edges(&section, selection, row_of);
+    pack_table(&section, &functions);
+    for (size_t i = 0; i < trace->functions.count; i++)
+        if (row_of[i] != NO_ROW)
+            add_function_texts(&section, &trace->functions.items[i]);
+
+    for (const struct edge *edge = survey->edges.items; edges.rows < survey->edges.count; edge++)
+        PACK_ROW(&edges, edge->caller == NO_FUNCTION ? 0 : row_of[edge->caller] + 1,
+                 row_of[edge->callee], edge->is_estimated, edge->calls,
+                 PACK_TIMES(edge->inclusive));
+    pack_table(&section, &edges);
+    for (const struct highlight *call = survey->highlights.items;
+         slowest.rows < survey->highlights.count; call++)
+        PACK_ROW(&slowest, row_of[call->function], call->thread, call->depth, call->start_ns,
+                 pack_near(call->piece_start_ns, call->start_ns),
+                 call->piece_end_ns - call->piece_start_ns, PACK_TIMES(call->duration));
+    pack_table(&section, &slowest);
     pack_compress(&section);
     return section;
 }
@@ -58,15 +71,16 @@ static int compare_weights(const void *left, const void *right)
     return larger_first(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* By node: whether it is among the heaviest. A kept node's parent is kept. */
-static bool *heaviest_nodes(const struct tree *tree, size_t max_nodes)
+/* By node: whether it is among the heaviest. A kept one's parent is kept. */
+static bool *heaviest(const struct tree *tree, size_t max_nodes)
 {
+    const struct tree_node *items = tree->items;
     uint64_t least = 0;
-    size_t ties = SIZE_MAX; /* how many nodes of just that weight there is room for */
+    size_t ties = SIZE_MAX; /* how many of just that weight there is room for */
     if (tree->count > max_nodes) {
         uint64_t *weights = memory_new(tree->count, sizeof *weights);
         for (size_t i = 0; i < tree->count; i++)
-            weights[i] = tree->items[i].depth <= MAX_TREE_DEPTH ? weight_of(&tree->items[i]) : 0;
+            weights[i] = items[i].depth <= MAX_TREE_DEPTH ? weight_of(&items[i]) : 0;
         qsort(weights, tree->count, sizeof *weights, compare_weights);
         least = weights[max_nodes - 1];
         for (ties = 0; ties < max_nodes && weights[max_nodes - 1 - ties] == least;)
@@ -76,17 +90,16 @@ static bool *heaviest_nodes(const struct tree *tree, size_t max_nodes)
     bool *kept = memory_new(tree->count, sizeof *kept);
     kept[0] = true;
     for (size_t i = 1; i < tree->count; i++) {
-        const struct tree_node *node = &tree->items[i];
-        kept[i] = kept[node->parent] && node->depth <= MAX_TREE_DEPTH &&
-                  (weight_of(node) > least || (weight_of(node) == least && ties));
-        ties -= kept[i] && weight_of(node) == least;
+        kept[i] = kept[items[i].parent] && items[i].depth <= MAX_TREE_DEPTH &&
+                  (weight_of(&items[i]) > least || (weight_of(&items[i]) == least && ties));
+        ties -= kept[i] && weight_of(&items[i]) == least;
     }
     return kept;
 }
 
 struct bytes section_of_tree(const struct tree *tree, size_t max_nodes, const uint32_t *row_of)
 {
-    bool *kept = heaviest_nodes(tree, max_nodes);
+    bool *kept = heaviest(tree, max_nodes);
     struct pack_table table = {0};
     uint32_t at = 0, next_depth = 0;
     do {
@@ -97,7 +110,8 @@ struct bytes section_of_tree(const struct tree *tree, size_t max_nodes, const ui
         for (uint32_t child = node->first_child; child; child = tree->items[child].next_sibling)
             if (!kept[child])
                 times_add(&merged, tree->items[child].inclusive);
-        PACK_ROW(&table, next_depth - node->depth, at ? row_of[node->function] : 0, node->calls,
+        PACK_ROW(&table, next_depth - node->depth, at ? row_of[node->function] : 0,
+                 node->is_estimated, node->calls,
                  PACK_TIMES(at ? node->exclusive : (struct times){0}), PACK_TIMES(merged));
         next_depth = node->depth + 1;
     } while ((at = tree_next(tree, at, kept[at])));
@@ -110,48 +124,83 @@ struct bytes section_of_tree(const struct tree *tree, size_t max_nodes, const ui
     return section;
 }
 
-static void add_lane(struct pack_table *spans, const span_lane *lane, const uint32_t *row_of)
+/* `ordinals` has the last of each function, from which the next is usually one step. */
+static void add_lane(struct pack_table *spans, const span_lane *lane, const uint32_t *row_of,
+                     struct map *ordinals)
 {
     uint64_t last_ns = 0;
     for (size_t i = 0; i < lane->count; i++) {
         const struct span *span = &lane->items[i];
-        uint64_t length = span->end_ns - span->start_ns;
-        PACK_ROW(spans, pack_near(span->start_ns, last_ns), length, row_of[span->function],
-                 span->flags, span->calls, PACK_TIMES(span->inclusive));
+        uint64_t ordinal = 0;
+        if (span->ordinal) {
+            ordinal = 1 + pack_near(span->ordinal, map_get(ordinals, span->function));
+            map_put(ordinals, span->function, span->ordinal);
+        }
+        PACK_ROW(spans, pack_near(span->start_ns, last_ns), span->end_ns - span->start_ns,
+                 row_of[span->function], span->flags & ~SPAN_KEPT, span->calls, ordinal,
+                 PACK_TIMES(span->inclusive));
         last_ns = span->end_ns;
     }
 }
 
-struct bytes section_of_timeline(const struct trace *trace, const struct timeline *timeline,
-                                 const struct highlights *highlights, const uint32_t *row_of)
+struct bytes section_of_spans(const struct timeline *timeline, const uint32_t *row_of)
 {
     struct bytes section = {0};
     bytes_add_number(&section, timeline->cell_ns);
     bytes_add_number(&section, timeline->depth_limit);
     bytes_add_number(&section, timeline->depth);
 
-    struct pack_table threads = {0}, lanes = {0}, spans = {0}, slowest = {0};
-    for (size_t i = 0; i < timeline->thread_count; i++) {
-        const thread_lanes *thread = &timeline->threads[i];
-        PACK_ROW(&threads, thread->count);
-        for (size_t depth = 0; depth < thread->count; depth++) {
-            PACK_ROW(&lanes, thread->items[depth].count);
-            add_lane(&spans, &thread->items[depth], row_of);
-        }
+    struct pack_table threads = {0}, lanes = {0}, spans = {0};
+    struct map ordinals = {0};
+    for (size_t i = 0; i < timeline->thread_count; i++)
+        PACK_ROW(&threads, timeline->threads[i].count);
+    FOR_EACH_LANE(lane, timeline)
+    {
+        PACK_ROW(&lanes, lane->count);
+        add_lane(&spans, lane, row_of, &ordinals);
     }
-    for (const struct highlight *call = highlights->items; slowest.rows < highlights->count; call++)
-        PACK_ROW(&slowest, row_of[call->function], call->thread, call->depth, call->start_ns,
-                 call->end_ns - call->start_ns, PACK_TIMES(call->duration));
-
+    map_free(&ordinals);
     pack_table(&section, &threads);
-    for (uint32_t i = 0; i < timeline->thread_count; i++) {
-        char *name = describe_thread(trace, i);
-        bytes_add_text(&section, name);
-        free(name);
-    }
     pack_table(&section, &lanes);
     pack_table(&section, &spans);
-    pack_table(&section, &slowest);
+    pack_compress(&section);
+    return section;
+}
+
+/* Returns how many frames it added: the innermost that have a row. */
+static size_t add_last_frames(struct pack_table *frames, const struct trace_thread *thread,
+                              const uint32_t *row_of)
+{
+    size_t added = 0;
+    for (size_t i = thread->open_at_end.count; i-- && added < MAX_LAST_FRAMES;) {
+        if (row_of[thread->open_at_end.items[i]] != NO_ROW) {
+            PACK_ROW(frames, row_of[thread->open_at_end.items[i]]);
+            added++;
+        }
+    }
+    return added;
+}
+
+struct bytes section_of_threads(const struct selection *selection, const uint32_t *row_of)
+{
+    const struct trace *trace = selection->trace;
+    struct bytes section = {0};
+    struct pack_table threads = {0}, frames = {0};
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+        const struct trace_process *process = &trace->processes.items[thread->process];
+        bool is_shown =
+            selection->options.threads[i] && thread->end_ns <= selection_end_ns(selection);
+        PACK_ROW(&threads, process->file, thread->process, process->pid, thread->tid,
+                 thread->start_ns, thread->end_ns, is_shown ? thread->open_at_end.count : 0,
+                 is_shown ? add_last_frames(&frames, thread, row_of) : 0);
+    }
+    pack_table(&section, &threads);
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        pack_text(&section, trace->threads.items[i].name);
+        pack_text(&section, trace->processes.items[trace->threads.items[i].process].name);
+    }
+    pack_table(&section, &frames);
     pack_compress(&section);
     return section;
 }

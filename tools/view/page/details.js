@@ -1,37 +1,37 @@
-// The panel for the selected function: its slowest calls, its callers and its callees.
+// The panel for the selected function: the selected call, its slowest calls, its callers and
+// callees, and its source.
 
-import { byId, make, makeButton } from './dom.js';
-import { formatCounted, formatDuration, formatInstant } from './format.js';
-import { barCell, functionLabel, kindTag, placeOf, shortPlaceOf } from './labels.js';
-import { NO_FUNCTION, SAMPLED } from './model.js';
+import { byId, copyText, make, makeButton, makeFigures } from './dom.js';
+import { formatChange, formatCounted, formatInstant } from './format.js';
+import { NO_FUNCTION } from './kinds.js';
+import {
+  barCell,
+  ESTIMATED_CALLER,
+  ESTIMATED_TIME,
+  functionLabel,
+  kindTag,
+  markedTime,
+  placeOf,
+  shortPlaceOf,
+  timeText,
+} from './labels.js';
+import { Sources } from './source.js';
+import { welcomePanel } from './welcome.js';
 
 /** @typedef {import('./model.js').Model} Model */
+/** @typedef {{calls: number, wall: number, cpu: number, estimated: boolean}} Sums */
 
 const MAX_SLOW_CALLS = 5;
 const MAX_LINKS = 500;
 
 /**
- * The slowest calls of the selected function, as indexes into `timeline.slowest`.
+ * The slowest calls of the selected function, as indexes into `model.slowest`.
  * @param {Model} model
  * @param {import('./state.js').Choices} choices
  */
-export function slowestCalls({ timeline }, { selected, time }) {
-  if (!timeline) return [];
-  const { fn, total } = timeline.slowest;
+export function slowestCalls({ slowest: { fn, total } }, { selected, time }) {
   const calls = [...fn.keys()].filter((index) => fn[index] === selected);
   return calls.sort((a, b) => total[time][b] - total[time][a]).slice(0, MAX_SLOW_CALLS);
-}
-
-/** Their outermost calls hold the others, so those are no outliers. @param {Model} model */
-function recursiveFunctions({ tree, functions }) {
-  const openUntil = new Uint32Array(functions.count);
-  /** @type {Set<number>} */
-  const recursive = new Set();
-  for (let node = 1; tree && node < tree.count; node++) {
-    if (node < openUntil[tree.fn[node]]) recursive.add(tree.fn[node]);
-    else openUntil[tree.fn[node]] = tree.end[node];
-  }
-  return recursive;
 }
 
 export class Details {
@@ -44,103 +44,97 @@ export class Details {
     this.model = model;
     this.state = state;
     this.theme = theme;
-    this.recursive = recursiveFunctions(model);
-    state.watch(['selected', 'time', 'focus', 'dark'], () => {
+    this.sources = new Sources(model);
+    state.watch(['selected', 'call', 'time', 'focus', 'dark'], () => {
       const panel = byId('details');
       const hadFocus = panel.contains(document.activeElement);
-      panel.replaceChildren(
-        ...(state.now.selected === NO_FUNCTION ? this.welcome() : this.content()),
-      );
+      const isEmpty = state.now.selected === NO_FUNCTION;
+      panel.replaceChildren(...(isEmpty ? welcomePanel(model, state, theme) : this.content()));
       panel.scrollTop = 0;
       if (hadFocus) byId('table').focus();
     });
   }
 
-  /** With nothing selected: the calls that stand out most from their function's median. */
-  welcome() {
-    const { timeline, functions, summary } = this.model;
-    const { recursive } = this;
-    const { time } = this.state.now;
-    if (!timeline)
-      return [make('p', 'dim', 'Record without --mode count for times, callers and callees.')];
-    const { fn, total } = timeline.slowest;
-    const { median, max, known } = functions.spread[time];
-    /** @param {number} index */
-    const excess = (index) => total[time][index] - median[fn[index]];
-    const outliers = [...fn.keys()].filter(
-      (index) =>
-        known[fn[index]] &&
-        !recursive.has(fn[index]) &&
-        total[time][index] === max[fn[index]] &&
-        excess(index) > Math.max(9 * median[fn[index]], summary.worstError),
-    );
-    const links = outliers
-      .sort((a, b) => excess(b) - excess(a))
-      .slice(0, 10)
-      .map((index) =>
-        makeButton(
-          'link',
-          'Show it on the timeline',
-          () => this.state.set({ selected: fn[index], view: 'timeline', slowCall: { index } }),
-          functionLabel(this.model, this.theme, fn[index]),
-          make('span', 'dim', `median ${formatDuration(median[fn[index]])}`),
-          make('span', '', formatDuration(total[time][index])),
-        ),
-      );
-    return [
-      make(
-        'p',
-        'dim',
-        'Select a function, in the chart or the table, to see its callers, its callees and its slowest calls.',
-      ),
-      ...(links.length ? [make('h3', '', 'Calls far slower than usual'), ...links] : []),
-    ];
-  }
-
   content() {
     const { model, state } = this;
-    const { selected: fn, focus, time } = state.now;
-    const { name, calls, self, total, kind } = model.functions;
+    const { selected: fn, focus, call } = state.now;
+    const { name, fullName, estimated } = model.functions;
+    const copy = makeButton('plain', fullName[fn], () => copyText(fullName[fn], copy), 'Copy name');
+    const source = make('div', '');
+    this.sources.show(fn).then((content) => source.append(...content));
     const title = [
-      make('h2', '', name[fn], kindTag(model, fn)),
+      name[fn] === fullName[fn] ? '' : copy,
+      Object.assign(make('h2', '', name[fn], kindTag(model, fn)), { title: fullName[fn] }),
       Object.assign(make('p', 'dim', shortPlaceOf(model, fn, 3)), { title: placeOf(model, fn) }),
+      make('p', '', this.figures(model)),
     ];
-    const count =
-      kind[fn] === SAMPLED ? 'Sampled, so no call count' : formatCounted(calls[fn], 'call');
-    if (!model.timeline) return [...title, make('p', '', count)];
+    if (!model.tree) return [...title, source];
     return [
       makeButton(
         'plain',
-        'Join all its calls at the root of the flame graphs (F)',
-        () => state.toggleFocus(),
+        'Join all its calls at the root of the flame graphs',
+        () => state.focusOn(focus === fn ? NO_FUNCTION : fn),
         focus === fn ? 'Unfocus' : 'Focus',
       ),
       ...title,
-      make(
-        'p',
-        '',
-        `${count} · self ${formatDuration(self[time][fn])} · total ${formatDuration(total[time][fn])}`,
-      ),
-      ...this.slowest(model.timeline),
-      ...this.links('Callers', model.edges.callee, model.edges.caller),
-      ...this.links('Callees', model.edges.caller, model.edges.callee),
+      model.old ? make('p', 'dim', `Old: ${this.figures(model.old)}`, this.change(model.old)) : '',
+      estimated[fn] ? make('p', 'dim', ESTIMATED_TIME) : '',
+      call?.fn === fn ? make('div', 'call', ...this.ownCall(call)) : '',
+      ...this.slowest(),
+      ...this.edges('Callers', model.edges.callee, model.edges.caller),
+      ...this.edges('Callees', model.edges.caller, model.edges.callee),
+      source,
     ];
   }
 
-  /** @param {import('./model.js').Timeline} timeline */
-  slowest({ slowest, threads }) {
-    const buttons = slowestCalls(this.model, this.state.now).map((index) =>
+  /** @param {import('./model.js').Run} run */
+  figures(run) {
+    const { selected: fn, time } = this.state.now;
+    const { calls, self, total, uncounted } = run.functions;
+    const count = uncounted[fn] ? 'No call count' : formatCounted(calls[fn], 'call');
+    const [own, all] = [self, total].map((ns) =>
+      timeText(run, fn, ns[time][fn], ns.wall[fn], calls[fn]),
+    );
+    return run.tree ? `${count} · self ${own} · total ${all}` : count;
+  }
+
+  /** @param {import('./model.js').Run} old */
+  change(old) {
+    const { selected: fn, time } = this.state.now;
+    const [before, after] = [old, this.model].map(({ functions }) => functions.total[time][fn]);
+    return `. The total changed by ${formatChange(before, after)}.`;
+  }
+
+  /** @param {import('./timeline.js').Call} call */
+  ownCall({ thread, figures, notes, callees, times, isExact }) {
+    const { model } = this;
+    const more = model.summary.served ? 'Zoom in on it' : 'Use view --serve';
+    const links = [...callees].map(([fn, sums]) => ({ fn, callee: fn, sums }));
+    return [
+      make('h3', '', 'This call'),
+      makeFigures([...figures, ['Thread', model.threads[thread].title]]),
+      ...notes.map((note) => make('p', 'dim', note)),
+      ...this.links('Its callees', links, times[this.state.now.time], 'Merged calls'),
+      isExact ? '' : make('p', 'dim', `Some callees are merged with another call's. ${more}.`),
+    ];
+  }
+
+  slowest() {
+    const { model, state } = this;
+    const { start, thread, total } = model.slowest;
+    const buttons = slowestCalls(model, state.now).map((index) =>
       makeButton(
         '',
-        `Show it on the timeline (N)\nAt ${formatInstant(slowest.start[index], slowest.length[index])} ` +
-          `in ${threads.name[slowest.thread[index]]}`,
-        () => this.state.set({ view: 'timeline', slowCall: { index } }),
-        formatDuration(slowest.total[this.state.now.time][index]),
+        `Show it on the timeline (N)\nAt ${formatInstant(start[index], 1)} ` +
+          `in ${model.threads[thread[index]].title}`,
+        () => state.set({ view: 'timeline', slowCall: { index } }),
+        timeText(model, NO_FUNCTION, total[state.now.time][index], total.wall[index], 1),
       ),
     );
-    return buttons.length
-      ? [make('h3', '', 'Slowest calls'), make('div', 'slowest', ...buttons)]
-      : [];
+    const title = model.functions.estimated[state.now.selected]
+      ? 'Slowest of the calls that were timed'
+      : 'Slowest calls';
+    return buttons.length ? [make('h3', '', title), make('div', 'slowest', ...buttons)] : [];
   }
 
   /**
@@ -148,41 +142,59 @@ export class Details {
    * @param {Float64Array} near the end of each edge that must be the selected function
    * @param {Float64Array} far the end to list
    */
-  links(title, near, far) {
+  edges(title, near, far) {
+    const { selected, time } = this.state.now;
+    const { calls, callee, total, estimated } = this.model.edges;
+    const links = [...near.keys()]
+      .filter((edge) => near[edge] === selected)
+      .map((edge) => ({
+        fn: far[edge],
+        callee: callee[edge],
+        sums: {
+          calls: calls[edge],
+          wall: total.wall[edge],
+          cpu: total.cpu[edge],
+          estimated: estimated[edge] > 0,
+        },
+      }));
+    return this.links(title, links, this.model.functions.total[time][selected], 'No traced caller');
+  }
+
+  /**
+   * @param {string} title
+   * @param {{fn: number, callee: number, sums: Sums}[]} links each leads to `fn`
+   * @param {number} whole the time that fills a bar
+   * @param {string} nameless stands for NO_FUNCTION
+   */
+  links(title, links, whole, nameless) {
     const { model, state } = this;
-    const { selected, time } = state.now;
-    const {
-      calls,
-      callee,
-      total: { [time]: times },
-    } = model.edges;
-    const edges = [...near.keys()].filter((edge) => near[edge] === selected);
-    edges.sort((a, b) => times[b] - times[a] || calls[b] - calls[a]);
-    const links = edges
-      .slice(0, MAX_LINKS)
-      .map((edge) =>
-        makeButton(
-          'link',
-          '',
-          () => far[edge] !== NO_FUNCTION && state.set({ selected: far[edge] }),
-          far[edge] === NO_FUNCTION
-            ? make('span', 'dim', 'No traced caller')
-            : functionLabel(model, this.theme, far[edge]),
-          make(
-            'span',
-            'dim',
-            model.functions.kind[callee[edge]] === SAMPLED
-              ? ''
-              : formatCounted(calls[edge], 'call'),
-          ),
-          barCell(times[edge], model.functions.total[time][selected], formatDuration(times[edge])),
+    const { time } = state.now;
+    links.sort((a, b) => b.sums[time] - a.sums[time] || b.sums.calls - a.sums.calls);
+    const buttons = links.slice(0, MAX_LINKS).map(({ fn, callee, sums }) => {
+      const { calls, estimated, wall } = sums;
+      const count = `${estimated ? '≈' : ''}${formatCounted(calls, 'call')}`;
+      const marks = {
+        estimated: estimated || model.functions.estimated[callee] > 0,
+        vague: wall < model.summary.resolution * calls,
+      };
+      return makeButton(
+        'link',
+        estimated ? ESTIMATED_CALLER : '',
+        () => fn !== NO_FUNCTION && state.set({ selected: fn }),
+        fn === NO_FUNCTION ? make('span', 'dim', nameless) : functionLabel(model, this.theme, fn),
+        make(
+          'span',
+          'dim',
+          model.functions.uncounted[callee] || (estimated && !calls) ? '' : count,
         ),
+        barCell(sums[time], whole, markedTime(sums[time], marks)),
       );
-    if (edges.length > MAX_LINKS) {
-      links.push(
-        make('p', 'dim', `And ${edges.length - MAX_LINKS} more, which ftrace graph lists.`),
+    });
+    if (links.length > MAX_LINKS) {
+      buttons.push(
+        make('p', 'dim', `And ${links.length - MAX_LINKS} more, which ftrace graph lists.`),
       );
     }
-    return links.length ? [make('h3', '', title), ...links] : [];
+    return buttons.length ? [make('h3', '', title), ...buttons] : [];
   }
 }

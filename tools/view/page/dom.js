@@ -32,6 +32,28 @@ export function makeButton(className, title, onClick, ...content) {
   return button;
 }
 
+/** @param {[string, string][]} figures */
+export function makeFigures(figures) {
+  return make(
+    'dl',
+    '',
+    ...figures.flatMap(([key, value]) => [make('dt', '', key), make('dd', '', value)]),
+  );
+}
+
+/** @param {string} text @param {HTMLElement} button which then says so */
+export function copyText(text, button) {
+  /** @param {ClipboardEvent} event */
+  const fill = (event) => {
+    event.clipboardData?.setData('text/plain', text);
+    event.preventDefault();
+  };
+  // The newer clipboard API is missing from pages served over plain HTTP.
+  addEventListener('copy', fill);
+  if (document.execCommand('copy')) button.textContent = 'Copied';
+  removeEventListener('copy', fill);
+}
+
 /**
  * Calls `move` as the pointer is dragged from `down`, and `end` with whether it went anywhere.
  * @param {PointerEvent} down

@@ -1,21 +1,26 @@
 // Folds recursion in the calling-context tree.
 
-import { completeTree, NO_FUNCTION } from './model.js';
+import { NO_FUNCTION } from './kinds.js';
+import { completeTree } from './tree.js';
 
-/** @typedef {import('./model.js').Tree} Tree */
+/** @typedef {import('./tree.js').Tree} Tree */
 
 /**
- * The tree in which a call to a function that is already on the path joins that node.
+ * The tree in which a call to a function that is already on the path joins that node. With a focus,
+ * paths begin there: a callee must not be folded away into a frame above it.
  * @param {Tree} tree
+ * @param {number} focus
  * @returns {Tree}
  */
-export function foldRecursion(tree) {
+export function foldRecursion(tree, focus) {
   const [fn, parent] = [[NO_FUNCTION], [0]];
+  /** By node: the one that it joins, or 0 outside the focus. */
   const target = new Uint32Array(tree.count);
   /** @type {Map<number, number>} */
   const children = new Map();
   for (let node = 1; node < tree.count; node++) {
     const from = target[tree.parent[node]];
+    if (!from && focus !== NO_FUNCTION && tree.fn[node] !== focus) continue;
     const key = tree.fn[node] * tree.count + from;
     let to = children.get(key) ?? from;
     while (to && fn[to] !== tree.fn[node]) to = parent[to];
@@ -53,5 +58,6 @@ export function foldRecursion(tree) {
     shape.fn[at] = fn[node];
     shape.parent[at] = place[parent[node]];
   });
-  return completeTree({ ...shape, omitted: tree.omitted, calls: gather(tree.calls), self, merged });
+  const [calls, estimated] = [gather(tree.calls), gather(tree.estimated)];
+  return completeTree({ ...shape, omitted: tree.omitted, estimated, calls, self, merged });
 }

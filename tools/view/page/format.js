@@ -33,6 +33,11 @@ export function formatInstant(ns, step, largest = ns) {
   return `${(ns / size).toFixed(Math.max(0, digits))} ${unit}`;
 }
 
+/** A measured distance, to five digits. @param {number} ns */
+export function formatLength(ns) {
+  return formatInstant(ns, ns / 10000);
+}
+
 /** Whole nanoseconds as an option's value, exactly. @param {number} ns */
 export function formatArgument(ns) {
   const [unit, size] = UNITS.find(([, each]) => ns % each === 0) ?? UNITS[3];
@@ -60,4 +65,11 @@ export function formatShare(part, whole) {
   const percent = whole ? (100 * part) / whole : 0;
   if (percent > 0 && percent < 0.05) return '<0.1%';
   return `${percent.toFixed(percent >= 99.95 || !percent ? 0 : 1)}%`;
+}
+
+/** @param {number} before @param {number} after */
+export function formatChange(before, after, format = formatDuration) {
+  const sign = after > before ? '+' : after < before ? '−' : '';
+  const size = Math.abs(after - before);
+  return sign + format(size) + (before && size ? ` (${sign}${formatShare(size, before)})` : '');
 }

@@ -2,7 +2,7 @@
 
 import { slowestCalls } from './details.js';
 import { byId } from './dom.js';
-import { NO_FUNCTION } from './model.js';
+import { NO_FUNCTION } from './kinds.js';
 
 /** @typedef {import('./chart.js').Chart} Chart */
 /** @typedef {import('./scene.js').Frame} Frame */
@@ -23,12 +23,15 @@ function widest(frames) {
  */
 function neighbour(chart, across, down) {
   const { cursor, scene } = chart;
-  if (!cursor) return widest(chart.visibleFrames(scene.heading(0) ? 1 : 0));
-  if (down) {
-    const crosses = Boolean(scene.heading(Math.max(0, cursor.row + down)));
-    const frames = chart.visibleFrames(cursor.row + (crosses ? 2 : 1) * down);
+  if (!cursor || down) {
+    const direction = cursor ? down : 1;
+    const next = cursor ? cursor.row + down : 0;
+    let row = next;
+    while (row >= 0 && row < scene.rows && scene.heading(row)) row += direction;
+    if (!cursor) return widest(chart.visibleFrames(row));
+    const frames = chart.visibleFrames(row);
     const touching = frames.filter(({ start, end }) => start < cursor.end && end > cursor.start);
-    return widest(touching) ?? (crosses ? widest(frames) : undefined);
+    return widest(touching) ?? (row !== next ? widest(frames) : undefined);
   }
   const range = chart.to - chart.from;
   const frames = scene.frames(cursor.row, chart.from - range, chart.to + range, chart.pixel());
@@ -42,6 +45,12 @@ function chartBindings(chart) {
   const { state } = chart;
   /** @param {number} across @param {number} down */
   const step = (across, down) => () => {
+    chart.scroller.focus();
+    // The cursor starts from what was selected elsewhere.
+    if (!chart.cursor && state.now.selected !== NO_FUNCTION) {
+      if (chart.revealFunction(state.now.selected)) chart.describeCursor();
+      return;
+    }
     const frame = neighbour(chart, across, down);
     if (!frame) return;
     if (frame.end <= chart.from || frame.start >= chart.to) {
@@ -75,7 +84,20 @@ function chartBindings(chart) {
     d: () => chart.pan((chart.to - chart.from) / 5),
     c: () => state.set({ time: state.now.time === 'wall' ? 'cpu' : 'wall' }),
     r: () => state.set({ fold: !state.now.fold }),
-    f: () => state.toggleFocus(),
+    f: () => {
+      const { focus, selected, view } = state.now;
+      state.focusOn(focus === NO_FUNCTION || view === 'timeline' ? selected : NO_FUNCTION);
+    },
+    m: () => {
+      const point = chart.pointer ?? chart.cursor?.start;
+      if (point !== undefined) chart.measureTo(point);
+    },
+    u: () => {
+      const { layout } = chart.timeline;
+      if (chart.scene !== chart.timeline) return;
+      layout.toggleAll();
+      chart.relayout();
+    },
     n: nextSlowCall,
     arrowleft: step(-1, 0),
     arrowright: step(1, 0),
@@ -99,7 +121,8 @@ export function followKeys(state, search, chart) {
     '?': () => help.showModal(),
     t: () => state.set({ dark: !state.now.dark }),
     escape: () => {
-      if (state.now.matches) search.clear();
+      if (state.now.search) state.set({ search: '' });
+      else if (chart?.measured.length) chart.measure([]);
       else if (state.now.selected !== NO_FUNCTION) state.set({ selected: NO_FUNCTION });
       else if (state.now.focus !== NO_FUNCTION) state.set({ focus: NO_FUNCTION });
       else chart?.showAll();

@@ -1,10 +1,14 @@
 // How a function and its figures appear in the table, the details and the tooltip.
 
 import { make } from './dom.js';
-import { formatCount } from './format.js';
-import { KINDS, NATIVE, SAMPLED } from './model.js';
+import { formatCount, formatDuration } from './format.js';
+import { KINDS, NATIVE } from './kinds.js';
 
 /** @typedef {import('./model.js').Model} Model */
+/** @typedef {import('./model.js').Run} Run */
+
+export const ESTIMATED_TIME = '≈ Its calls were not all timed, so its times are estimates.';
+export const ESTIMATED_CALLER = '≈ Which caller these calls had is estimated.';
 
 /**
  * @param {Model} model
@@ -28,12 +32,14 @@ export function shortPlaceOf(model, fn, parts) {
 }
 
 /**
- * The tag of a function that is not native.
+ * The tag of a function that is not native, or was counted and not timed.
  * @param {Model} model
  * @param {number} fn
  */
 export function kindTag({ functions }, fn) {
   const kind = KINDS[functions.kind[fn]];
+  if (functions.estimated[fn] && functions.kind[fn] === NATIVE)
+    return make('span', 'tag', 'estimated');
   return functions.kind[fn] === NATIVE ? '' : make('span', `tag ${kind}`, kind);
 }
 
@@ -48,17 +54,36 @@ export function functionLabel(model, theme, fn) {
   dot.style.background = theme.colour(fn);
   const name = model.functions.name[fn];
   const label = make('span', 'clip', dot, make('span', 'name', name), kindTag(model, fn));
-  label.title = `${name}\n${placeOf(model, fn)}`;
+  label.title = `${model.functions.fullName[fn]}\n${placeOf(model, fn)}`;
   return label;
 }
 
 /**
- * @param {Model} model
+ * @param {Run} run
  * @param {number} fn
  * @param {number} calls
  */
-export function callsText({ functions }, fn, calls) {
-  return functions.kind[fn] === SAMPLED ? '–' : formatCount(calls);
+export function callsText({ functions }, fn, calls, isEstimated = false) {
+  if (functions.uncounted[fn]) return '–';
+  return isEstimated ? (calls ? `≈${formatCount(calls)}` : '–') : formatCount(calls);
+}
+
+/** @param {number} ns @param {{estimated: boolean, vague: boolean}} marks */
+export function markedTime(ns, { estimated, vague }) {
+  return (estimated ? '≈' : vague ? '~' : '') + formatDuration(ns);
+}
+
+/**
+ * A sum over calls. As in `ftrace report`, it is vague if their mean is below the resolution.
+ * @param {Run} run
+ * @param {number} fn
+ * @param {number} ns
+ * @param {number} wall the same sum in wall time
+ * @param {number} calls
+ */
+export function timeText({ functions, summary }, fn, ns, wall, calls) {
+  const estimated = functions.estimated[fn] > 0;
+  return markedTime(ns, { estimated, vague: wall < summary.resolution * calls });
 }
 
 /**

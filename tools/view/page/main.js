@@ -1,3 +1,4 @@
+import { Address } from './address.js';
 import { Chart } from './chart.js';
 import { Details } from './details.js';
 import { byId } from './dom.js';
@@ -18,10 +19,11 @@ async function start() {
   showSummary(model);
   startSwitches(model, state);
   startFooter(model, state, theme);
-  const search = new Search(model, state, new Table(model, state, theme));
+  const table = new Table(model, state, theme);
   new Details(model, state, theme);
-  const { tree, timeline } = model;
-  const chart = tree && timeline && new Chart(model, tree, timeline, state, theme);
+  const chart = model.spans && new Chart(model, model.spans, state, theme);
+  const search = new Search(model, state, table, chart);
+  new Address(model, state, chart);
   if (chart) followPointer(chart);
   followKeys(state, search, chart);
   requestAnimationFrame(() => {

@@ -1,6 +1,8 @@
 // The strip above the chart: the whole scene in small, with the visible range marked.
 
 import { byId, clearCanvas, followDrag } from './dom.js';
+import { formatCounted } from './format.js';
+import { addActivity, noActivity } from './spans.js';
 
 const OVERVIEW_DEPTH = 32;
 
@@ -50,13 +52,21 @@ export class Overview {
   drawPicture(width, height) {
     const { scene, theme } = this.chart;
     const context = clearCanvas(this.picture, width, height);
+    this.stale = false;
+    if (scene.emptiness()) return;
+    const { busy, idle } = this.chart.timeline.layout;
+    if (scene === this.chart.timeline && busy.length + idle.length > 1) {
+      this.drawLoad(context, [...busy, ...idle], width, height);
+      return;
+    }
     const scale = width / (scene.end - scene.start);
     const band = (height - 2) / Math.max(10, Math.min(scene.rows, OVERVIEW_DEPTH));
     for (let row = 0; row < scene.rows; row++) {
       const depth = scene.depthOf(row);
       if (depth >= OVERVIEW_DEPTH) continue;
-      for (const { start, end, fn } of scene.frames(row, scene.start, scene.end, 2 / scale)) {
-        [context.fillStyle] = theme.frameColours(fn, this.chart.state.now);
+      for (const frame of scene.frames(row, scene.start, scene.end, 2 / scale)) {
+        const { start, end } = frame;
+        [context.fillStyle] = theme.frameColours(frame, this.chart.state.now);
         context.fillRect(
           (start - scene.start) * scale,
           1 + depth * band,
@@ -65,7 +75,33 @@ export class Overview {
         );
       }
     }
-    this.stale = false;
+  }
+
+  /**
+   * Several threads' frames would hide each other, so this draws how many were on a CPU.
+   * @param {CanvasRenderingContext2D} context
+   * @param {number[]} threads
+   * @param {number} width
+   * @param {number} height
+   */
+  drawLoad(context, threads, width, height) {
+    const { timeline, theme } = this.chart;
+    const activity = noActivity(width);
+    for (const thread of threads)
+      addActivity(timeline.spans, thread, timeline.start, timeline.end, activity);
+    const running = activity.open.map((open, x) => Math.max(0, open - activity.paused[x]));
+    for (const [counts, colour] of /** @type {const} */ ([
+      [activity.open, theme.css.muted],
+      [running, theme.css.busy],
+    ])) {
+      const scale = (height - 3) / Math.max(1, ...counts) / (counts === running ? 1.5 : 1);
+      context.fillStyle = colour;
+      counts.forEach((count, x) => context.fillRect(x, height, 1, -count * scale));
+    }
+    const most = formatCounted(Math.round(Math.max(...activity.open)), 'thread');
+    context.fillStyle = theme.css.dim;
+    context.font = `10px ${theme.css.sans}`;
+    context.fillText(`Grey: in a call, up to ${most}. Orange: CPU use`, 6, 8);
   }
 
   draw() {

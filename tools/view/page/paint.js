@@ -1,6 +1,6 @@
 // Draws the visible part of a scene.
 
-import { formatCounted, formatInstant } from './format.js';
+import { formatCounted, formatInstant, formatLength } from './format.js';
 import { AXIS_HEIGHT, ROW_HEIGHT } from './scene.js';
 
 /** @typedef {import('./scene.js').Frame} Frame */
@@ -82,16 +82,50 @@ export class Painter {
     context.fillText(text, view.width - width + 6, AXIS_HEIGHT / 2);
   }
 
-  /** @param {number} row @param {string} text */
-  heading(row, text) {
-    const {
-      context,
-      theme: { css },
-    } = this;
-    context.fillStyle = css.panel;
-    context.fillRect(0, this.y(row), this.view.width, ROW_HEIGHT - 1);
-    context.fillStyle = css.text;
-    context.fillText(text, 8, this.y(row) + ROW_HEIGHT / 2);
+  /**
+   * Fills each pixel of a band to the strength that it has, from 0 to 1.
+   * @param {(x: number) => number} strength
+   * @param {number} y
+   * @param {number} height
+   */
+  shadeBand(strength, y, height) {
+    const { context } = this;
+    /** @param {number} x */
+    const level = (x) => Math.round(Math.min(1, strength(x)) * 16) / 16;
+    for (let x = 0, end = 1; x < this.view.width; x = end++) {
+      const alpha = level(x);
+      while (end < this.view.width && level(end) === alpha) end++;
+      context.globalAlpha = Math.max(0, alpha);
+      if (alpha > 0) context.fillRect(x, y, end - x, height);
+    }
+    context.globalAlpha = 1;
+  }
+
+  /**
+   * Behind the text is when its threads were in a call: coloured on the CPU, and grey off it.
+   * @param {number} row
+   * @param {import('./scene.js').Heading} heading
+   * @param {{open: Float32Array, paused: Float32Array}} activity
+   */
+  heading(row, { text, threads, warns }, { open, paused }) {
+    const { context, theme } = this;
+    const { css } = theme;
+    const y = this.y(row);
+    const isMatch = threads.some((thread) => this.choices.matchedThreads.includes(thread));
+    context.fillStyle = isMatch ? css.match : css.panel;
+    context.fillRect(0, y, this.view.width, ROW_HEIGHT - 1);
+    context.fillStyle = css.line;
+    this.shadeBand((x) => open[x], y + ROW_HEIGHT - 4, 3);
+    context.fillStyle = css.busy;
+    this.shadeBand((x) => Math.sqrt(Math.max(0, open[x] - paused[x])), y + ROW_HEIGHT - 4, 3);
+    context.fillStyle = isMatch ? css.onMatch : warns ? css.danger : css.text;
+    context.fillText(text, 8, y + ROW_HEIGHT / 2 - 1);
+  }
+
+  /** Fades a row's frames where their thread was off the CPU. @param {number} row @param {Float32Array} paused */
+  pauses(row, paused) {
+    this.context.fillStyle = this.theme.css.page;
+    this.shadeBand((x) => paused[x] * 0.65, this.y(row), ROW_HEIGHT - 1);
   }
 
   /** Cuts the end off a label that does not fit. @param {string} text @param {number} room */
@@ -109,12 +143,16 @@ export class Painter {
   }
 
   /** @param {Frame} frame */
+  boxOf(frame) {
+    const left = Math.round(this.x(frame.start));
+    return { left, y: this.y(frame.row), width: Math.max(1, Math.round(this.x(frame.end)) - left) };
+  }
+
+  /** @param {Frame} frame */
   frame(frame) {
     const { context } = this;
-    const [fill, ink] = this.theme.frameColours(frame.fn, this.choices);
-    const [left, y] = [Math.round(this.x(frame.start)), this.y(frame.row)];
-    const width = Math.max(1, Math.round(this.x(frame.end)) - left);
-    context.fillStyle = fill;
+    const { left, y, width } = this.boxOf(frame);
+    [context.fillStyle] = this.theme.frameColours(frame, this.choices);
     if (width < 5) {
       context.fillRect(left, y, width, ROW_HEIGHT - 1);
       return;
@@ -123,10 +161,28 @@ export class Painter {
     context.roundRect(left, y, width - 1, ROW_HEIGHT - 1, 2);
     context.fill();
     if (frame.merged) this.stripes(left, y, width);
+  }
+
+  /** Its text, a red end if it never returned, and dashes if it is estimated. @param {Frame} frame */
+  label(frame) {
+    const { context, theme } = this;
+    const { left, y, width } = this.boxOf(frame);
+    if (frame.unfinished) {
+      context.fillStyle = theme.css.danger;
+      context.fillRect(Math.max(left, left + width - 4), y, Math.min(3, width), ROW_HEIGHT - 1);
+    }
+    if (width < 5) return;
+    if (frame.estimated) {
+      context.fillStyle = theme.css.page;
+      for (let x = left + 2; x < left + width - 1; x += 6)
+        context.fillRect(x, y + ROW_HEIGHT - 3, 3, 2);
+    }
     const x = Math.max(left, 0) + LABEL_PADDING;
     const room = Math.min(left + width, this.view.width) - x - LABEL_PADDING;
-    context.fillStyle = ink;
-    if (room > 16) context.fillText(this.fit(frame.label, room), x, y + ROW_HEIGHT / 2);
+    if (room <= 16) return;
+    [, context.fillStyle] = theme.frameColours(frame, this.choices);
+    const text = frame.estimated ? `≈${frame.label}` : frame.label;
+    context.fillText(this.fit(text, room), x, y + ROW_HEIGHT / 2);
   }
 
   /** Marks a frame as merged. @param {number} left @param {number} y @param {number} width */
@@ -150,12 +206,23 @@ export class Painter {
     context.stroke();
   }
 
-  /** The range that is being dragged out. @param {number} from @param {number} to */
-  range(from, to) {
-    const { context } = this;
-    context.fillStyle = this.theme.css.accent;
-    context.globalAlpha = 0.2;
-    context.fillRect(this.x(from), 0, this.x(to) - this.x(from), this.view.height);
+  /** Up to two points, and the distance between them. @param {number[]} points */
+  range(points) {
+    if (!points.length) return;
+    const { context, view, theme } = this;
+    const [from, to] = [Math.min(...points), Math.max(...points)];
+    const [left, right] = [Math.round(this.x(from)), Math.round(this.x(to))];
+    context.fillStyle = theme.css.accent;
+    for (const x of [left, right]) context.fillRect(x, 0, 1, view.height);
+    if (points.length < 2) return;
+    context.globalAlpha = 0.15;
+    context.fillRect(left, 0, right - left, view.height);
     context.globalAlpha = 1;
+    const text = formatLength(to - from);
+    const width = context.measureText(text).width + 12;
+    const x = Math.max(0, Math.min((left + right - width) / 2, view.width - width));
+    context.fillRect(x, 2, width, AXIS_HEIGHT - 5);
+    context.fillStyle = theme.css.onAccent;
+    context.fillText(text, x + 6, AXIS_HEIGHT / 2);
   }
 }

@@ -1,9 +1,9 @@
 // The chart under a mouse, a pen or a finger.
 
 import { byId, followDrag } from './dom.js';
-import { NO_FUNCTION } from './model.js';
+import { NO_FUNCTION } from './kinds.js';
 import { AXIS_HEIGHT, ROW_HEIGHT } from './scene.js';
-import { hideTooltip, showTooltip } from './tooltip.js';
+import { hideTooltip } from './tooltip.js';
 
 /** @typedef {import('./chart.js').Chart} Chart */
 
@@ -17,34 +17,34 @@ function locate(chart, event) {
   /** @param {number} slack */
   const within = (slack) =>
     frames.find(({ start, end }) => start - slack <= position && position <= end + slack);
-  const isHeading = row >= 0 && row < chart.scene.rows && chart.scene.heading(row) !== '';
+  const isHeading = row >= 0 && row < chart.scene.rows && chart.scene.heading(row) !== null;
   return { row, position, isHeading, frame: within(0) ?? within(2 * chart.pixel()) ?? null };
 }
 
 /** @param {Chart} chart @param {PointerEvent} event */
 function hover(chart, event) {
   if (event.buttons) return;
-  const { frame, isHeading } = locate(chart, event);
-  if (frame) showTooltip(chart.model, chart.scene.describe(frame), event.clientX, event.clientY);
+  const { frame, isHeading, position } = locate(chart, event);
+  chart.pointer = position;
+  if (frame) chart.describe(frame, event.clientX);
   else hideTooltip();
   chart.canvas.classList.toggle('pointing', isHeading || frame !== null);
   if (frame?.start !== chart.hovered?.start || frame?.row !== chart.hovered?.row) chart.redraw();
   chart.hovered = frame;
 }
 
-/** @param {Chart} chart @param {PointerEvent} event */
+/**
+ * With Shift it measures: from the start of the frame with the cursor, or else from the last point.
+ * @param {Chart} chart
+ * @param {PointerEvent} event
+ */
 function click(chart, event) {
-  const { frame, row, isHeading } = locate(chart, event);
-  if (frame) {
-    chart.moveCursor(frame);
-  } else if (isHeading) {
-    chart.timeline.toggle(row);
-    chart.cursor = null;
-    chart.fitHeight();
-    chart.redrawAll();
-  } else {
-    chart.state.set({ selected: NO_FUNCTION });
-  }
+  const { frame, row, isHeading, position } = locate(chart, event);
+  if (event.shiftKey && chart.cursor) chart.measure([chart.cursor.start, frame?.start ?? position]);
+  else if (event.shiftKey) chart.measureTo(frame?.start ?? position);
+  else if (frame) chart.moveCursor(frame);
+  else if (isHeading) chart.toggleThread(row);
+  else chart.state.set({ selected: NO_FUNCTION });
 }
 
 /** With Shift, or on the axis, a drag marks a range. @param {Chart} chart @param {PointerEvent} down */
@@ -103,7 +103,7 @@ export function followPointer(chart) {
     else if (!isHeading) chart.showAll();
   });
   canvas.addEventListener('pointerleave', () => {
-    chart.hovered = null;
+    chart.hovered = chart.pointer = null;
     hideTooltip();
     chart.redraw();
   });

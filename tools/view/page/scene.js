@@ -8,6 +8,9 @@
  * @property {number} fn
  * @property {string} label
  * @property {boolean} merged it stands for several calls or stacks
+ * @property {boolean} estimated its width or its place rests on samples
+ * @property {boolean} [unfinished] it never returned
+ * @property {number} [change] from -1, for a stack that is gone, to 1 for one that is new
  */
 
 /**
@@ -18,6 +21,8 @@
  * @property {string[]} notes
  */
 
+/** @typedef {{text: string, threads: number[], warns?: boolean}} Heading */
+
 /**
  * @template {Frame} [F=Frame]
  * @typedef {{
@@ -26,11 +31,14 @@
  *   rows: number,
  *   frames(row: number, from: number, to: number, grain: number): F[],
  *   describe(frame: F): Description,
- *   heading(row: number): string,
+ *   find(fn: number): F | null,
+ *   heading(row: number): Heading | null,
+ *   emptiness(): string,
  *   depthOf(row: number): number,
  * }} Scene
  * frames() gives those of a row that touch the range, in order. Frames narrower than `grain` are
- * left out or joined. heading() is the text of a row that has no frames, or empty.
+ * left out or joined. find() gives a function's widest. A row with a heading() has no frames.
+ * emptiness() says why there is nothing to draw, or is empty.
  */
 
 export const ROW_HEIGHT = 19;

@@ -1,6 +1,6 @@
 // What the user has chosen. Every part of the page follows it, which is what links them.
 
-import { NO_FUNCTION } from './model.js';
+import { NO_FUNCTION } from './kinds.js';
 
 /**
  * @typedef {object} Choices
@@ -10,13 +10,19 @@ import { NO_FUNCTION } from './model.js';
  * @property {boolean} dark
  * @property {number} selected a function
  * @property {number} focus the function at the root of the flame graphs
+ * @property {'new' | 'old'} side the run whose widths a comparison draws
+ * @property {string} search
  * @property {Uint8Array | null} matches by function, during a search
+ * @property {number[]} matchedThreads
+ * @property {import('./timeline.js').Call | null} call the one that has the timeline's cursor
  * @property {{index: number} | null} slowCall the slowest call that was last asked for
  */
 
 export class State {
   /** @type {{keys: (keyof Choices)[], listener: () => void}[]} */
   watchers = [];
+  /** @type {(changes: Partial<Choices>) => void} */
+  beforeChange = () => {};
 
   /** @param {import('./unpack.js').Time} time */
   constructor(time) {
@@ -28,7 +34,11 @@ export class State {
       dark: matchMedia('(prefers-color-scheme: dark)').matches,
       selected: NO_FUNCTION,
       focus: NO_FUNCTION,
+      side: 'new',
+      search: '',
       matches: null,
+      matchedThreads: [],
+      call: null,
       slowCall: null,
     };
   }
@@ -45,6 +55,7 @@ export class State {
 
   /** @param {Partial<Choices>} changes */
   set(changes) {
+    this.beforeChange(changes);
     const before = this.now;
     const after = (this.now = { ...before, ...changes });
     for (const { keys, listener } of this.watchers) {
@@ -52,11 +63,9 @@ export class State {
     }
   }
 
-  toggleFocus() {
-    const { focus, selected, view } = this.now;
-    this.set({
-      focus: focus === selected ? NO_FUNCTION : selected,
-      view: view === 'timeline' ? 'down' : view,
-    });
+  /** @param {number} focus */
+  focusOn(focus) {
+    const { view } = this.now;
+    this.set({ focus, view: view === 'timeline' && focus !== NO_FUNCTION ? 'down' : view });
   }
 }

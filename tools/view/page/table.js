@@ -1,9 +1,8 @@
 // The table of functions. Only the rows in view are in the document.
 
 import { byId, make, makeButton } from './dom.js';
-import { formatCount, formatDuration, formatShare } from './format.js';
-import { barCell, callsText, functionLabel, shortPlaceOf } from './labels.js';
-import { SAMPLED } from './model.js';
+import { formatChange, formatCount, formatShare } from './format.js';
+import { barCell, callsText, functionLabel, markedTime, shortPlaceOf, timeText } from './labels.js';
 
 /**
  * @typedef {object} Column
@@ -50,11 +49,13 @@ function tableColumns(model, state, theme) {
   /** @type {(title: string, help: string, key: 'self' | 'total') => Column} */
   const sum = (title, help, key) => ({
     title,
-    help,
+    help: `${help}. ~ marks calls below the clock's resolution, and ≈ an estimate`,
     values: () => functions[key][state.now.time],
     cell: (fn) => {
       const ns = functions[key][state.now.time][fn];
-      const cell = shared(ns, model.total[state.now.time], formatDuration(ns));
+      const text = timeText(model, fn, ns, functions[key].wall[fn], functions.calls[fn]);
+      const time = summary.hasSamples ? 'cpu' : state.now.time;
+      const cell = shared(functions[key][time][fn], model.total[time], text);
       cell.title = `${formatCount(ns)} ns`;
       return cell;
     },
@@ -66,22 +67,59 @@ function tableColumns(model, state, theme) {
     values: () => functions.spread[state.now.time][key],
     cell: (fn) => {
       const spread = functions.spread[state.now.time];
-      if (!spread.known[fn] || functions.kind[fn] === SAMPLED) return make('span', 'dim', '–');
+      if (!spread.known[fn] || functions.estimated[fn]) return make('span', 'dim', '–');
       const vague = spread[key][fn] < summary.resolution;
-      return make('span', vague ? 'dim' : '', (vague ? '~' : '') + formatDuration(spread[key][fn]));
+      return make(
+        'span',
+        vague ? 'dim' : '',
+        markedTime(spread[key][fn], { estimated: false, vague }),
+      );
     },
   });
-  return summary.countsOnly
-    ? [name, calls]
-    : [
-        name,
-        calls,
-        sum('Self', 'Exclusive time: in the function itself', 'self'),
-        sum('Total', 'Inclusive time: with its callees, and recursion counted once', 'total'),
-        single('Median', 'A typical call', 'median'),
-        single('p99', 'Only 1% of calls take longer', 'p99'),
-        single('Max', 'The slowest call', 'max'),
-      ];
+  if (summary.countsOnly) return [name, calls];
+  const sums = [
+    name,
+    calls,
+    sum('Self', 'Exclusive time: in the function itself', 'self'),
+    sum('Total', 'Inclusive time: with its callees, and recursion counted once', 'total'),
+  ];
+  if (model.old) return [...sums, ...changeColumns(model, model.old, state)];
+  return [
+    ...sums,
+    single('Median', 'A typical call', 'median'),
+    single('p99', 'Only 1% of calls take longer', 'p99'),
+    single('Max', 'The slowest call', 'max'),
+  ];
+}
+
+/**
+ * @param {import('./model.js').Model} model
+ * @param {import('./model.js').Run} old
+ * @param {import('./state.js').State} state
+ * @returns {Column[]}
+ */
+function changeColumns(model, old, state) {
+  return /** @type {const} */ (['calls', 'self', 'total']).map((key) => {
+    /** @param {import('./model.js').Run} run */
+    const figures = ({ functions }) =>
+      key === 'calls' ? functions.calls : functions[key][state.now.time];
+    return {
+      title: `Δ ${key}`,
+      help: 'The change from the old run to the new',
+      values: () => figures(model).map((value, fn) => value - figures(old)[fn]),
+      cell: (fn) => {
+        const isUnsure = [old, model].some(
+          ({ functions }) => functions[key === 'calls' ? 'uncounted' : 'estimated'][fn],
+        );
+        if (isUnsure && key === 'calls') return make('span', 'dim', '–');
+        const [before, after] = [figures(old)[fn], figures(model)[fn]];
+        const title = formatChange(before, after, key === 'calls' ? formatCount : undefined);
+        const kind = after > before ? 'slower' : after < before ? 'faster' : 'dim';
+        const text = (isUnsure ? '≈' : '') + title.replace(/ \(.*/, '');
+        return Object.assign(make('span', kind, text), { title });
+      },
+    };
+  });
 }
 
 export class Table {
@@ -108,7 +146,7 @@ export class Table {
       }),
     );
     state.watch(['time', 'matches'], () => this.sort());
-    state.watch(['selected'], () => this.reveal());
+    state.watch(['selected', 'matches'], () => this.reveal());
     state.watch(['dark'], () => this.draw());
     new ResizeObserver(() => this.draw()).observe(this.element);
     this.element.addEventListener('scroll', () => this.draw());
@@ -157,12 +195,11 @@ export class Table {
     this.draw();
   }
 
-  /** Selects the row this far from the selected one. @param {number} rows @param {boolean} wraps */
-  step(rows, wraps) {
+  /** Selects the row this far from the selected one. @param {number} rows */
+  step(rows) {
     const { length } = this.order;
     const index = this.order.indexOf(this.state.now.selected) + rows;
-    const next = wraps ? (index + length) % length : Math.max(0, Math.min(length - 1, index));
-    if (length) this.state.set({ selected: this.order[next] });
+    if (length) this.state.set({ selected: this.order[Math.max(0, Math.min(length - 1, index))] });
   }
 
   /** @param {KeyboardEvent} event */
@@ -176,9 +213,11 @@ export class Table {
       End: Infinity,
       Home: -Infinity,
     }[event.key];
-    if (!rows) return;
+    const across = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if ((!rows && !across) || event.altKey) return;
     event.preventDefault();
-    this.step(rows, false);
+    if (rows) this.step(rows);
+    if (across) this.element.scrollLeft += across * 120;
   }
 
   draw() {

@@ -1,7 +1,7 @@
 // Colours. A native function's hue comes from its source file, so that a module reads as one area.
 // Guest functions are green, and sampled ones are grey.
 
-import { GUEST, NO_FUNCTION, SAMPLED } from './model.js';
+import { GUEST, NO_FUNCTION, SAMPLED } from './kinds.js';
 
 const WARM_HUES = [24, 44, 4, 34, 342, 14, 52];
 const ALL_HUES = [26, 46, 8, 172, 96, 262, 344, 198, 36, 140, 300, 62];
@@ -31,6 +31,8 @@ export class Theme {
     muted: '',
     match: '',
     onMatch: '',
+    busy: '',
+    danger: '',
     sans: '',
   };
 
@@ -84,14 +86,22 @@ export class Theme {
 
   /**
    * The fill and the text of a frame, which the selection and the search override.
-   * @param {number} fn
+   * @param {import('./scene.js').Frame} frame
    * @param {import('./state.js').Choices} choices
    */
-  frameColours(fn, { selected, matches }) {
+  frameColours({ fn, change }, { selected, matches }) {
     const { css } = this;
     if (fn !== NO_FUNCTION && fn === selected) return [css.accent, css.onAccent];
     if (matches) return matches[fn] ? [css.match, css.onMatch] : [css.muted, css.dim];
-    return [this.colour(fn), css.text];
+    return [change === undefined ? this.colour(fn) : this.changeColour(change), css.text];
+  }
+
+  /** Red for slower and blue for faster. @param {number} change from -1 to 1 */
+  changeColour(change) {
+    const [hue, size] = [change > 0 ? 6 : 214, Math.abs(change) ** 0.75];
+    return this.dark
+      ? `hsl(${hue} ${size * 65}% ${24 + size * 16}%)`
+      : `hsl(${hue} ${Math.min(1, size * 3) * 88}% ${91 - size * 25}%)`;
   }
 
   /** @param {number} fn */

@@ -1,11 +1,20 @@
 // The threads' timelines as a scene: a heading for each thread, and under it a row for each depth.
 
 import { formatCount, formatCounted, formatDuration, formatInstant } from './format.js';
-import { NO_FUNCTION, offsetsOf, SAMPLED, SPAN, sumOf } from './model.js';
+import { NO_FUNCTION } from './kinds.js';
+import { markedTime } from './labels.js';
+import { IDLE_GROUP, Layout } from './layout.js';
+import { addActivity, laneCount, noActivity, SPAN, spansBeneath, spansWithin } from './spans.js';
+import { sumOf } from './unpack.js';
 
-/** @typedef {import('./scene.js').Frame & {first: number, last: number}} SpanFrame */
-
-const FEW_LANES = 4;
+/** @typedef {import('./spans.js').Spans} Spans */
+/**
+ * @typedef {import('./scene.js').Frame & {
+ *   spans: Spans, thread: number, depth: number, first: number, last: number,
+ * }} SpanFrame
+ */
+/** @typedef {{thread: number, depth: number, start: number, end: number}} CallPlace */
+/** @typedef {ReturnType<TimelineScene['callOf']>} Call */
 
 /** @type {[number, string][]} */
 const SPAN_NOTES = [
@@ -14,110 +23,86 @@ const SPAN_NOTES = [
   [SPAN.unfinished, 'It never returned.'],
   [SPAN.unwound, 'A jump or an exception ended it.'],
 ];
-
-/**
- * The first index from `low` whose value is at least `wanted`, or `high`.
- * @param {ArrayLike<number>} sorted
- * @param {number} wanted
- * @param {number} low
- * @param {number} high
- */
-function firstAtLeast(sorted, wanted, low, high) {
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < wanted) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const ORIGINS = { fork: 'forked', exec: 'after exec' };
 
 export class TimelineScene {
-  firstRow = new Uint32Array(1);
-  rows = 0;
+  /**
+   * What the server last sent: finer spans, of some threads in a window.
+   * @type {{spans: Spans, threads: number[], from: number, to: number} | null}
+   */
+  detail = null;
 
   /**
    * @param {import('./model.js').Model} model
-   * @param {import('./model.js').Timeline} timeline
+   * @param {Spans} spans
    */
-  constructor(model, timeline) {
+  constructor(model, spans) {
     this.model = model;
-    this.timeline = timeline;
-    this.start = timeline.start;
-    this.end = Math.max(timeline.end, timeline.start + 1);
-    /** By thread: how many lanes have a row. One deep thread must not push the rest out of sight. */
-    this.shown = timeline.threads.name.map((_, thread) => this.lanesOf(thread));
-    if (this.shown.filter(Boolean).length > 1) {
-      this.shown = this.shown.map((lanes, thread) => lanes && this.busyLanesOf(thread));
-    }
-    this.layOut();
+    this.spans = spans;
+    this.start = spans.earliest;
+    this.end = Math.max(spans.latest, spans.earliest + 1);
+    this.layout = new Layout(model.threads, spans);
   }
 
-  /** @param {number} thread */
-  lanesOf(thread) {
-    const { firstLane } = this.timeline.threads;
-    return firstLane[thread + 1] - firstLane[thread];
-  }
-
-  /** Leaves out the deep levels that are nearly empty. @param {number} thread */
-  busyLanesOf(thread) {
-    const { threads, firstSpan, spans } = this.timeline;
-    /** @param {number} depth */
-    const busy = (depth) => {
-      const lane = threads.firstLane[thread] + depth;
-      return sumOf(spans.total.wall.subarray(firstSpan[lane], firstSpan[lane + 1]));
-    };
-    const [lanes, least] = [this.lanesOf(thread), busy(0) / 100];
-    let depth = Math.min(lanes, FEW_LANES);
-    while (depth < lanes && busy(depth) > least) depth++;
-    return lanes - depth < FEW_LANES ? lanes : depth;
-  }
-
-  layOut() {
-    this.firstRow = offsetsOf(this.shown.map((lanes) => lanes && 1 + lanes));
-    this.rows = this.firstRow[this.shown.length];
-  }
-
-  /** @param {number} row */
-  threadOf(row) {
-    return firstAtLeast(this.firstRow, row + 1, 0, this.firstRow.length) - 1;
+  get rows() {
+    return this.layout.rows;
   }
 
   /** -1 for a heading. @param {number} row */
   depthOf(row) {
-    return row - this.firstRow[this.threadOf(row)] - 1;
+    return this.layout.placeOf(row).depth;
+  }
+
+  emptiness() {
+    return this.rows ? '' : 'Nothing to draw: the trace holds no timed calls.';
+  }
+
+  /**
+   * The best spans for a window. While it moves, detail that covers most of it stands in.
+   * @param {number} thread
+   * @param {number} from
+   * @param {number} to
+   */
+  spansFor(thread, from, to) {
+    const { detail } = this;
+    if (!detail?.threads.includes(thread)) return this.spans;
+    const covered = Math.min(to, detail.to) - Math.max(from, detail.from);
+    return covered >= (to - from) * 0.7 && covered >= 0 ? detail.spans : this.spans;
   }
 
   /** @param {number} row */
   heading(row) {
-    const thread = this.threadOf(row);
-    if (this.depthOf(row) >= 0) return '';
-    const hidden = this.lanesOf(thread) - this.shown[thread];
-    if (!hidden) return `▾  ${this.threadName(row)}`;
-    return `▸  ${this.threadName(row)}  ·  click for ${formatCounted(hidden, 'deeper level')}`;
-  }
-
-  /** @param {number} row */
-  threadName(row) {
-    return this.timeline.threads.name[this.threadOf(row)];
-  }
-
-  /** @param {number} row a heading */
-  toggle(row) {
-    const thread = this.threadOf(row);
-    this.shown[thread] = this.shown[thread] < this.lanesOf(thread) ? this.lanesOf(thread) : 1;
-    this.layOut();
+    const { layout, model } = this;
+    const { thread, depth } = layout.placeOf(row);
+    if (depth >= 0) return null;
+    if (thread === IDLE_GROUP) {
+      const count = formatCounted(layout.idle.length, 'nearly idle thread');
+      return { text: `${layout.showsIdle ? '▾' : '▸'}  ${count}`, threads: layout.idle };
+    }
+    const { title, origin, isReplaced, isSuspect, lastFrames } = model.threads[thread];
+    const hidden = laneCount(this.spans, thread) - layout.shown[thread];
+    const parts = [
+      `${hidden ? '▸' : '▾'}  ${title}`,
+      origin && ORIGINS[origin],
+      isReplaced && 'until exec',
+      isSuspect && `⚠ ended inside ${model.functions.name[lastFrames[0]]}`,
+      hidden && layout.shown[thread] && `click for ${formatCounted(hidden, 'deeper level')}`,
+    ];
+    return { text: parts.filter(Boolean).join('  ·  '), threads: [thread], warns: isSuspect };
   }
 
   /**
-   * The spans of a lane that touch a range of time, as the first and one past the last.
-   * @param {number} lane
+   * By pixel: how many of the threads are in a call, and how many of those are off the CPU.
+   * @param {number[]} threads
    * @param {number} from
    * @param {number} to
+   * @param {number} width
    */
-  spansWithin(lane, from, to) {
-    const { spans, firstSpan } = this.timeline;
-    const first = firstAtLeast(spans.end, from, firstSpan[lane], firstSpan[lane + 1]);
-    return [first, firstAtLeast(spans.start, Math.floor(to) + 1, first, firstSpan[lane + 1])];
+  activity(threads, from, to, width) {
+    const activity = noActivity(width);
+    for (const thread of threads)
+      addActivity(this.spansFor(thread, from, to), thread, from, to, activity);
+    return activity;
   }
 
   /**
@@ -130,114 +115,185 @@ export class TimelineScene {
   frames(row, from, to, grain) {
     /** @type {SpanFrame[]} */
     const frames = [];
-    const depth = this.depthOf(row);
+    const { thread, depth } = this.layout.placeOf(row);
     if (depth < 0) return frames;
-    const { start, end } = this.timeline.spans;
-    const lane = this.timeline.threads.firstLane[this.threadOf(row)] + depth;
-    const [first, limit] = this.spansWithin(lane, from, to);
+    const spans = this.spansFor(thread, from, to);
+    const { start, end } = spans;
+    const [first, limit] = spansWithin(spans, thread, depth, from, to);
     for (let i = first; i < limit;) {
       let [next, longest] = [i + 1, i];
-      const cellEnd = (Math.floor(start[i] / grain) + 1) * grain;
+      const cellEnd = end[i] - start[i] < grain ? (Math.floor(start[i] / grain) + 1) * grain : 0;
       for (; next < limit && start[next] < cellEnd && end[next] - start[next] < grain; next++) {
         if (end[next] - start[next] > end[longest] - start[longest]) longest = next;
       }
-      frames.push(this.frameOf(row, i, next - 1, longest));
+      frames.push(this.frameOf({ row, spans, thread, depth, first: i, last: next - 1 }, longest));
       i = next;
     }
     return frames;
   }
 
   /**
-   * @param {number} row
-   * @param {number} first
-   * @param {number} last
+   * @param {Pick<SpanFrame, 'row' | 'spans' | 'thread' | 'depth' | 'first' | 'last'>} place
    * @param {number} longest
    * @returns {SpanFrame}
    */
-  frameOf(row, first, last, longest) {
-    const { spans } = this.timeline;
+  frameOf({ row, spans, thread, depth, first, last }, longest) {
     const [fn, flags] = [spans.fn[longest], spans.flags[longest]];
-    const merged = first < last || (flags & SPAN.merged) !== 0;
     let label = this.model.functions.name[fn];
     if (flags & SPAN.mixed) label += ' and others';
     if (flags & SPAN.merged && spans.calls[longest]) label += ` ×${spans.calls[longest]}`;
-    return { row, start: spans.start[first], end: spans.end[last], fn, label, merged, first, last };
+    return {
+      row,
+      spans,
+      thread,
+      depth,
+      first,
+      last,
+      start: spans.start[first],
+      end: spans.end[last],
+      fn,
+      label,
+      merged: first < last || (flags & SPAN.merged) !== 0,
+      estimated: (flags & SPAN.estimated) !== 0,
+      unfinished: (spans.flags[last] & SPAN.unfinished) !== 0,
+    };
   }
 
   /**
-   * The frame of one of the slowest calls, or of its last part, with its thread unfolded.
-   * @param {number} index
+   * The frame of the span that holds a stretch of a lane, with its thread unfolded.
+   * @param {CallPlace} place
    */
-  revealSlowCall(index) {
-    const { slowest, threads, spans, depthLimit } = this.timeline;
-    const thread = slowest.thread[index];
-    this.shown[thread] = this.lanesOf(thread);
-    this.layOut();
-    const depth = Math.min(slowest.depth[index], depthLimit - 1);
-    const end = slowest.start[index] + slowest.length[index];
-    const [first, limit] = this.spansWithin(threads.firstLane[thread] + depth, end, end);
-    let span = first;
-    while (span + 1 < limit && spans.fn[span] !== slowest.fn[index]) span++;
-    return this.frameOf(this.firstRow[thread] + 1 + depth, span, span, span);
+  frameAt({ thread, depth: wanted, start, end }) {
+    if (!this.model.threads[thread]?.isActive) return null;
+    const depth = Math.min(wanted, laneCount(this.spans, thread) - 1);
+    const spans = this.spansFor(thread, start, start);
+    const [first, limit] = spansWithin(spans, thread, depth, end, end);
+    let span = -1;
+    for (let i = first; i < limit && spans.start[i] <= start; i++)
+      if (span < 0 || (spans.start[i] === start && spans.end[i] === end)) span = i;
+    if (span < 0) return null;
+    const row = this.layout.reveal(thread, depth);
+    return this.frameOf({ row, spans, thread, depth, first: span, last: span }, span);
+  }
+
+  /** The function's longest span. @param {number} fn */
+  find(fn) {
+    const { spans } = this;
+    /** @type {CallPlace | null} */
+    let best = null;
+    for (const thread of this.model.threads.keys()) {
+      for (let depth = 0; depth < laneCount(spans, thread); depth++) {
+        const [first, limit] = spansWithin(spans, thread, depth);
+        for (let i = first; i < limit; i++) {
+          if (spans.fn[i] !== fn) continue;
+          const [start, end] = [spans.start[i], spans.end[i]];
+          if (!best || end - start > best.end - best.start) best = { thread, depth, start, end };
+        }
+      }
+    }
+    return best && this.frameAt(best);
   }
 
   /**
    * @param {SpanFrame} frame
    * @returns {import('./scene.js').Description}
    */
-  describe({ first, last, fn, start, end, merged }) {
-    const { spans } = this.timeline;
+  describe({ spans, first, last, fn, start, end, merged, estimated }) {
     const { functions, summary } = this.model;
     /** @param {Float64Array} column */
     const sum = (column) => sumOf(column.subarray(first, last + 1));
+    const [wall, cpu, calls] = [spans.total.wall, spans.total.cpu, spans.calls].map(sum);
+    const marks = { estimated, vague: wall < summary.resolution * Math.max(1, calls) };
     const error = summary.error ? ` ± ${formatDuration(summary.error)}` : '';
     /** @type {[string, string][]} */
     const figures = [
-      ['Wall', formatDuration(sum(spans.total.wall)) + error],
-      ['CPU', formatDuration(sum(spans.total.cpu))],
-      ['With tracing', formatDuration(end - start)],
-      ['Start', formatInstant(start, (end - start) / 10)],
+      ['Wall', markedTime(wall, marks) + error],
+      ['CPU', markedTime(cpu, marks)],
     ];
+    if (wall > cpu) figures.push(['Off the CPU', markedTime(wall - cpu, marks)]);
+    figures.push(['With tracing', formatDuration(end - start)], ['Start', formatInstant(start, 1)]);
     if (merged) {
-      const calls = sum(spans.calls);
       const title = calls > 1 ? `${formatCount(calls)} calls, merged` : 'Parts of calls, merged';
       const notes = [
         `The longest is in ${functions.name[fn]}.`,
-        first < last ? 'Zoom in to see more.' : 'The command below shows them one by one.',
+        estimated ? 'Some of it is estimated from samples.' : '',
+        first < last || summary.served
+          ? 'Zoom in to see more.'
+          : 'ftrace view --serve shows them one by one.',
       ];
       return { title, fn: NO_FUNCTION, figures, notes };
     }
-    const notes =
-      functions.kind[fn] === SAMPLED
-        ? ['Estimated from samples: not one call.']
-        : SPAN_NOTES.filter(([flag]) => spans.flags[first] & flag).map(([, note]) => note);
+    if (spans.ordinal[first]) figures.push(['Ordinal', `#${formatCount(spans.ordinal[first])}`]);
+    const notes = estimated
+      ? ['Estimated from samples: not one call.']
+      : SPAN_NOTES.filter(([flag]) => spans.flags[first] & flag).map(([, note]) => note);
     return { title: functions.name[fn], fn, figures, notes };
   }
 
   /**
-   * How many calls touch a range, at most, and how many of those the page holds only as sums.
+   * One call, with its own callees. Those that were merged with others have NO_FUNCTION.
+   * @param {SpanFrame} frame
+   */
+  callOf(frame) {
+    const { thread, depth, start, end } = frame;
+    const spans = this.spansFor(thread, start, end);
+    const isCovered = this.detail && this.detail.from <= start && end <= this.detail.to;
+    const source = isCovered ? spans : this.spans;
+    /** @type {Map<number, {calls: number, wall: number, cpu: number, estimated: boolean}>} */
+    const callees = new Map();
+    let isExact = true;
+    const [first, limit] = spansBeneath(source, thread, depth, start, end);
+    // Short calls are merged by cell, with no regard for who called them.
+    const [touching] = spansWithin(source, thread, depth + 1, start + 1, end);
+    for (let i = Math.min(first, touching); i < limit; i++) {
+      const isOwn = source.start[i] >= start && source.end[i] <= end;
+      isExact &&= isOwn;
+      if (!isOwn) continue;
+      const fn = source.flags[i] & SPAN.mixed ? NO_FUNCTION : source.fn[i];
+      const sums = callees.get(fn) ?? { calls: 0, wall: 0, cpu: 0, estimated: false };
+      sums.calls += source.calls[i];
+      sums.wall += source.total.wall[i];
+      sums.cpu += source.total.cpu[i];
+      sums.estimated ||= (source.flags[i] & SPAN.estimated) !== 0;
+      callees.set(fn, sums);
+    }
+    const { total } = frame.spans;
+    const times = { wall: total.wall[frame.first], cpu: total.cpu[frame.first] };
+    return { thread, depth, start, end, times, callees, isExact, ...this.describe(frame) };
+  }
+
+  /**
+   * How many calls touch a range, at least and at most, and how many of those are held only as sums.
    * @param {number} from
    * @param {number} to
    */
   census(from, to) {
-    const { spans, firstSpan } = this.timeline;
-    let [calls, merged] = [0, 0];
-    for (let lane = 0; lane + 1 < firstSpan.length; lane++) {
-      const [first, limit] = this.spansWithin(lane, from, to);
-      for (let i = first; i < limit; i++) {
-        calls += spans.calls[i];
-        if (spans.flags[i] & SPAN.merged) merged += spans.calls[i];
+    let [least, most, merged, cell] = [0, 0, 0, 0];
+    for (const thread of this.model.threads.keys()) {
+      const spans = this.spansFor(thread, from, to);
+      for (let depth = 0; depth < laneCount(spans, thread); depth++) {
+        const [first, limit] = spansWithin(spans, thread, depth, from, to);
+        for (let i = first; i < limit; i++) {
+          const isMerged = (spans.flags[i] & SPAN.merged) !== 0;
+          most += spans.calls[i];
+          if (!isMerged || (spans.start[i] >= from && spans.end[i] <= to)) least += spans.calls[i];
+          if (isMerged) [merged, cell] = [merged + spans.calls[i], Math.max(cell, spans.cell)];
+        }
       }
     }
-    return { calls, merged };
+    return { least, most, merged, cell };
   }
 
-  /** @param {{calls: number, merged: number}} census */
-  status({ calls, merged }) {
-    const { cell, depth, depthLimit } = this.timeline;
+  /** @param {ReturnType<TimelineScene['census']>} census */
+  status({ least, most, merged, cell }) {
+    const { depth, depthLimit } = this.spans;
+    const { summary, functions } = this.model;
+    const noun = functions.estimated.includes(1) ? 'timed call' : 'call';
+    const count = `${least < most ? `${formatCount(least)} to ` : ''}${formatCounted(most, noun)}`;
+    const more = summary.served ? 'zoom in for each' : 'view --serve shows each';
     const text = merged
-      ? `${formatCounted(calls, 'call')} here. Those under ${formatDuration(cell)} are merged, but for the slowest.`
-      : `${formatCounted(calls, 'call')} here, none merged.`;
+      ? `${count} here. Those under ${formatDuration(cell)} are merged: ${more}.`
+      : `${count} here, none merged.`;
     if (depth <= depthLimit) return text;
     return `Only ${formatCount(depthLimit)} of ${formatCount(depth)} levels are drawn. ${text}`;
   }

@@ -1,0 +1,65 @@
+// Under view --serve: fetches finer spans for the part of the timeline that is in view.
+
+import { byId } from './dom.js';
+import { readSpans } from './spans.js';
+import { Section } from './unpack.js';
+
+/** How far beyond each side of the window to ask, as a share of it. */
+const DETAIL_MARGIN = 0.1;
+
+/** A section, or null after saying that the server is gone. @param {string} address */
+export async function fetchSection(address) {
+  const offline = byId('offline');
+  try {
+    const response = await fetch(address);
+    offline.hidden = response.ok;
+    return response.ok ? Section.inflate(new Uint8Array(await response.arrayBuffer())) : null;
+  } catch {
+    offline.hidden = false;
+    return null;
+  }
+}
+
+export class DetailFetcher {
+  isBusy = false;
+  /** The last request, so that one that failed is not repeated. */
+  asked = '';
+
+  /**
+   * @param {import('./timeline.js').TimelineScene} scene
+   * @param {() => void} onArrival
+   */
+  constructor(scene, onArrival) {
+    this.scene = scene;
+    this.onArrival = onArrival;
+  }
+
+  /**
+   * One request is out at a time. Its arrival causes a redraw, which asks for the next.
+   * @param {number[]} threads
+   * @param {number} from
+   * @param {number} to
+   */
+  async want(threads, from, to) {
+    const { scene } = this;
+    const { detail } = scene;
+    if (!scene.model.summary.served || scene.spans.cell === 1 || this.isBusy) return;
+    const suffices =
+      detail &&
+      detail.from <= from &&
+      to <= detail.to &&
+      (detail.spans.cell === 1 || to - from > (detail.to - detail.from) * 0.7) &&
+      threads.every((thread) => detail.threads.includes(thread));
+    const margin = (to - from) * DETAIL_MARGIN;
+    const window = { from: Math.max(0, Math.floor(from - margin)), to: Math.ceil(to + margin) };
+    const address = `spans?from=${window.from}&to=${window.to}&threads=${threads}`;
+    if (suffices || address === this.asked) return;
+    this.asked = address;
+    this.isBusy = true;
+    byId('chart').ariaBusy = 'true';
+    const section = await fetchSection(address);
+    if (section) scene.detail = { spans: readSpans(section), threads, ...window };
+    this.isBusy = false;
+    this.onArrival();
+  }
+}
