@@ -15,8 +15,9 @@ struct span name_key(struct span name)
     struct span path = syntax_function(name, &last);
     if (!span_size(path))
         return path;
-    return syntax_is_lambda(&last) || span_starts(last.base, "operator") ? span_of("operator")
-                                                                         : last.base;
+    struct span symbol = last.base;
+    bool is_operator = span_take(&symbol, "operator") && !syntax_is_word(symbol);
+    return is_operator || syntax_is_lambda(&last) ? span_of("operator") : last.base;
 }
 
 /* A * that is a whole item of a list. That of "void (*)(int)" is not. */
@@ -76,8 +77,10 @@ void name_query_read(struct name_query *query, struct span text, bool takes_glob
 
 bool name_is_in_variable(const struct named *function)
 {
+    struct span call = span_of("operator");
     return !function->is_guest && strstr(function->name, "{lambda") &&
-           !strstr(function->name, function->short_name);
+           span_equals(name_key(span_of(function->name)), call) &&
+           !span_equals(name_key(span_of(function->short_name)), call);
 }
 
 size_t name_literals(const struct named *function, struct span literals[3])

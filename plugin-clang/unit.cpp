@@ -5,6 +5,7 @@
 #include <clang/Basic/TargetInfo.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "classes.h"
 #include "instrument.h"
 #include "names.h"
 #include "purity.h"
@@ -16,8 +17,9 @@ namespace ftrace
 bool Unit::is_traceable(const clang::Decl &declaration) const
 {
     const clang::FunctionDecl *function = declaration.getAsFunction();
-    if (function && (function->isImplicit() || function->isDefaulted() || function->isDeleted() ||
-                     function->isConsteval()))
+    if (function &&
+        (function->isImplicit() || (function->isDefaulted() && !is_counted_default(*function)) ||
+         function->isDeleted() || function->isConsteval()))
         return false;
     return !declaration.hasAttr<clang::NakedAttr>() &&
            !declaration.hasAttr<clang::NoInstrumentFunctionAttr>() &&
@@ -46,6 +48,7 @@ bool Unit::describe(const clang::Decl &declaration, const std::string &name, ftr
     ftrace_source_function function;
     ftrace_function_init(&function, name.c_str(), place.isValid() ? place.getFilename() : "",
                          place.isValid() ? place.getLine() : 0);
+    ftrace_function_hold(&function, variable_holding(declaration).c_str());
     bool selected = ftrace_filter_selects(&options.filter, &function);
     if (selected && described.insert(function.symbol).second) {
         bool shared = !sources.isInMainFile(declaration.getLocation());
@@ -106,6 +109,9 @@ void Unit::instrument(llvm::Module &module, Origins &origins)
         if (describe(*body, source ? names.of(*source) : function.getName().str(), site))
             ftrace::instrument(function, Sites(target, site), placement);
     }
+    for (const clang::FunctionDecl *constructor : inline_copiers(compiler.getASTContext()))
+        if (is_traceable(*constructor))
+            definitions.push_back(constructor);
     for (const clang::FunctionDecl *function : definitions)
         if (emitted.insert(function).second)
             describe(*function, names.of(*function), site);

@@ -10,7 +10,7 @@ target_include_directories(ftrace_plugin_common
     PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
 target_include_directories(ftrace_plugin_common SYSTEM PRIVATE ${FTRACE_LIBIBERTY_INCLUDE})
 target_compile_definitions(ftrace_plugin_common PRIVATE HAVE_DECL_BASENAME=1)
-target_link_libraries(ftrace_plugin_common PRIVATE ${FTRACE_LIBIBERTY})
+target_link_libraries(ftrace_plugin_common PRIVATE ftrace_naming ${FTRACE_LIBIBERTY})
 # GCC exports its own libiberty, of another version.
 target_link_options(ftrace_plugin_common INTERFACE LINKER:--exclude-libs,ALL)
 

@@ -2,12 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <libiberty.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "naming/glob.h"
+#include "naming/rule.h"
 #include "text.h"
 
 struct rule_kind {
@@ -17,7 +18,7 @@ struct rule_kind {
 
 struct ftrace_rule {
     const struct rule_kind *kind;
-    char *glob;
+    char *text, *glob; /* as it was written, and from checked_glob() */
 };
 
 static const struct rule_kind *rule_kind_for(const char *key)
@@ -40,7 +41,7 @@ bool ftrace_filter_has_key(const char *key)
 }
 
 /* A copy in which "[]", as in operator[], stands for itself. NULL if a '[' is never closed or the
- * glob ends in a backslash: fnmatch() would quietly match nothing. */
+ * glob ends in a backslash: it would quietly match nothing. */
 static char *checked_glob(const char *glob)
 {
     char *copy = xmalloc(2 * strlen(glob) + 1), *out = copy;
@@ -77,7 +78,7 @@ char *ftrace_filter_add(struct ftrace_filter *filter, const char *key, const cha
             "characters themselves",
             glob, key);
     filter->rules = xrealloc(filter->rules, (filter->count + 1) * sizeof *filter->rules);
-    filter->rules[filter->count++] = (struct ftrace_rule){kind, checked};
+    filter->rules[filter->count++] = (struct ftrace_rule){kind, xstrdup(glob), checked};
     return NULL;
 }
 
@@ -146,29 +147,16 @@ char *ftrace_filter_read(struct ftrace_filter *filter, const char *path)
     return message;
 }
 
-static bool matches_name(const char *glob, const char *name)
-{
-    return fnmatch(glob, name, 0) == 0;
-}
-
-/* The whole path, or any tail of it that starts after a slash. */
-static bool matches_path(const char *glob, const char *path)
-{
-    while (!matches_name(glob, path)) {
-        path = strchr(path, '/');
-        if (!path++)
-            return false;
-    }
-    return true;
-}
-
 static bool rule_matches(const struct ftrace_rule *rule,
                          const struct ftrace_source_function *function)
 {
     if (rule->kind->on_file)
-        return matches_path(rule->glob, function->path) || matches_path(rule->glob, function->file);
-    return matches_name(rule->glob, function->short_name) ||
-           matches_name(rule->glob, function->name);
+        return glob_fits_path(span_of(rule->glob), span_of(function->path)) ||
+               glob_fits_path(span_of(rule->glob), span_of(function->file));
+    struct named named = {
+        .name = function->name, function->short_name, function->file, function->line};
+    return name_selects(rule->text, &named) ||
+           (strcmp(rule->glob, rule->text) != 0 && name_selects(rule->glob, &named));
 }
 
 bool ftrace_filter_selects(const struct ftrace_filter *filter,

@@ -11,6 +11,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "naming/syntax.h"
 #include "paths.h"
 #include "text.h"
 
@@ -100,6 +101,28 @@ void ftrace_function_init(struct ftrace_source_function *function, const char *n
         ftrace_format("%u %zu %s%s", line, strlen(function->name), function->name, function->file);
     write_hash(stpcpy(function->symbol, "__ftrace_"), identity);
     free(identity);
+}
+
+void ftrace_function_hold(struct ftrace_source_function *function, const char *variable)
+{
+    if (!variable || !*variable)
+        return;
+    struct span rest = span_of(function->short_name);
+    struct name_part part, call = {.base = span_of("")}, lambda = call, scope = call;
+    for (; syntax_part(&rest, &part); call = part) {
+        scope = lambda;
+        lambda = call;
+    }
+    if (span_size(rest) || !syntax_is_lambda(&lambda))
+        return;
+    /* Outside a function, the variable may already be the lambda's scope. */
+    bool is_scope = span_equals(scope.base, span_of(variable)) && !span_size(scope.parameters);
+    const char *end = is_scope ? scope.base.at : lambda.base.at;
+    char *name =
+        ftrace_format("%.*s%s%.*s", (int)(end - function->short_name), function->short_name,
+                      variable, (int)span_size(call.arguments), call.arguments.at);
+    free(function->short_name);
+    function->short_name = shortened(name);
 }
 
 void ftrace_function_free(struct ftrace_source_function *function)

@@ -25,6 +25,9 @@ struct ftrace_source_function {
  * is that of the function's name in its definition, or of the macro use that made it. */
 void ftrace_function_init(struct ftrace_source_function *function, const char *name,
                           const char *file, unsigned line);
+/* Gives a lambda the short name of the variable that holds it, as "main::hot". With NULL or "" it
+ * does nothing. */
+void ftrace_function_hold(struct ftrace_source_function *function, const char *variable);
 void ftrace_function_free(struct ftrace_source_function *function);
 
 #ifdef __cplusplus

@@ -32,8 +32,8 @@ function(ftrace_gcc_back_end compiler problem)
     endif()
 
     add_library(${name} MODULE
-        functions.cpp fuse.cpp inlined.cpp loops.cpp place.cpp plugin.cpp purity.cpp sites.cpp
-        tail_calls.cpp unwind.cpp weights.cpp)
+        classes.cpp functions.cpp fuse.cpp inlined.cpp loops.cpp place.cpp plugin.cpp purity.cpp
+        sites.cpp tail_calls.cpp unwind.cpp weights.cpp)
     # GCC's headers take far longer to compile than any of these files.
     set_target_properties(${name} PROPERTIES
         PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR} CXX_STANDARD 17

@@ -1,5 +1,6 @@
 #include "functions.h"
 
+#include "classes.h"
 #include "plugin.h"
 
 namespace ftrace
@@ -29,7 +30,8 @@ bool is_compiler_made(tree declaration)
     if (DECL_ARTIFICIAL(declaration))
         return !DECL_LAMBDA_FUNCTION_P(declaration);
     const cgraph_node *node = cgraph_node::get(declaration);
-    return (node && node->thunk) || has_prefix(name, "__dt_del ") || is_defaulted(declaration);
+    return (node && node->thunk) || has_prefix(name, "__dt_del ") ||
+           (is_defaulted(declaration) && !is_counted_default(declaration));
 }
 
 bool wants_sites(tree declaration)
@@ -82,6 +84,7 @@ const std::string &describe(tree declaration)
     const char *file = place.file ? place.file : main_input_filename;
     ftrace_source_function function;
     ftrace_function_init(&function, mangled_or_plain_name(declaration), file, place.line);
+    ftrace_function_hold(&function, variable_holding(declaration));
     if (ftrace_filter_selects(&options.filter, &function)) {
         emit_descriptor(function,
                         DECL_COMDAT(declaration) || strcmp(file, main_input_filename) != 0);
@@ -156,6 +159,8 @@ void describe_functions()
         if ((node->definition || nested_function_origin(node)) && !node->alias)
             describe(node->decl);
     }
+    for (tree constructor : inline_copiers())
+        describe(constructor);
 }
 
 void choose_descriptor(tree declaration)

@@ -3,6 +3,7 @@
 
 #include <plugin-version.h>
 
+#include "classes.h"
 #include "gcc_triple.h"
 #include "paths.h"
 
@@ -138,6 +139,7 @@ void install(const char *plugin)
     register_callback(plugin, PLUGIN_INFO, nullptr, &about);
     register_callback(plugin, PLUGIN_FINISH_PARSE_FUNCTION, on_definition, nullptr);
     register_callback(plugin, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
+    watch_variables(plugin);
     const int every_instance = 0;
     for (const Step &step : steps) {
         register_pass_info position = {new StepPass(step), step.neighbour, every_instance,

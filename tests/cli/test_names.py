@@ -37,6 +37,7 @@ COUNTS = {
     "detail::inner": 28, "other::inner": 0,
     "app::run::{lambda#1}": 21, "app::run(int)::{lambda(int)#1}::operator()": 21,
     place("auto hot"): 21, place("auto generic"): 22, place("unheld"): 23,
+    "hot": 21, "app::run::hot(int)": 21, "generic": 22, "generic<double>": 12,
     "run::{lambda(long)}": 23, "run::{lambda}(*)": 66,
     '"app::over(int)"': 1, '"names.cpp":"shared()"': 27,
 }

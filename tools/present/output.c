@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "analysis/names.h"
 #include "analysis/shorten.h"
 #include "base/bytes.h"
 #include "base/text.h"
@@ -142,6 +143,11 @@ const char *output_function(const struct trace_function *function, uint32_t dept
     line.count = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         bytes_add(&line, parts[i], strlen(parts[i]));
+    struct named named = names_describe(function);
+    if (name_is_in_variable(&named)) {
+        struct span variable = name_key(span_of(function->short_name));
+        bytes_print(&line, " [%.*s]", (int)span_size(variable), variable.at);
+    }
     bytes_add_text(&line, after);
     return (const char *)line.items;
 }
