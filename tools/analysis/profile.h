@@ -19,15 +19,15 @@ struct profile_row {
     /* The index of the thread or process, or of the first function of the file, module or template.
      */
     uint32_t group;
+    uint32_t flags_seen;    /* those of all its pieces together */
+    bool is_estimated;      /* its inclusive time does not rest on its own entries and exits */
+    bool has_unknown_calls; /* the selectors ask what counts cannot tell: `calls` is an estimate */
     uint64_t calls;
     struct times inclusive, exclusive; /* inclusive counts a recursive function's time once */
     /* Of whole calls, in the selection's `call_time`. Empty if some calls were only counted, and
      * the sum is then the estimated length of one call, or 0. */
     struct histogram durations;
     uint64_t durations_sum;
-    uint32_t flags_seen;    /* those of all its pieces together */
-    bool is_estimated;      /* its inclusive time does not rest on its own entries and exits */
-    bool has_unknown_calls; /* the selectors ask what counts cannot tell: `calls` is an estimate */
 };
 
 struct profile {

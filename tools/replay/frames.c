@@ -87,6 +87,8 @@ static void show_again(struct player *player, struct frame *frame, bool was_show
         frame->call.flags = CALL_CONTINUED;
         frame->is_clipped = true;
     }
+    if (frame->is_estimated)
+        frame->call.flags |= CALL_ESTIMATED;
     frames_show(player, frame);
 }
 
@@ -141,18 +143,36 @@ void frames_close(struct player *player, size_t index, enum close how)
 
 void frames_estimate(struct player *player, const uint32_t *functions, size_t count)
 {
-    assert(player->samples);
     size_t base = frames_top_timed(player), same = 0;
     while (same < count && base + same < player->depth &&
            player->frames[base + same + 1].call.function == functions[same])
         same++;
-    while (player->depth > base + same)
-        finish(player, &player->frames[player->depth--], CLOSE_RETURNED);
-    for (struct frame *frame; same < count && (frame = frames_push(player, functions[same], 0, 0));
-         same++) {
+    /* There are several of these for each event, so they skip all that only whole calls need. */
+    const uint64_t now_ns = player->now_ns;
+    const struct times clocks = {player->clocks.wall, player->clocks.cpu};
+    for (struct frame *top = &player->frames[player->depth], *kept = &player->frames[base + same];
+         top > kept; top--) {
+        if (is_shown(top)) {
+            frames_total(player, &top->call, now_ns, clocks);
+            player->consumer.leave(player->context, &top->call);
+        }
+    }
+    player->depth = base + same;
+    count = MIN(count, FORMAT_DEPTH_LIMIT - MIN(base, FORMAT_DEPTH_LIMIT));
+    while (base + count >= player->capacity)
+        frames_grow(player);
+    for (struct frame *frame = &player->frames[player->depth + 1]; same < count; same++, frame++) {
+        frame->call.function = functions[same];
+        frame->call.thread = player->thread;
+        frame->call.flags = CALL_ESTIMATED;
+        frame->call.id = 0;
+        frame->is_counted = frame->has_pieces = false;
         frame->is_estimated = true;
-        frame->is_counted = false;
-        frames_show(player, frame);
+        if (frames_may_show(player, frame))
+            frames_begin(player, frame, frame[-1].shown, now_ns, clocks);
+        else
+            frame->shown = frame[-1].shown;
+        player->depth++;
     }
 }
 

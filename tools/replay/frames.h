@@ -56,19 +56,26 @@ static inline void frames_begin(struct player *player, struct frame *frame, stru
         player->consumer.enter(player->context, call);
 }
 
-/* Begins a piece, if the options let it be seen. */
-static inline void frames_show(struct player *player, struct frame *frame)
+static inline bool frames_may_show(const struct player *player, const struct frame *frame)
 {
     const struct replay_options *options = player->options;
+    const struct call *caller = frame[-1].shown;
+    return player->phase == IN_WINDOW &&
+           (!options->max_depth || (caller ? caller->depth + 1 : 0) < options->max_depth) &&
+           (!options->functions || options->functions[frame->call.function]);
+}
+
+/* Begins a piece, if the options let it be seen. */
+static inline __attribute__((always_inline)) void frames_show(struct player *player,
+                                                              struct frame *frame)
+{
     struct call *caller = frame[-1].shown;
-    if (player->phase != IN_WINDOW || (caller ? caller->depth + 1 : 0) > options->max_depth - 1 ||
-        (options->functions && !options->functions[frame->call.function])) {
+    if (!frames_may_show(player, frame)) {
         frame->shown = caller;
         return;
     }
-    if (frame->is_estimated)
-        frame->call.flags |= CALL_ESTIMATED;
-    if (player->now_ns >= player->hiding_from_ns || (caller && caller->flags & CALL_ESTIMATED))
+    if (player->now_ns >= player->hiding_from_ns ||
+        (player->samples && caller && caller->flags & CALL_ESTIMATED))
         frame->call.flags |= CALL_CALLER_ESTIMATED;
     frames_begin(player, frame, caller, player->now_ns, player->clocks);
 }
