@@ -239,8 +239,11 @@ void samples_pass(struct player *player, uint64_t ns, struct times charged)
 void samples_pass_late(struct player *player, const struct stored_block *block)
 {
     const struct trace_store *store = player->trace->store;
-    uint64_t ns = store_ticks_to_ns(&store->files.items[block->body.file],
-                                    block->is_empty ? block->head.ticks : block->late_ticks);
+    const struct stored_file *file = &store->files.items[block->body.file];
+    uint64_t first = block->head.first_tick;
+    uint64_t ns = block->is_empty ? store_tick_time(file, first + block->head.ticks) -
+                                        store_tick_time(file, first)
+                                  : store_ticks_to_ns(file, block->late_ticks);
     bool is_last =
         block + 1 == store->blocks.items + store->blocks.count || block[1].thread != block->thread;
     window_charge(player, 0, (struct times){0}); /* the window may begin here */
