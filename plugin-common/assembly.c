@@ -24,14 +24,16 @@ const struct ftrace_target *ftrace_target_for(const char *triple)
 }
 
 /* A site opens with a comment, the same on every target, from which later passes read it back:
- * the prefix, a digit for the kind, a letter for the form, a space and the descriptor. */
+ * the prefix, a digit for the kind, a letter for the form, a space and the descriptor. The letter
+ * is a capital if the function calls nothing. */
 #define SITE_PREFIX "/* ftrace "
 
 char *ftrace_site_text(const struct ftrace_target *target, const struct ftrace_site *site)
 {
     char *code = target->site(site);
-    char *text = ftrace_format(SITE_PREFIX "%d%c %s */\n%s", site->kind, site->branch ? 'b' : 'p',
-                               site->descriptor, code);
+    char *text =
+        ftrace_format(SITE_PREFIX "%d%c %s */\n%s", site->kind,
+                      "pbPB"[site->branch + 2 * site->calls_nothing], site -> descriptor, code);
     free(code);
     return text;
 }
@@ -46,7 +48,9 @@ bool ftrace_site_parse(const char *text, struct ftrace_site *site)
     size_t length = strcspn(text + 3, " ");
     if (length >= sizeof site->descriptor)
         return false;
-    *site = (struct ftrace_site){.kind = text[0] - '0', .branch = text[1] == 'b'};
+    *site = (struct ftrace_site){.kind = text[0] - '0',
+                                 .branch = text[1] == 'b' || text[1] == 'B',
+                                 .calls_nothing = text[1] == 'P' || text[1] == 'B'};
     memcpy(site->descriptor, text + 3, length);
     return true;
 }

@@ -4,13 +4,14 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c os/linux/*.c arch/*.c arch/${arch}/*.c arch/${arch}/*.S)
-list(FILTER sources EXCLUDE REGEX "/(real_(shared|static)\\.c|interpose\\.S)$")
-set_source_files_properties(event.c tape.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+list(FILTER sources EXCLUDE REGEX "/(real_(shared|static)\\.c|interpose\\.S|no_in_line\\.c)$")
+set_source_files_properties(event.c tape.c tape_head.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 
 # Whatever flags the surrounding project has, the runtime is optimised and is not itself traced.
 set(CMAKE_C_FLAGS "")
 add_compile_options(-O2 -g -fPIC -fvisibility=hidden -fno-stack-protector -U_FORTIFY_SOURCE
     -fno-strict-aliasing -fno-lto)
+add_compile_definitions($<$<BOOL:${FTRACE_SANITIZE}>:FTRACE_DEBUG>)
 add_subdirectory(jit)
 # The library is marked for branch protection and shadow stacks only if all of it is, which the C
 # library's start files and libgcc's atomics need not be. It has no use for either.
@@ -26,8 +27,13 @@ endif()
 include_directories(. include os/linux arch/${arch})
 add_library(ftrace_runtime_objects OBJECT ${sources})
 
+# Counting in line needs stand-ins that only the loader can put in place.
+file(GLOB in_line CONFIGURE_DEPENDS arch/${arch}/in_line/*.[cS])
+if(NOT in_line)
+    set(in_line no_in_line.c)
+endif()
 add_library(ftrace_runtime SHARED $<TARGET_OBJECTS:ftrace_runtime_objects>
-    os/linux/real_shared.c arch/${arch}/interpose.S)
+    os/linux/real_shared.c arch/${arch}/interpose.S ${in_line})
 set_target_properties(ftrace_runtime PROPERTIES
     OUTPUT_NAME ftrace LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR} LINKER_LANGUAGE C)
 target_link_options(ftrace_runtime PRIVATE -nostartfiles
@@ -35,7 +41,8 @@ target_link_options(ftrace_runtime PRIVATE -nostartfiles
 
 # One object with its internal names made local, so that none can clash with a program's. The
 # sampler knows its code by the section's name.
-add_library(ftrace_runtime_wrappers OBJECT os/linux/real_static.c arch/${arch}/interpose.S)
+add_library(ftrace_runtime_wrappers OBJECT os/linux/real_static.c arch/${arch}/interpose.S
+    no_in_line.c)
 target_compile_definitions(ftrace_runtime_wrappers PRIVATE FTRACE_STATIC)
 set(objects $<TARGET_OBJECTS:ftrace_runtime_objects> $<TARGET_OBJECTS:ftrace_runtime_wrappers>)
 add_custom_command(OUTPUT ${FTRACE_LIB_DIR}/libftrace.a

@@ -2,9 +2,9 @@
 #ifndef FTRACE_CALIBRATE_H
 #define FTRACE_CALIBRATE_H
 
-#include <stdint.h>
+#include "recording.h"
 
 /* In 1/256 ticks; 0 if it could not be measured. Heavy code. */
-uint64_t calibrate_hook(void);
+uint64_t calibrate_hook(const struct recording *recording);
 
 #endif

@@ -2,56 +2,74 @@
 
 #include <string.h>
 
-#include "catalog.h"
+#include "function.h"
+#include "in_line.h"
 #include "log.h"
+#include "loss.h"
 #include "os.h"
-#include "runtime.h"
+#include "recording.h"
 
-static struct counter_set *sets;
+static struct tally *program_tallies;
 
-static uint64_t *program_page(struct thread *thread, uint32_t page)
+struct tally *counters_for_program(struct thread *thread)
 {
-    if (!thread->counter_set && (thread->counter_set = os_allocate(sizeof *sets))) {
-        thread->counter_set->next = sets;
-        sets = thread->counter_set;
+    if (!thread->program_tally && (thread->program_tally = os_allocate(sizeof(struct tally)))) {
+        thread->program_tally->next = program_tallies;
+        PUBLISH(program_tallies, thread->program_tally);
     }
-    struct counter_set *set = thread->counter_set;
-    if (set && !set->pages[page])
-        set->pages[page] = os_allocate(COUNTER_PAGE_SIZE * sizeof(uint64_t));
-    if (!set || !set->pages[page])
-        runtime_lose(LOSS_MEMORY);
-    return set ? set->pages[page] : NULL;
+    if (!thread->program_tally)
+        loss_add(LOSS_MEMORY);
+    return thread->program_tally;
 }
 
-static uint64_t *recorder_page(struct thread *thread, uint32_t page)
+static bool take_from_recorder(struct thread *thread, uint32_t first, uint32_t pages,
+                               bool may_refuse)
 {
     uint32_t chunk;
-    if (!thread->recorder_counters[page] &&
-        (thread->recorder_counters[page] = runtime.sink->take_counters(thread, &chunk))) {
-        log_pause(thread);
-        log_note(thread, NOTE_COUNTERS, page << 16 | chunk);
-        log_resume(thread);
+    char *counters =
+        (char *)thread->recording->sink->take_counters(thread, pages, may_refuse, &chunk);
+    if (!counters)
+        return false;
+    log_pause(thread);
+    for (uint32_t i = 0; i < pages; i++) {
+        log_note(thread, NOTE_COUNTERS, (first + i) << 16 | (chunk + i));
+        thread->stream.tally.pages[first + i] = (uint64_t *)(counters + (size_t)i * COUNTER_STRIDE);
     }
-    return thread->recorder_counters[page];
+    log_resume(thread);
+    return true;
 }
 
-void counters_add_page(struct thread *thread, uint32_t page)
+void counters_add_page(struct thread *thread, const struct plan *plan, uint32_t page)
 {
-    process_lock();
-    runtime_refresh_locked(thread);
-    uint64_t *for_program = thread->counts_for_program ? program_page(thread, page) : NULL;
-    uint64_t *for_recorder = thread->counts_for_recorder ? recorder_page(thread, page) : NULL;
+    struct tally *recording = thread->tallies[FOR_RECORDING];
+    struct tally *program = thread->tallies[FOR_PROGRAM];
+    if (recording && !recording->pages[page])
+        take_from_recorder(thread, page, 1, false);
+    if (program && !program->pages[page] &&
+        !(program->pages[page] = os_allocate(COUNTER_PAGE_SIZE * sizeof(uint64_t))))
+        loss_add(LOSS_MEMORY);
     thread->has_counter_page[page] = true;
     /* A stub does one thing, and would never notice the recorder's toggle going off. */
-    if (thread->logs + thread->counts_for_program + thread->counts_for_recorder == 1 &&
-        runtime.toggles % 2 == 0)
-        thread->fast_counters[page] = for_program ? for_program : for_recorder;
-    process_unlock();
+    if (recording && !program && plan->toggles % 2 == 0)
+        thread->fast_counters[page] = recording->pages[page];
+    else if (program && thread->policy == POLICY_OFF)
+        thread->fast_counters[page] = program->pages[page];
+}
+
+bool counters_place_in_line(struct thread *thread, uint32_t pages)
+{
+    if (thread->stream.in_line_pages >= pages)
+        return true;
+    if (!take_from_recorder(thread, 0, pages, true) ||
+        !in_line_set_base(thread->stream.tally.pages[0]))
+        return false;
+    thread->stream.in_line_pages = pages;
+    return true;
 }
 
 void counters_disarm(struct thread *thread)
 {
-    for (uint32_t page = 0; page <= (catalog_id_limit() - 1) >> COUNTER_PAGE_SHIFT; page++) {
+    for (uint32_t page = 0; page <= (function_id_limit() - 1) >> COUNTER_PAGE_SHIFT; page++) {
         thread->fast_counters[page] = NULL;
         thread->has_counter_page[page] = false;
     }
@@ -60,9 +78,9 @@ void counters_disarm(struct thread *thread)
 void counters_sum(uint64_t *sums, uint32_t id_limit)
 {
     memset(sums, 0, id_limit * sizeof *sums);
-    for (const struct counter_set *set = sets; set; set = set->next) {
+    for (const struct tally *tally = program_tallies; tally; tally = tally->next) {
         for (uint32_t first = 0; first < id_limit; first += COUNTER_PAGE_SIZE) {
-            const volatile uint64_t *page = set->pages[first >> COUNTER_PAGE_SHIFT];
+            const volatile uint64_t *page = tally->pages[first >> COUNTER_PAGE_SHIFT];
             for (uint32_t i = 0; page && i < COUNTER_PAGE_SIZE && first + i < id_limit; i++)
                 sums[first + i] += page[i];
         }

@@ -3,8 +3,10 @@
 #include <ftrace.h>
 #include <stdlib.h>
 
+#include "control.h"
 #include "counters.h"
 #include "lookup.h"
+#include "loss.h"
 #include "os.h"
 #include "runtime.h"
 
@@ -17,17 +19,19 @@ static struct sums at_begin, latest;
 
 static bool take_sums(struct sums *sums)
 {
-    uint32_t count = catalog_id_limit();
+    uint32_t count = function_id_limit();
     if (count != sums->count) {
-        if (sums->by_id)
-            os_free(sums->by_id, sums->count * sizeof *sums->by_id);
-        sums->by_id = os_allocate(count * sizeof *sums->by_id);
-        sums->count = sums->by_id ? count : 0;
+        struct sums old = *sums;
+        PUBLISH(sums->count, 0);
+        PUBLISH(sums->by_id, os_allocate(count * sizeof *sums->by_id));
+        PUBLISH(sums->count, sums->by_id ? count : 0);
+        if (old.by_id)
+            os_free(old.by_id, old.count * sizeof *old.by_id);
     }
     if (sums->by_id)
         counters_sum(sums->by_id, count);
     else
-        runtime_lose(LOSS_MEMORY);
+        loss_add(LOSS_MEMORY);
     return sums->by_id != NULL;
 }
 
@@ -35,10 +39,11 @@ static void set_counting(struct thread *thread, void *argument)
 {
     bool is_counting = *(const bool *)argument;
     process_lock();
-    runtime_seek_sink();
-    if (runtime.is_counting && !is_counting)
+    control_seek(thread);
+    if (wishes.counts_for_program && !is_counting)
         take_sums(&latest);
-    runtime_apply(thread, is_counting);
+    wishes.counts_for_program = is_counting;
+    control_apply(thread);
     if (is_counting)
         take_sums(&at_begin);
     process_unlock();
@@ -71,13 +76,13 @@ struct question {
 
 static const char *reason_for_no_counts(void)
 {
-    if (runtime.losses & LOSS_CODE_NOT_WRITABLE)
+    if (loss_all() & LOSS_CODE_NOT_WRITABLE)
         return "the process may not change its own code. Build with "
                "-fplugin-arg-ftrace-sites=branch";
-    if (runtime.losses & LOSS_BREAKPOINT)
+    if (loss_all() & LOSS_BREAKPOINT)
         return "a debugger's breakpoint covers a site. Set it past the function's first "
                "instruction";
-    if (runtime.losses & (LOSS_MEMORY | LOSS_FUNCTIONS | LOSS_NEWER_ABI))
+    if (loss_all() & (LOSS_MEMORY | LOSS_FUNCTIONS | LOSS_NEWER_ABI))
         return "ftrace ran out of memory or ids, or met code built by a newer ftrace";
     return at_begin.by_id ? NULL : "ftrace_count_begin() has not been called";
 }
@@ -101,7 +106,7 @@ static void answer(struct thread *thread, void *argument)
 {
     struct question *question = argument;
     process_lock();
-    if (runtime.is_counting)
+    if (wishes.counts_for_program)
         take_sums(&latest);
     const char *reason = reason_for_no_counts();
     if (!reason)

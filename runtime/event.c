@@ -3,18 +3,20 @@
 
 #include <stdatomic.h>
 
-#include "arch.h"
+#include "budget.h"
+#include "chunk.h"
 #include "counters.h"
+#include "follow.h"
 #include "log.h"
 #include "module.h"
 #include "os.h"
-#include "runtime.h"
 #include "tape.h"
+#include "tape_head.h"
 
 _Static_assert(FTRACE_SITE_ENTER + EVENT_ENTER == EVENT_ENTER &&
                    FTRACE_SITE_EXIT + EVENT_ENTER == EVENT_EXIT &&
                    FTRACE_SITE_LEAF + EVENT_ENTER == EVENT_LEAF,
-               "event_site_word() maps one to the other");
+               "site_word() maps one to the other");
 
 struct pending_word {
     uint64_t word;
@@ -24,7 +26,13 @@ struct pending_word {
 static void refresh(struct thread *thread, void *unused)
 {
     (void)unused;
-    runtime_refresh(thread);
+    if (follow_is_due(thread))
+        follow_plan(thread);
+    if (thread->policy != POLICY_TIME || !thread->recording->budget)
+        return;
+    budget_review(thread);
+    if (follow_is_due(thread))
+        follow_plan(thread);
 }
 
 /* NULL inside the runtime. */
@@ -33,7 +41,7 @@ static struct thread *current_thread(void)
     struct thread *thread = os_self();
     if (thread == &thread_busy)
         return NULL;
-    if (!thread->is_stand_in && runtime_is_stale(thread))
+    if (!thread->is_stand_in && follow_is_due(thread))
         thread_run(refresh, NULL);
     return os_self();
 }
@@ -41,36 +49,35 @@ static struct thread *current_thread(void)
 static void write_pending(struct thread *thread, void *argument)
 {
     const struct pending_word *pending = argument;
-    if (runtime_is_stale(thread))
-        runtime_refresh(thread);
-    if (thread->logs)
+    refresh(thread, NULL);
+    if (thread->policy == POLICY_TIME)
         log_word(thread, pending->word, pending->is_timed);
 }
 
-static uint64_t read_clock(const struct thread *thread)
+static uint64_t read_clock(const struct recording *recording)
 {
-    switch (runtime.sink->clock) {
+    switch (recording->clock) {
     case EVENT_CLOCK_CYCLES:
         return arch_ticks();
     case EVENT_CLOCK_SAMPLED:
-        return *thread->sampled_clock;
+        return *(const volatile uint64_t *)recording->sampled_clock;
     default:
         return os_monotonic_ns();
     }
 }
 
-/* What the assembly hooks do. The cursor was read before the clock, so a handler that logs a later
- * time in between also takes the slot. */
+/* The cursor was read before the clock, so a handler that logs a later time in between also takes
+ * the slot. */
 static inline bool try_append(struct thread *thread, uint64_t cursor, uint64_t word, bool is_timed)
 {
-    uint64_t *slot = (uint64_t *)(thread->base + (uint32_t)cursor);
-    uint64_t now = is_timed ? read_clock(thread) : 0;
-    if (!(cursor >> 32) || (is_timed && now - thread->last_tick >= runtime.gap) ||
-        !arch_swap_if(slot, cursor, word | now << EVENT_TIME_SHIFT))
+    const struct recording *recording = *(struct recording *volatile *)&thread->recording;
+    if (!is_timed || !recording)
+        return recording && chunk_append(thread, cursor, word);
+    uint64_t now = read_clock(recording);
+    if (now - thread->last_tick >= recording->gap ||
+        !chunk_append(thread, cursor, word | now << EVENT_TIME_SHIFT))
         return false;
-    thread->cursor = cursor + sizeof word;
-    if (is_timed)
-        thread->last_tick = now;
+    thread->last_tick = now;
     return true;
 }
 
@@ -78,9 +85,10 @@ static inline bool try_append(struct thread *thread, uint64_t cursor, uint64_t w
  * which some may be in the stream and the rest on the tape. */
 static void append(struct thread *thread, uint64_t word, bool is_timed)
 {
-    uint64_t cursor = thread->cursor, position = thread->tape ? tape_news(thread) : 0;
+    uint64_t cursor = thread->cursor;
+    uint64_t position = thread->stream.tape ? tape_head_news(&thread->stream) : 0;
     if (position && try_append(thread, cursor, note_word(NOTE_TAPE_AT, position), false)) {
-        thread->tape_noted = position;
+        thread->stream.tape_noted = position;
         cursor += sizeof word;
         position = 0;
     }
@@ -90,8 +98,8 @@ static void append(struct thread *thread, uint64_t word, bool is_timed)
 
 struct thread *event_logger(void)
 {
-    struct thread *thread = runtime.is_recording ? current_thread() : NULL;
-    return thread && thread->logs ? thread : NULL;
+    struct thread *thread = plan_in_force->policy == POLICY_TIME ? current_thread() : NULL;
+    return thread && thread->policy == POLICY_TIME ? thread : NULL;
 }
 
 void event_note(struct thread *thread, enum note note, uint64_t value)
@@ -104,27 +112,56 @@ void event_timed_note(struct thread *thread, enum note note, uint64_t value)
     append(thread, note_word(note, low_bits(value, NOTE_TIMED_VALUE_BITS)), true);
 }
 
-void event_switch(struct thread *thread, enum note note, uint64_t argument, bool is_switch)
+void event_fiber_switch(struct thread *thread, enum note note, uint64_t argument, bool is_switch)
 {
     event_note(thread, NOTE_ARGUMENT, argument);
     event_timed_note(thread, note,
-                     is_switch || this_process->switches ? ++this_process->switches : 0);
+                     is_switch || this_process->fiber_switches ? ++this_process->fiber_switches
+                                                               : 0);
 }
 
 static void add_counter_page(struct thread *thread, void *argument)
 {
-    counters_add_page(thread, *(const uint32_t *)argument);
+    process_lock();
+    follow_plan_locked(thread);
+    counters_add_page(thread, plan_in_force, *(const uint32_t *)argument);
+    process_unlock();
 }
 
-static void count(struct thread *thread, uint32_t function)
+static void count(struct thread *thread, enum tally_owner owner, uint32_t function)
 {
-    uint32_t page = function >> COUNTER_PAGE_SHIFT, index = function % COUNTER_PAGE_SIZE;
+    uint32_t page = function >> COUNTER_PAGE_SHIFT;
     if (!thread->has_counter_page[page])
         thread_run(add_counter_page, &page);
-    if (thread->counts_for_recorder && thread->recorder_counters[page])
-        arch_increment(&thread->recorder_counters[page][index]);
-    if (thread->counts_for_program && thread->counter_set && thread->counter_set->pages[page])
-        arch_increment(&thread->counter_set->pages[page][index]);
+    const struct tally *tally = *(struct tally *volatile *)&thread->tallies[owner];
+    uint64_t *counters = tally ? *(uint64_t *const volatile *)&tally->pages[page] : NULL;
+    if (counters)
+        arch_increment(&counters[function % COUNTER_PAGE_SIZE]);
+}
+
+/* The current thread, and the function's limit in the plan that the thread follows. */
+static inline struct thread *thread_with_limit(uint32_t function, enum policy *limit)
+{
+    for (;;) {
+        struct thread *thread = current_thread();
+        const struct plan *plan = plan_in_force;
+        *limit = POLICY_TIME;
+        if (!thread || thread->is_stand_in || !plan->limits)
+            return thread;
+        *limit = plan_limit(plan, function);
+        atomic_thread_fence(memory_order_acquire);
+        if (thread->generation == plan_in_force->generation || !thread->generation)
+            return thread;
+    }
+}
+
+enum policy event_policy(uint32_t function)
+{
+    enum policy limit;
+    const struct thread *thread = thread_with_limit(function, &limit);
+    if (!thread)
+        return POLICY_OFF;
+    return limit < thread->policy ? limit : thread->policy;
 }
 
 static void log_other_site(struct thread *thread, uint32_t word, uintptr_t stack, uintptr_t address)
@@ -138,6 +175,13 @@ static void log_other_site(struct thread *thread, uint32_t word, uintptr_t stack
     case FTRACE_SITE_LAND:
         event_timed_note(thread, NOTE_LAND, function);
         break;
+    case FTRACE_SITE_UNWIND:
+        event_timed_note(thread, NOTE_SITE,
+                         (uint64_t)FTRACE_SITE_UNWIND << 32 | event_stack_bits(stack));
+        break;
+    case FTRACE_SITE_TAIL:
+        event_timed_note(thread, NOTE_SITE, (uint64_t)FTRACE_SITE_TAIL << 32 | function);
+        break;
     default:
         /* Inlined frames share a stack pointer, so the key has the site in it too. It is odd, and
          * so never that of a mark left by setjmp itself. */
@@ -148,21 +192,27 @@ static void log_other_site(struct thread *thread, uint32_t word, uintptr_t stack
 
 void event_from_site(uint32_t word, uintptr_t stack, uintptr_t address)
 {
-    struct thread *thread = current_thread();
-    if (!thread)
-        return;
     if (word & WORD_OTHER) {
-        if (thread->logs)
+        struct thread *thread = current_thread();
+        if (thread && thread->policy == POLICY_TIME)
             log_other_site(thread, word, stack, address);
         return;
     }
-    if ((word & 3) != EVENT_EXIT && (thread->counts_for_recorder || thread->counts_for_program))
-        count(thread, word >> EVENT_FUNCTION_SHIFT);
-    if (!thread->logs)
+    uint32_t function = word >> EVENT_FUNCTION_SHIFT;
+    enum policy limit;
+    struct thread *thread = thread_with_limit(function, &limit);
+    if (!thread || limit == POLICY_OFF)
         return;
-    append(thread, word | event_stack_bits(stack) << EVENT_STACK_SHIFT, true);
-    if (runtime.uses_tapes)
-        tape_arm(thread, stack);
+    enum policy policy = limit < thread->policy ? limit : thread->policy;
+    if ((word & 3) != EVENT_EXIT && thread->tallies[FOR_PROGRAM])
+        count(thread, FOR_PROGRAM, function);
+    if ((word & 3) != EVENT_EXIT && policy == POLICY_COUNT)
+        count(thread, FOR_RECORDING, function);
+    if (policy == POLICY_TIME) {
+        append(thread, word | event_stack_bits(stack) << EVENT_STACK_SHIFT, true);
+        if (ARCH_HAS_TAPE && !thread->stream.lacks_tape)
+            tape_arm(thread, stack);
+    }
 }
 
 void event_from_branch_site(uintptr_t target, uintptr_t stack, uintptr_t address)
@@ -174,10 +224,11 @@ void event_from_branch_site(uintptr_t target, uintptr_t stack, uintptr_t address
         size_t index = (target - (uintptr_t)module->functions) / sizeof *module->functions;
         if (index >= module->function_count || !module->first_id)
             continue;
-        unsigned kind = target % sizeof *module->functions;
-        if (!module->is_excluded[index] || kind == FTRACE_SITE_ARRIVE)
-            event_from_site(event_site_word(module->first_id + (uint32_t)index, kind), stack,
-                            address);
+        uint32_t id = module->first_id + (uint32_t)index;
+        enum ftrace_site_kind kind = ftrace_site_kind_of(target % sizeof *module->functions);
+        if ((kind != FTRACE_SITE_REENTER && kind != FTRACE_SITE_TAIL) ||
+            event_policy(id) == POLICY_TIME)
+            event_from_site(site_word(id, kind), stack, address);
         return;
     }
 }

@@ -32,6 +32,9 @@
 #ifndef __ASSEMBLER__
 #include <stdint.h>
 
+/* What a recording keeps of a function. Each holds all that the one before it does. */
+enum policy { POLICY_OFF, POLICY_COUNT, POLICY_TIME };
+
 enum note {
     /* Plain notes. */
     NOTE_END = 1,     /* the chunk ends here */
@@ -48,10 +51,11 @@ enum note {
     NOTE_FORK,        /* a number for the child to claim this stack by */
     NOTE_INHERIT,     /* that number */
     NOTE_CUT,         /* recording stopped at the last NOTE_TIME; the value counts such stops */
-    NOTE_COUNTERS,    /* page << 16 | chunk: where this thread counts, in count mode */
+    NOTE_COUNTERS,    /* page << 16 | chunk: where this thread counts */
     NOTE_GUEST_FIBER, /* the one that was running as recording began */
     NOTE_TAPE,        /* the chunk + 1 that is the thread's next tape, or 0: it is done with this */
     NOTE_TAPE_AT,     /* the events on its tapes up to this position come here */
+    NOTE_PLAN,        /* revision << 2 | enum policy: the plan that the thread now follows */
 
     NOTE_FIRST_TIMED = 20,
     NOTE_REENTER = NOTE_FIRST_TIMED, /* a function; argument: `stack` bits */
@@ -63,9 +67,11 @@ enum note {
     NOTE_GUEST_SWITCH,               /* argument: the fiber. See below */
     NOTE_THREAD_EXIT,
     NOTE_ALIVE, /* only the time */
+    NOTE_SITE =
+        30, /* enum ftrace_site_kind << 32 | the `stack` bits of an UNWIND, or a TAIL's function */
 };
-/* A fiber may resume on another thread, so switches carry a sequence number that counts from 1
- * through the process, modulo 2^38. It is 0 in a process that has never switched stacks. */
+/* A fiber may resume on another thread, so fiber switches carry a sequence number that counts from
+ * 1 through the process, modulo 2^38. It is 0 in a process that has never switched stacks. */
 
 #define NOTE_TIMED_VALUE_BITS 38
 #define NOTE_VALUE_BITS 56
@@ -105,9 +111,11 @@ enum blob {
     BLOB_THREAD = 1, /* struct blob_thread, process name, thread name. First in every stream */
     BLOB_FUNCTION,   /* struct blob_function, name, short name, file, module */
     BLOB_SNAPSHOT,   /* a path */
-    BLOB_SWITCHES,   /* struct blob_switches, then struct code_switch entries */
-    BLOB_CODE,       /* struct blob_code, name. Code with no name is the runtime's own */
-    BLOB_REGION,     /* a byte, for the sampler: whether the process now has a region open */
+    BLOB_POKES,    /* struct blob_pokes, then struct poke entries. Only from hook ABI 1's runtime */
+    BLOB_CODE,     /* struct blob_code, name. Code with no name is the runtime's own */
+    BLOB_REGION,   /* a byte, for the sampler: whether the process now has a region open */
+    BLOB_ANCESTOR, /* struct blob_ancestor */
+    BLOB_DEMOTED,  /* struct blob_demoted, and then a 32-bit entry for each function */
 };
 #define BLOB_MORE 0x80
 #define BLOB_LIMIT (1 << 20)
@@ -122,13 +130,28 @@ struct blob_function {
     uint32_t id, line, flags;
 };
 
-/* What the recorder may write into a paused process to make it enter the runtime. */
-struct blob_switches {
+/* A forked process does not name again the functions that it inherited. */
+struct blob_ancestor {
+    uint32_t process;
+    uint32_t id_limit; /* ids below this mean what they do in that process */
+};
+
+/* Under a budget, the functions that are counted while the rest are timed. An entry is an id, and
+ * this if no other function can be called from it. A thread that follows the revision
+ * may still log some of these functions' calls and returns. It logs all those of the others. */
+struct blob_demoted {
+    uint32_t revision, previous; /* the last that this process logged, or 0 */
+};
+#define DEMOTED_CALLS_NOTHING 0x80000000u
+#define DEMOTED_LIMIT (BLOB_LIMIT / 4 - 2)
+
+/* What the recorder may write into a process to make it enter the runtime. */
+struct blob_pokes {
     uint32_t module;
     uint32_t forget;                   /* the module is going away: drop its entries */
     uint64_t witness_address, witness; /* a word that only this process has there */
 };
-struct code_switch {
+struct poke {
     uint64_t address;
     uint8_t size;       /* of `off` */
     uint8_t write_size; /* of `on`: few enough bytes to change atomically */

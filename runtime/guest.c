@@ -2,38 +2,41 @@
 #include <ftrace.h>
 #include <string.h>
 
-#include "catalog.h"
+#include "announce.h"
 #include "event.h"
+#include "follow.h"
+#include "guests.h"
 #include "log.h"
-#include "os.h"
 #include "runtime.h"
 
-struct definition {
-    const char *name, *file;
-    uint32_t line;
-    ftrace_function function;
-};
-
+/* One that the recording leaves out has no id for the program, and so is left out for good. */
 static void define(struct thread *thread, void *argument)
 {
-    struct definition *definition = argument;
+    struct catalog_entry *wanted = argument;
     process_lock();
-    runtime_seek_sink();
-    const struct catalog_entry *entry =
-        catalog_define(definition->name, definition->file, definition->line);
+    control_seek(thread);
+    const struct recording *recording = plan_in_force->recording;
+    wanted->is_excluded =
+        recording && recording->has_filters && recording->sink->excludes(recording, wanted);
+    const struct catalog_entry *entry = guests_define(wanted);
     if (entry && !entry->is_excluded)
-        definition->function = entry->id;
-    runtime_apply(thread, runtime.is_counting);
+        wanted->id = entry->id;
+    control_apply(thread);
     process_unlock();
 }
 
 OS_EXPORT ftrace_function ftrace_define(const char *name, const char *file, int line)
 {
-    struct definition definition = {name ? name : "?", file ? file : "",
-                                    line > 0 ? (uint32_t)line : 0, 0};
+    name = name ? name : "?";
+    struct catalog_entry wanted = {.line = line > 0 ? (uint32_t)line : 0,
+                                   .name = name,
+                                   .short_name = name,
+                                   .file = file ? file : "",
+                                   .module = "",
+                                   .is_guest = true};
     runtime_init();
-    thread_run(define, &definition);
-    return definition.function;
+    thread_run(define, &wanted);
+    return wanted.id;
 }
 
 /* A mark taken while nothing is recorded is 0, which is older than every recorded frame. */
@@ -57,15 +60,12 @@ OS_EXPORT void ftrace_restore(ftrace_mark mark)
     event_timed_note(thread, NOTE_GUEST_RESTORE, 0);
 }
 
-/* Remembered even while nothing is recorded, since a region may begin inside a coroutine. */
-_Thread_local const void *guest_fiber OS_STATIC_TLS;
-
 OS_EXPORT void ftrace_switch(const void *fiber)
 {
     struct thread *thread = guest_is_on && fiber != guest_fiber ? event_logger() : NULL;
     guest_fiber = fiber;
     if (thread)
-        event_switch(thread, NOTE_GUEST_SWITCH, (uintptr_t)fiber, true);
+        event_fiber_switch(thread, NOTE_GUEST_SWITCH, (uintptr_t)fiber, true);
 }
 
 struct code {
@@ -77,8 +77,9 @@ static void log_code(struct thread *thread, void *argument)
 {
     const struct code *code = argument;
     process_lock();
-    runtime_seek_sink();
-    bool is_wanted = runtime.sink && runtime.sink->wants_code && catalog_announce(thread);
+    control_seek(thread);
+    const struct recording *recording = plan_in_force->recording;
+    bool is_wanted = recording && recording->wants_code && announce(thread, plan_in_force);
     process_unlock();
     if (!is_wanted)
         return;
@@ -92,7 +93,8 @@ static void log_code(struct thread *thread, void *argument)
 static void note_code(const char *name, const void *address, size_t size)
 {
     runtime_init();
-    if (!runtime.sink_was_sought || (runtime.sink && runtime.sink->wants_code))
+    const struct recording *recording = plan_in_force->recording;
+    if (!control_has_sought() || (recording && recording->wants_code))
         thread_run(log_code, &(struct code){{(uintptr_t)address, size}, name});
 }
 

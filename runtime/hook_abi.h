@@ -7,9 +7,12 @@
 #ifndef FTRACE_HOOK_ABI_H
 #define FTRACE_HOOK_ABI_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-#define FTRACE_ABI_VERSION 1
+/* Version 1 has no code from FTRACE_SITE_UNWIND on. A module may mix objects of
+ * both versions, and then has the number of either. */
+#define FTRACE_ABI_VERSION 2
 
 /* The target's address minus the address of the field itself. */
 typedef int32_t ftrace_offset;
@@ -24,7 +27,6 @@ struct __attribute__((aligned(16))) ftrace_descriptor {
     uint32_t line;
 };
 
-/* A site names its descriptor's address plus one of these. */
 enum ftrace_site_kind {
     FTRACE_SITE_ENTER,   /* a call begins */
     FTRACE_SITE_EXIT,    /* it ends: by return, by exception, or as a coroutine suspends */
@@ -33,14 +35,40 @@ enum ftrace_site_kind {
     FTRACE_SITE_LAND,    /* an exception reached the newest open frame of this function */
     FTRACE_SITE_ARRIVE,  /* follows a call that may return twice. The first arrival in a frame
                           * marks it; a later one closes the frames opened since. */
+    FTRACE_SITE_UNWIND,  /* control is back at this stack pointer: frames that began deeper are
+                          * over. It may name any descriptor. */
+    FTRACE_SITE_TAIL,    /* in place of an exit, before a tail call */
     FTRACE_SITE_KINDS
 };
 
+/* A site names its descriptor's address plus a code: its kind, or one of these. "Calls nothing" is
+ * said of a function whose source makes no call. */
+enum ftrace_site_code {
+    FTRACE_CODE_WIDE_ENTER = FTRACE_SITE_KINDS,
+    FTRACE_CODE_WIDE_ENTER_CALLS_NOTHING,
+    FTRACE_CODE_WIDE_LEAF,
+    FTRACE_CODE_ENTER_CALLS_NOTHING,
+    FTRACE_SITE_CODES
+};
+
+static inline enum ftrace_site_kind ftrace_site_kind_of(unsigned code)
+{
+    if (code < FTRACE_SITE_KINDS)
+        return (enum ftrace_site_kind)code;
+    return code == FTRACE_CODE_WIDE_LEAF ? FTRACE_SITE_LEAF : FTRACE_SITE_ENTER;
+}
+
+static inline bool ftrace_site_is_wide(unsigned code)
+{
+    return code >= FTRACE_CODE_WIDE_ENTER && code <= FTRACE_CODE_WIDE_LEAF;
+}
+
 /* Sites come in two forms, which may be mixed in a module. Both keep every register but the flags.
  *
- * A patched site on x86-64 is `test $(descriptor + kind - end_of_site), %eax`: five bytes that the
+ * A patched site on x86-64 is `test $(descriptor + code - end_of_site), %eax`: five bytes that the
  * runtime turns into a call. The code around it must keep nothing in the red zone. Each has one
- * ftrace_offset to it in the section "ftrace_sites".
+ * ftrace_offset to it in the section "ftrace_sites". A wide site has four prefixes that mean
+ * nothing before those five bytes, which make room for an increment of a counter.
  *
  * A branch site needs no writable code and has no table entry:
  *     cmpb $0, state.on(%rip);  je 1f;  call *state.hook(%rip);  <the same `test`>;  1:
@@ -48,10 +76,12 @@ enum ftrace_site_kind {
 #define FTRACE_X86_SITE_OFF 0xa9
 #define FTRACE_X86_SITE_ON 0xe8
 #define FTRACE_X86_SITE_SIZE 5
+#define FTRACE_X86_PREFIX 0x2e
+#define FTRACE_X86_PREFIXES 4
 
 /* On aarch64 a site may also change x16, x17 and x30. A patched site is one `nop`, which the
  * runtime turns into a `bl`. Its table entry is two ftrace_offsets: to the site, and to
- * descriptor + kind. A branch site calls state.hook with descriptor + kind in x16. */
+ * descriptor + code. A branch site calls state.hook with descriptor + code in x16. */
 #define FTRACE_AARCH64_SITE_OFF 0xd503201f
 
 /* A module's only writable data, zero at load: the hidden symbol __ftrace_state. */
@@ -91,6 +121,11 @@ extern "C" {
 /* A module's first constructor and last destructor call these through weak references. */
 void __ftrace_register(const struct ftrace_module *module);
 void __ftrace_unregister(const struct ftrace_module *module);
+
+/* For tools that begin and end recordings in a running process. The first ends any recording, and
+ * begins the one that FTRACE_SESSION or FTRACE_OUTPUT now names; false if there is none. */
+bool __ftrace_attach(void);
+void __ftrace_detach(void);
 
 #ifdef __cplusplus
 }

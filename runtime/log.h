@@ -4,7 +4,8 @@
 
 #include "thread.h"
 
-/* Opens the thread's stream if it has none, with the process lock held. False if it cannot log. */
+/* Opens the thread's stream if it has none, in a recording that the process has joined. False if it
+ * cannot log. */
 bool log_open(struct thread *thread);
 
 /* The time between these two is charged to no function. Writes go between them. */
@@ -18,20 +19,16 @@ struct blob_part {
 };
 struct blob_part blob_text(const char *text);
 void log_blob(struct thread *thread, enum blob type, const struct blob_part *parts, size_t count);
-/* Logs the thread's name, if that has changed. */
-void log_identity(struct thread *thread);
 
 /* These stand alone. The first logs a word that the fast path could not. */
 void log_word(struct thread *thread, uint64_t word, bool is_timed);
 void log_cut(struct thread *thread, uint64_t tick, uint64_t stops);
+/* A NOTE_PLAN, which takes effect from the thread's last event. */
+void log_plan(struct thread *thread, uint64_t value);
 /* Logs a timed note after a fresh reading of every clock. */
 void log_farewell(struct thread *thread, enum note note);
 
-/* Makes the words an empty chunk whose first slot has this cursor. */
-void log_fill(uint64_t *words, size_t count, uint64_t cursor);
-
-/* The clock that events are stamped with, and the one that it follows if it is sampled. */
-uint64_t log_clock(void);
-uint64_t log_real_clock(void);
+/* The words of the current chunk that have been written. */
+const uint64_t *log_written(struct thread *thread, size_t *count);
 
 #endif

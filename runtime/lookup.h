@@ -3,6 +3,7 @@
 #define FTRACE_LOOKUP_H
 
 #include "catalog.h"
+#include "thread.h"
 
 /* Text of MESSAGE_SIZE bytes at most; the rest is dropped. */
 struct message {

@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#include "catalog.h"
-#include "runtime.h"
-#include "sites.h"
-#include "switches.h"
+#include "loss.h"
+#include "thread.h"
 
 struct module *volatile modules;
 
@@ -20,67 +18,54 @@ static uint64_t signature_of(const struct module *module)
     return hash;
 }
 
+static void free_code(const struct code_range *range)
+{
+    if (range->start)
+        os_free((void *)range->start, range->end - range->start);
+}
+
+static void free_memory(const struct module *module)
+{
+    if (module->sites)
+        os_free(module->sites, module->site_capacity * sizeof *module->sites);
+    for (struct stub_area *area = module->areas, *next; area; area = next) {
+        next = area->next;
+        free_code(&area->code);
+        free_code(&area->detours);
+        os_free(area, area->size);
+    }
+    for (size_t i = 0; i < sizeof module->wake_lists / sizeof *module->wake_lists; i++)
+        if (module->wake_lists[i].start)
+            os_free(module->wake_lists[i].start, module->wake_lists[i].size);
+}
+
 /* So that loading and unloading a library in a loop uses up neither ids nor memory. */
-static bool inherit_ids(struct module *module)
+static uint32_t inherit_ids(struct module *module)
 {
     for (struct module *old = modules; old; old = old->next) {
         if (old->abi || !old->first_id || old->signature != module->signature ||
             old->id_count != module->id_count)
             continue;
-        module->first_id = old->first_id;
+        uint32_t first_id = old->first_id;
         module->named_in = old->named_in;
-        module->is_excluded = old->is_excluded;
-        old->first_id = 0;
+        module->filtered_for = old->filtered_for;
         old->function_count = 0;
-        sites_free(old);
-        old->is_spare = true;
-        return true;
+        PUBLISH(old->first_id, 0);
+        free_memory(old);
+        PUBLISH(old->is_spare, true);
+        return first_id;
     }
-    return false;
+    return 0;
 }
 
-static bool give_ids(struct module *module)
+void module_take_ids(struct module *module)
 {
-    module->is_excluded = os_allocate(module->function_count);
-    if (!module->is_excluded) {
-        runtime_lose(LOSS_MEMORY);
-        return false;
-    }
-    for (size_t i = 0; runtime.sink && runtime.sink->excludes && i < module->function_count; i++)
-        module->is_excluded[i] = runtime.sink->excludes(follow(&module->functions[i].name),
-                                                        follow(&module->functions[i].short_name));
-    module->first_id = catalog_take_ids(module->function_count);
-    return module->first_id != 0;
-}
-
-void modules_prepare(void)
-{
-    for (struct module *module = modules; module; module = module->next) {
-        if (!module->abi || module->is_prepared)
-            continue;
-        module->is_prepared = true;
-        module->signature = signature_of(module);
-        module->id_count = module->function_count;
-        if (inherit_ids(module) || give_ids(module))
-            sites_read(module);
-    }
-}
-
-void modules_link(const struct site_plan *plan)
-{
-    for (struct module *module = modules; module; module = module->next)
-        if (module->abi && module->first_id)
-            sites_link(module, plan);
-}
-
-void modules_switch(const struct site_plan *plan)
-{
-    for (struct module *module = modules; module; module = module->next) {
-        if (module->abi && module->first_id) {
-            sites_switch(module, plan);
-            __atomic_store_n(&module_state(module)->on, plan->entries, __ATOMIC_RELEASE);
-        }
-    }
+    if (module->first_id)
+        return;
+    module->signature = signature_of(module);
+    module->id_count = module->function_count;
+    uint32_t inherited = inherit_ids(module);
+    PUBLISH(module->first_id, inherited ? inherited : function_take_ids(module->id_count));
 }
 
 static struct module *new_module(const struct ftrace_descriptor *functions, size_t count)
@@ -101,12 +86,12 @@ static struct module *new_module(const struct ftrace_descriptor *functions, size
     struct module *module = os_allocate(sizeof *module);
     if (module) {
         module->next = modules;
-        __atomic_store_n(&modules, module, __ATOMIC_RELEASE);
+        PUBLISH(modules, module);
     }
     return module;
 }
 
-static void add_module(const struct ftrace_module *abi, const struct module_place *place)
+void module_add(const struct ftrace_module *abi, const struct module_place *place)
 {
     const struct ftrace_descriptor *functions = follow(&abi->functions_begin);
     size_t count =
@@ -114,64 +99,33 @@ static void add_module(const struct ftrace_module *abi, const struct module_plac
     struct module *module = count ? new_module(functions, count) : NULL;
     if (!module) {
         if (count)
-            runtime_lose(LOSS_MEMORY);
+            loss_add(LOSS_MEMORY);
         return;
     }
-    module->abi = abi;
+    struct ftrace_module_state *state = (struct ftrace_module_state *)follow(&abi->state);
     module->place = *place;
     module->functions = functions;
     module->function_count = count;
-    module_state(module)->hook = arch_branch_hook;
-    module_state(module)->runtime = module;
+    state->hook = arch_branch_hook;
+    state->runtime = module;
+    PUBLISH(module->abi, abi);
 }
 
-static void register_module(struct thread *thread, void *argument)
+void module_remove(struct module *module)
 {
-    const struct ftrace_module *abi = argument;
-    struct module_place place;
-    /* Before our lock is taken: this takes the loader's, under which traced code may run. */
-    bool is_found = abi->abi_version <= FTRACE_ABI_VERSION && os_find_module(abi, &place);
-    process_lock();
-    runtime_seek_sink();
-    if (is_found)
-        add_module(abi, &place);
-    else
-        runtime_lose(LOSS_NEWER_ABI);
-    runtime_apply(thread, runtime.is_counting);
-    process_unlock();
+    PUBLISH(module->abi, NULL);
+    PUBLISH(module->is_spare, !module->first_id);
 }
 
-static struct module *registered(const struct ftrace_module *abi)
+struct catalog_entry module_function(const struct module *module, size_t index)
 {
-    if (abi->abi_version > FTRACE_ABI_VERSION)
-        return NULL;
-    return ((const struct ftrace_module_state *)follow(&abi->state))->runtime;
-}
-
-OS_EXPORT void __ftrace_register(const struct ftrace_module *module)
-{
-    runtime_init();
-    if (!registered(module))
-        thread_run(register_module, (void *)module);
-}
-
-/* Its sites stay as they are: if the process is exiting, other threads and later destructors may
- * still call into it. */
-static void unregister_module(struct thread *thread, void *argument)
-{
-    process_lock();
-    for (struct module *module = modules; module; module = module->next) {
-        if (module->abi == argument) {
-            switches_withdraw(thread, module);
-            module->abi = NULL;
-            module->is_spare = !module->is_prepared;
-        }
-    }
-    process_unlock();
-}
-
-OS_EXPORT void __ftrace_unregister(const struct ftrace_module *module)
-{
-    if (registered(module))
-        thread_run(unregister_module, (void *)module);
+    const struct ftrace_descriptor *function = &module->functions[index];
+    return (struct catalog_entry){
+        .id = module->first_id + (uint32_t)index,
+        .line = function->line,
+        .name = follow(&function->name),
+        .short_name = follow(&function->short_name),
+        .file = follow(&function->file),
+        .module = module->place.path,
+    };
 }

@@ -3,22 +3,38 @@
 #define FTRACE_MODULE_H
 
 #include "arch.h"
+#include "function.h"
 #include "os.h"
 
 struct site {
-    uintptr_t address, stub;
+    uintptr_t address; /* as in the site table */
     uint32_t function; /* index in the module */
     uint8_t kind;
-    bool had_breakpoint; /* when the table was read: no run may jump over that */
-    bool is_run;         /* its stub logs the sites that follow it too */
+    bool is_wide;
+    bool had_breakpoint; /* when the table was read: no row may jump over that */
+    bool calls_nothing;
 };
 
-/* What sites should do. */
-struct site_plan {
+/* The stubs of one kind for all of a module's sites. */
+struct stub_area {
+    struct stub_area *next;
+    size_t size; /* of this struct */
     enum stub stub;
-    bool entries, others; /* which are on */
-    bool may_be_woken;    /* the recorder may switch entries on, so they must be linked */
-    bool was_disturbed;   /* and it may have done so */
+    bool has_gates;      /* each entry's stub has a gate, to one that counts */
+    uint64_t exclusions; /* a hash of the functions that its rows keep clear of */
+    struct code_range code;
+    struct code_range detours; /* empty until they are needed */
+    uint32_t named_to;         /* the process serial under which the sampler was told of it */
+    struct stub_place {
+        uint32_t offset : 31;
+        uint32_t is_row : 1; /* the stub serves the sites that follow too */
+    } places[];              /* by site */
+};
+
+/* Memory that is given back with the module. */
+struct module_memory {
+    void *start;
+    size_t size;
 };
 
 /* Never freed, so light code may walk the list. One that is unloaded lends its ids to the next
@@ -30,20 +46,24 @@ struct module {
     const struct ftrace_descriptor *functions;
     size_t function_count;
 
-    /* Set by modules_prepare(). */
+    /* Set when a plan first needs its sites. */
     uint32_t first_id; /* 0 until then, and for one that cannot be traced */
     bool is_prepared, is_spare;
     uint64_t signature;
     size_t id_count;
-    bool *is_excluded;
     struct site *sites;
     size_t site_count, site_capacity;
 
-    struct code_range stubs[STUB_SLOW + 1]; /* kept: a thread may be inside an old one */
-    bool is_linked, entries_are_on, others_are_on;
-    enum stub stub;
-    uintptr_t named_stubs;                /* the start of those that the sampler was last told of */
-    uint32_t named_in, switches_named_in; /* process serials */
+    const struct recording *filtered_for; /* whose filters its limits are */
+    uint32_t named_in;                    /* a recording's `names` */
+
+    struct stub_area *areas;  /* all are kept: a thread may be inside an old one */
+    struct stub_area *linked; /* the one that its sites lead to, or NULL */
+    bool is_on;               /* some site may be */
+    bool lacks_in_line;       /* none of its sites may count by itself */
+    uint32_t patched_for;     /* a plan's generation, or 0 if its sites may be in any state */
+    struct module_memory wake_lists[2]; /* by enum wake_reason */
+    uint32_t wake_revision;
 };
 
 extern struct module *volatile modules;
@@ -58,9 +78,29 @@ static inline struct ftrace_module_state *module_state(const struct module *modu
     return (struct ftrace_module_state *)follow(&module->abi->state);
 }
 
-/* Gives ids to the loaded modules that lack them, and reads their sites. */
-void modules_prepare(void);
-void modules_link(const struct site_plan *plan);
-void modules_switch(const struct site_plan *plan);
+/* Loaded, and with ids. */
+static inline bool module_is_traced(const struct module *module)
+{
+    return module->abi && module->is_prepared && module->first_id;
+}
+
+static inline bool site_is_entry(const struct site *site)
+{
+    return site->kind == FTRACE_SITE_ENTER || site->kind == FTRACE_SITE_LEAF;
+}
+
+static inline uintptr_t site_start(const struct site *site)
+{
+    return site->address - (site->is_wide ? ARCH_SITE_PREFIXES : 0);
+}
+
+void module_add(const struct ftrace_module *abi, const struct module_place *place);
+/* For one that is leaving memory. Its sites stay as they are: if the process is exiting, other
+ * threads and later destructors may still call into it. */
+void module_remove(struct module *module);
+/* Sets `first_id`, to 0 if there are no more. */
+void module_take_ids(struct module *module);
+/* With `is_excluded` false. */
+struct catalog_entry module_function(const struct module *module, size_t index);
 
 #endif

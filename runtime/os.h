@@ -13,26 +13,37 @@
  * code, os_self(), os_set_self() and os_monotonic_ns(). */
 #include "os_inline.h"
 
-/* Installs the fork and thread-exit callbacks. */
-void os_init(void);
-
 /* Zeroed, or NULL. */
 void *os_allocate(size_t size);
 void *os_allocate_wiped_on_fork(size_t size);
 void os_free(void *memory, size_t size);
+/* Puts private zeros in place of a shared mapping, with no moment of nothing there. */
+void os_blank(void *memory, size_t size);
 
 void os_block_interruptions(struct os_interruptions *saved);
 void os_restore_interruptions(const struct os_interruptions *saved);
+/* Outside heavy code: delays, for the current thread, the signals that can wait. The second does
+ * nothing unless the first came before it. */
+void os_hold_signals(void);
+void os_release_signals(void);
 /* Waits a little, and longer as `tries` grows. */
 void os_pause(unsigned tries);
 
 uint32_t os_process_id(void);
 uint32_t os_thread_id(void);
 bool os_thread_is_gone(uint32_t pid, uint32_t tid);
+/* True only if no other thread has ever been started. */
+bool os_is_alone(void);
 void os_thread_name(char *name, size_t size);
 /* The program's file, or "" if that cannot be known. */
 const char *os_program_path(void);
-/* Has runtime_thread_exits() called as this thread ends. */
+/* Sets the callbacks that the system has to be asked for, once. The first is called at the end of
+ * each thread that has called os_watch_thread_exit(). */
+struct os_callbacks {
+    void (*thread_exits)(void);
+    void (*before_fork)(void), (*after_fork_in_parent)(void), (*after_fork_in_child)(void);
+};
+void os_init(const struct os_callbacks *callbacks);
 void os_watch_thread_exit(void);
 
 uint64_t os_thread_cpu_ns(void);
@@ -65,11 +76,13 @@ bool os_find_module(const struct ftrace_module *module, struct module_place *pla
 bool os_allocate_code(size_t size, uintptr_t start, uintptr_t end, size_t reach,
                       struct code_range *range);
 
-/* Changes code that other threads may be running. All of them see it once it is closed. */
+/* Changes code that other threads may be running. All of them see it once it is closed. If the
+ * writer `is_direct`, they see at once the whole of a write that lies within eight aligned bytes.
+ */
 struct code_writer {
     const struct code_range *range;
     long handle; /* the folder's own */
-    bool has_failed;
+    bool is_direct, has_failed;
 };
 void os_code_open(struct code_writer *writer, const struct code_range *range);
 void os_code_write(struct code_writer *writer, uintptr_t address, const void *bytes, size_t size);
@@ -85,8 +98,5 @@ void os_output_describe(struct raw_header *header);
 /* Maps a new part of the file over the start of `*window`, which it reserves if that is NULL. Once
  * it succeeds, a full disk cannot fault a write. */
 bool os_output_map(const char *path, uint64_t nonce, uint64_t offset, size_t size, void **window);
-
-/* Joins the recorder that started this process; NULL if there is none. */
-const struct sink *os_join_recorder(void);
 
 #endif

@@ -1,17 +1,18 @@
 /* The API for recording part of a run. */
 #include <ftrace.h>
 
-#include "catalog.h"
+#include "announce.h"
+#include "follow.h"
 #include "log.h"
-#include "os.h"
 #include "runtime.h"
 
 static void tell_sampler(struct thread *thread)
 {
-    const struct sink *sink = runtime.sink;
-    if (!sink || !sink->wants_code || !sink->starts_paused || !catalog_announce(thread))
+    const struct recording *recording = plan_in_force->recording;
+    if (!recording || !recording->wants_code || !recording->starts_paused ||
+        !announce(thread, plan_in_force))
         return;
-    uint8_t is_open = runtime.regions != 0;
+    uint8_t is_open = wishes.regions != 0;
     log_pause(thread);
     log_blob(thread, BLOB_REGION, &(struct blob_part){&is_open, 1}, 1);
     log_resume(thread);
@@ -21,17 +22,17 @@ static void change_regions(struct thread *thread, void *argument)
 {
     bool is_start = *(const bool *)argument;
     process_lock();
-    runtime_seek_sink();
+    control_seek(thread);
     static bool has_tried_default;
-    if (is_start && !runtime.sink && !has_tried_default && os_may_write_files() &&
+    if (is_start && !control_has_had_recording() && !has_tried_default && os_may_write_files() &&
         !os_setting("FTRACE_OUTPUT")) {
         has_tried_default = true;
-        runtime_use_sink(file_sink_open("trace.ftrace", true));
+        control_attach(thread, recording_open_file("trace.ftrace", true));
     }
-    if (is_start || runtime.regions)
-        runtime.regions += is_start ? 1 : -1;
-    runtime_apply(thread, runtime.is_counting);
-    runtime_refresh_locked(thread);
+    if (is_start || wishes.regions)
+        wishes.regions += is_start ? 1 : -1;
+    control_apply(thread);
+    follow_plan_locked(thread);
     tell_sampler(thread);
     process_unlock();
 }
@@ -57,17 +58,18 @@ static void take_snapshot(struct thread *thread, void *argument)
     struct snapshot *snapshot = argument;
     char path[4096];
     process_lock();
-    runtime_seek_sink();
-    bool can_ask = runtime.sink && runtime.sink->await_reply && catalog_announce(thread);
+    control_seek(thread);
+    const struct recording *recording = plan_in_force->recording;
+    bool can_ask = recording && recording->sink->await_reply && announce(thread, plan_in_force);
     process_unlock();
     if (!can_ask || !os_absolute_path(snapshot->path, path, sizeof path))
         return;
     log_pause(thread);
-    runtime.sink->expect_reply(thread);
+    recording->sink->expect_reply(thread);
     struct blob_part part = blob_text(path);
     log_blob(thread, BLOB_SNAPSHOT, &part, 1);
-    snapshot->is_written = !thread->has_failed && runtime.sink->await_reply(thread);
-    thread->has_waited = true;
+    snapshot->is_written = !thread->stream.has_failed && recording->sink->await_reply(thread);
+    thread->stream.has_waited = true;
     log_resume(thread);
 }
 

@@ -1,224 +1,157 @@
 #include "runtime.h"
 
-#include <string.h>
-
-#include "catalog.h"
-#include "counters.h"
+#include "budget.h"
 #include "event.h"
+#include "follow.h"
 #include "log.h"
+#include "loss.h"
 #include "module.h"
-#include "os.h"
-#include "sites.h"
 #include "tape.h"
-
-struct runtime runtime = {.generation = 1};
-volatile uint8_t guest_is_on;
-
-/* Set around fork(), and so still set in the child until it claims its parent's stack. */
-static _Thread_local uint64_t fork_key OS_STATIC_TLS;
-
-void runtime_init(void)
-{
-    static bool is_initialised;
-    if (is_initialised)
-        return;
-    is_initialised = true;
-    arch_init();
-    if (threads_init())
-        os_init();
-}
-
-void runtime_lose(enum loss loss)
-{
-    runtime.losses |= loss;
-    if (runtime.sink)
-        runtime.sink->lose(runtime.losses);
-}
-
-enum stub runtime_trace_stub(void)
-{
-    static const enum stub stubs[] = {
-        [EVENT_CLOCK_CYCLES] = STUB_CYCLES,
-        [EVENT_CLOCK_MONOTONIC] = STUB_SLOW,
-        [EVENT_CLOCK_SAMPLED] = STUB_SAMPLED,
-    };
-    return runtime.sink->counts_only ? STUB_COUNT : stubs[runtime.sink->clock];
-}
-
-void runtime_use_sink(const struct sink *sink)
-{
-    if (!sink)
-        return;
-    /* About 50 microseconds, and at most half of what an event's time can span. */
-    runtime.gap = sink->clock == EVENT_CLOCK_MONOTONIC ? 1 << 16 : arch_gap_ticks();
-    runtime.uses_tapes = ARCH_HAS_TAPE && sink->take_tape;
-    __atomic_store_n(&runtime.sink, sink, __ATOMIC_RELEASE);
-    arch_set_guest_hooks(runtime_trace_stub());
-    sink->lose(runtime.losses);
-}
-
-void runtime_seek_sink(void)
-{
-    if (runtime.sink_was_sought)
-        return;
-    runtime.sink_was_sought = true;
-    runtime_use_sink(os_join_recorder());
-    const char *output = os_setting("FTRACE_OUTPUT"), *paused = os_setting("FTRACE_PAUSED");
-    if (!runtime.sink && output)
-        runtime_use_sink(file_sink_open(output, paused && strcmp(paused, "0") != 0));
-}
-
-/* Sends every thread's next event to the slow path, which will find the new generation. */
-static void disarm_threads(bool has_stopped)
-{
-    uint64_t now = has_stopped ? log_clock() : 0;
-    runtime.stops += has_stopped;
-    if (!++runtime.generation)
-        runtime.generation = 1;
-    for (struct thread *thread = this_process->threads; thread; thread = thread->next) {
-        thread_disarm(thread);
-        counters_disarm(thread);
-        if (has_stopped && thread->logs && !thread->cut_tick)
-            thread->cut_tick = now;
-    }
-}
-
-/* Sites cannot all change at once, and a frame must not have its entry logged and its exit missed.
- * So they go on before recording starts, and off after it stops. */
-void runtime_apply(struct thread *thread, bool is_counting)
-{
-    const struct sink *sink = runtime.has_lost_sink ? NULL : runtime.sink;
-    bool was_toggled =
-        runtime.sink && runtime.sink->toggles && *runtime.sink->toggles != runtime.toggles;
-    if (was_toggled)
-        runtime.toggles = *runtime.sink->toggles;
-    bool records = sink && (!sink->starts_paused || runtime.regions || runtime.toggles % 2);
-    bool has_stopped = runtime.is_recording && !records;
-    if (has_stopped) {
-        runtime.is_recording = false;
-        disarm_threads(true);
-    }
-
-    struct site_plan plan = {
-        .stub = sink && (records || sink->toggles) ? runtime_trace_stub() : STUB_COUNT,
-        .entries = records || is_counting,
-        .others = records && !sink->counts_only,
-        .may_be_woken = sink && sink->starts_paused && sink->toggles,
-        .was_disturbed = was_toggled,
-    };
-    if (plan.entries || plan.may_be_woken)
-        modules_prepare();
-    modules_link(&plan);
-    if (records || plan.may_be_woken)
-        catalog_announce(thread);
-    modules_switch(&plan);
-    guest_is_on = plan.entries;
-
-    if (runtime.is_recording != records || runtime.is_counting != is_counting || was_toggled) {
-        runtime.is_recording = records;
-        runtime.is_counting = is_counting;
-        disarm_threads(false);
-    }
-}
-
-static void start_logging(struct thread *thread)
-{
-    log_pause(thread);
-    if (fork_key && fork_key >> 24 != this_process->pid) {
-        log_note(thread, NOTE_INHERIT, fork_key);
-        fork_key = 0;
-    }
-    if (guest_fiber)
-        log_note(thread, NOTE_GUEST_FIBER, (uintptr_t)guest_fiber);
-    log_resume(thread);
-}
-
-void runtime_refresh_locked(struct thread *thread)
-{
-    const struct sink *sink = runtime.sink;
-    if (sink && !runtime.has_lost_sink && thread->has_failed && sink->is_closed()) {
-        runtime.has_lost_sink = true;
-        runtime_apply(thread, runtime.is_counting);
-    } else if (sink && sink->toggles && *sink->toggles != runtime.toggles) {
-        runtime_apply(thread, runtime.is_counting);
-    }
-    if (thread->generation == runtime.generation)
-        return;
-    if (thread->cut_tick) {
-        log_cut(thread, thread->cut_tick, runtime.stops);
-        thread->cut_tick = 0;
-        thread->logs = false;
-    }
-    bool had_failed = thread->has_failed;
-    bool records = sink && runtime.is_recording && catalog_announce(thread);
-    if (records && !sink->counts_only && !thread->logs)
-        start_logging(thread);
-    records = records && !thread->has_failed;
-    thread->logs = records && !sink->counts_only;
-    thread->counts_for_recorder = records && sink->counts_only;
-    thread->counts_for_program = runtime.is_counting;
-    /* Hooks do one thing. A thread that must both log and count does it in event.c. */
-    thread->fast_gap = thread->logs && !thread->counts_for_program ? runtime.gap : 0;
-    thread->generation = thread->has_failed == had_failed ? runtime.generation : 0;
-}
-
-void runtime_refresh(struct thread *thread)
-{
-    process_lock();
-    runtime_refresh_locked(thread);
-    process_unlock();
-}
+#include "tape_head.h"
+#include "wake.h"
 
 static void say_farewell(struct thread *thread, void *argument)
 {
     enum note note = *(const enum note *)argument;
-    runtime_refresh(thread);
-    if (!thread->has_stream)
+    thread->stream.has_ended = note == NOTE_THREAD_EXIT;
+    if (thread->stream.has_ended && !follow_is_due(thread) && thread->policy == POLICY_TIME &&
+        thread->recording->budget)
+        budget_review(thread);
+    follow_plan(thread);
+    if (!thread->stream.is_open)
         return;
     log_farewell(thread, note);
-    if (note == NOTE_THREAD_EXIT && runtime.sink->thread_exits)
-        runtime.sink->thread_exits(thread);
+    if (note == NOTE_THREAD_EXIT && thread->recording->sink->thread_exits)
+        thread->recording->sink->thread_exits(thread);
 }
 
 void runtime_thread_exits(void)
 {
-    if (os_self()->has_stream)
+    if (os_self()->stream.is_open)
         thread_run(say_farewell, &(enum note){NOTE_THREAD_EXIT});
 }
 
 void runtime_process_exits(void)
 {
-    if (os_self()->has_stream)
+    if (os_self()->stream.is_open)
         thread_run(say_farewell, &(enum note){NOTE_ALIVE});
 }
 
-void runtime_before_fork(void)
+static void before_fork(void)
 {
     struct thread *thread = event_logger();
-    if (!thread)
-        return;
-    fork_key = (uint64_t)this_process->pid << 24 | low_bits(++this_process->forks, 24);
-    event_note(thread, NOTE_FORK, fork_key);
-    tape_before_fork(thread);
+    if (thread) {
+        fork_key = (uint64_t)this_process->pid << 24 | low_bits(++this_process->forks, 24);
+        event_note(thread, NOTE_FORK, fork_key);
+        tape_before_fork(thread);
+    }
+    /* No handler may run in the child while that has its parent's counters. */
+    if (wishes.in_line)
+        os_hold_signals();
 }
 
-static void introduce_child(struct thread *thread, void *unused)
+static void after_fork_in_parent(void)
+{
+    fork_key = 0;
+    os_release_signals();
+}
+
+static void apply(struct thread *thread, void *unused)
 {
     (void)unused;
     process_lock();
-    runtime_apply(thread, runtime.is_counting);
+    control_apply(thread);
     process_unlock();
 }
 
-void runtime_after_fork(bool is_child)
+/* Nearly always, the child has nothing to do until its first event. */
+static void after_fork_in_child(void)
 {
-    if (!is_child) {
-        fork_key = 0;
-        return;
-    }
     threads_forget_parent();
-    tape_forget_parent();
-    /* A paused child would never come to the recorder's notice, and so never be toggled. */
-    if (runtime.sink && runtime.sink->starts_paused && runtime.sink->toggles)
-        thread_run(introduce_child, NULL);
+    tape_head_unload();
+    if (wishes.in_line || control_is_torn() || control_has_mail(plan_in_force->recording) ||
+        plan_in_force->in_line)
+        thread_run(apply, NULL);
+    os_release_signals();
+}
+
+void runtime_init(void)
+{
+    static const struct os_callbacks callbacks = {runtime_thread_exits, before_fork,
+                                                  after_fork_in_parent, after_fork_in_child};
+    if (this_process)
+        return;
+    arch_init();
+    if (threads_init())
+        os_init(&callbacks);
+}
+
+static void register_module(struct thread *thread, void *argument)
+{
+    const struct ftrace_module *abi = argument;
+    struct module_place place;
+    /* Before our lock is taken: this takes the loader's, under which traced code may run. */
+    bool is_found = abi->abi_version <= FTRACE_ABI_VERSION && os_find_module(abi, &place);
+    process_lock();
+    if (is_found)
+        module_add(abi, &place);
+    else
+        loss_add(LOSS_NEWER_ABI);
+    control_seek(thread);
+    control_apply(thread);
+    process_unlock();
+}
+
+static bool is_registered(const struct ftrace_module *abi)
+{
+    return abi->abi_version <= FTRACE_ABI_VERSION &&
+           ((const struct ftrace_module_state *)follow(&abi->state))->runtime;
+}
+
+OS_EXPORT void __ftrace_register(const struct ftrace_module *module)
+{
+    runtime_init();
+    if (!is_registered(module))
+        thread_run(register_module, (void *)module);
+}
+
+static void unregister_module(struct thread *thread, void *argument)
+{
+    (void)thread;
+    process_lock();
+    for (struct module *module = modules; module; module = module->next)
+        if (module->abi == argument)
+            module_remove(module);
+    wake_update(plan_in_force);
+    process_unlock();
+}
+
+OS_EXPORT void __ftrace_unregister(const struct ftrace_module *module)
+{
+    if (is_registered(module))
+        thread_run(unregister_module, (void *)module);
+}
+
+static void attach(struct thread *thread, void *argument)
+{
+    bool *is_wanted = argument;
+    process_lock();
+    control_attach(thread, NULL); /* first, since the next may want the same file */
+    if (*is_wanted)
+        control_attach(thread, control_open_named());
+    *is_wanted = plan_in_force->recording != NULL;
+    process_unlock();
+}
+
+OS_EXPORT bool __ftrace_attach(void)
+{
+    bool is_attached = true;
+    runtime_init();
+    thread_run(attach, &is_attached);
+    return is_attached && this_process;
+}
+
+OS_EXPORT void __ftrace_detach(void)
+{
+    thread_run(attach, &(bool){false});
 }

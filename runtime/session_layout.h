@@ -18,6 +18,7 @@
 
 #define SESSION_VARIABLE "FTRACE_SESSION"
 #define SESSION_MAGIC 0x3230535345535446u
+#define SESSION_PROTOCOL 2 /* the newest notes and blobs that the recorder reads; 0 at first */
 
 #define CHUNK_BYTES (64 << 10)
 #define CHUNK_WORDS (CHUNK_BYTES / 8)
@@ -29,9 +30,12 @@
 #define TAPE_CHUNKS 4 /* in a row */
 #define THREAD_TAPES 16
 #define SESSION_SPARE_CHUNKS 512
+/* The recorder gives the memory of later chunks back when it frees them, so those start as zeros.
+ */
+#define SESSION_DIRTY_CHUNKS (SESSION_SPARE_CHUNKS + 64)
 #define SESSION_FILTER_BYTES (256 << 10)
 
-/* In count mode a chunk holds the counters of COUNTER_PAGE functions, between two guards. */
+/* A chunk may hold the counters of COUNTER_PAGE functions, between two guards. */
 #define COUNTER_PAGE 4096
 #define COUNTER_GUARD 0x5352544e554f4346u
 struct counter_chunk {
@@ -70,18 +74,21 @@ struct session {
         char same_size_everywhere[64];
     };
 
-    _Atomic uint32_t is_closed;    /* nobody will drain any more */
-    _Atomic uint32_t toggles;      /* odd while the recorder's toggle asks for recording */
-    _Atomic uint32_t is_switching; /* the recorder is writing code switches: unload nothing */
-    _Atomic uint32_t is_asleep;    /* ring the doorbell at every chunk */
+    _Atomic uint32_t is_closed; /* nobody will drain any more */
+    _Atomic uint32_t toggles;   /* odd while the recorder's toggle asks for recording */
+    _Atomic uint32_t is_poking; /* the recorder is following wake lists: unload nothing */
+    _Atomic uint32_t is_asleep; /* ring the doorbell at every chunk */
     _Atomic uint32_t doorbell;
     _Atomic uint32_t losses;
     _Atomic uint32_t processes, slots_used, chunks_used;
     uint32_t reads_tapes;
+    uint32_t protocol;
+    uint32_t budget; /* the share of a thread's time that timing may take, in millionths; or 0 */
 
     __attribute__((aligned(64))) _Atomic uint64_t sampled_clock;
 
-    /* Terminated globs, each after a '+' (include) or '-' (exclude), and then an empty string. */
+    /* Terminated globs, each after a '+' (include) or '-' (exclude), and then an empty string. The
+     * globs to keep follow in the same way, each after a '='. */
     __attribute__((aligned(64))) char filters[SESSION_FILTER_BYTES];
     _Atomic uint16_t chunk_owners[SESSION_CHUNKS]; /* slot + 1 */
     struct slot slots[SESSION_THREADS];
@@ -91,6 +98,31 @@ struct session {
 _Static_assert(offsetof(struct session, sampled_clock) == 192 && sizeof(struct slot) == 192 &&
                    sizeof(struct tape) == TAPE_CHUNKS * CHUNK_BYTES,
                "the released layout");
+
+/* A process that runs none of the runtime's code, and has no thread of the runtime's, can be made
+ * to enter it only by a write to its memory. It keeps this in the private page that ends where its
+ * mapping of the session begins. The recorder finds that through the kernel, and writes only what a
+ * process's own memory asks for, so no process gains a right over another. */
+enum wake_reason {
+    WAKE_TO_RECORD, /* it is paused, and recording was toggled on */
+    WAKE_TO_REVIEW, /* it times nothing, and a demoted function has become rare */
+    WAKE_REASONS
+};
+struct wake_table {
+    uint64_t first[WAKE_REASONS]; /* the address of a struct wake_list, or 0 */
+    /* When recording is toggled off, two words of each thread are zeroed. The threads are a list:
+     * this is the address of its head, and the rest are offsets in each. */
+    uint64_t threads, next_thread, thread_words[2];
+    uint64_t was_poked; /* set by the recorder, before and after */
+    uint64_t nonce;
+};
+struct wake_list {
+    uint64_t next, count;
+    struct wake_entry {
+        struct poke poke;
+        uint64_t id; /* of the function whose site it is, or 0 */
+    } entries[];
+};
 
 /* A name is its own pattern too, so that `operator[]` needs no escapes. */
 static inline bool session_filter_matches(const char *glob, const char *name,

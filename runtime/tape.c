@@ -4,47 +4,27 @@
 #include <stdatomic.h>
 
 #include "log.h"
-#include "runtime.h"
-
-_Thread_local struct tape_head tape_head OS_STATIC_TLS;
-
-uint64_t tape_news(const struct thread *thread)
-{
-    uint64_t start = thread->tape_start;
-    const volatile struct tape *tape = thread->tape;
-    if (!tape)
-        return 0;
-    /* An interrupted stub may have stored events that the cursor has yet to pass. */
-    size_t used = ((uintptr_t)tape_head.cursor - (uintptr_t)tape) / sizeof *tape->events;
-    while (used < TAPE_EVENTS && tape->events[used])
-        used++;
-    bool is_news = start == thread->tape_start && start + used > thread->tape_noted;
-    return is_news && used <= TAPE_EVENTS ? start + used : 0;
-}
-
-static void load(struct tape *tape)
-{
-    tape_head.cursor = tape->events;
-    tape_head.limit = tape->events + TAPE_EVENTS - ARCH_RUN_LIMIT;
-    tape_head.guard = 0;
-}
+#include "recording.h"
+#include "tape_head.h"
 
 static void change_tape(struct thread *thread, void *unused)
 {
     (void)unused;
+    if (!thread->fast_gap) /* a handler has changed the plan since */
+        return;
     log_pause(thread);
-    if (thread->tape)
+    if (thread->stream.tape)
         log_note(thread, NOTE_TAPE, 0);
-    thread->tape_noted = thread->tape_start += TAPE_EVENTS;
+    thread->stream.tape_noted = thread->stream.tape_start += TAPE_EVENTS;
     uint32_t chunk;
-    struct tape *tape = thread->tape = runtime.sink->take_tape(thread, &chunk);
+    struct tape *tape = thread->stream.tape = thread->recording->sink->take_tape(thread, &chunk);
     if (tape) {
         tape->events[0] = 0;
         log_note(thread, NOTE_TAPE, chunk + 1);
-        load(tape);
+        tape_head_load(tape);
     } else {
-        thread->lacks_tape = true;
-        tape_head.limit = NULL;
+        thread->stream.lacks_tape = true;
+        tape_head_unload();
     }
     log_resume(thread);
 }
@@ -58,13 +38,14 @@ static bool is_abandoned(uintptr_t guard, uintptr_t stack)
 
 void tape_arm(struct thread *thread, uintptr_t stack)
 {
-    if (!thread->fast_gap || thread->lacks_tape)
+    if (!thread->fast_gap || thread->stream.lacks_tape)
         return;
     uintptr_t guard = tape_head.guard;
-    if (guard ? is_abandoned(guard, stack) : !thread->tape || tape_head.cursor >= tape_head.limit)
+    if (guard ? is_abandoned(guard, stack)
+              : !thread->stream.tape || tape_head.cursor >= tape_head.limit)
         thread_run(change_tape, NULL);
     tape_head.tick = thread->last_tick;
-    if (thread->tape_clock || !thread->tape)
+    if (thread->tape_clock || !thread->stream.tape)
         return;
     thread->tape_clock = os_thread_offset(thread->sampled_clock);
     atomic_thread_fence(memory_order_seq_cst); /* pairs with thread_disarm() */
@@ -74,23 +55,5 @@ void tape_arm(struct thread *thread, uintptr_t stack)
 
 void tape_before_fork(struct thread *thread)
 {
-    thread->shares_tape |= tape_head.guard != 0;
-}
-
-void tape_forget_parent(void)
-{
-    tape_head.limit = NULL;
-}
-
-void tape_rehearse(struct thread *stand_in, void (*action)(void *argument), void *argument)
-{
-    static struct tape scratch;
-    static const uint64_t still_clock = 1;
-    struct tape_head saved = tape_head;
-    load(&scratch);
-    tape_head.tick = still_clock;
-    stand_in->tape_clock = os_thread_offset(&still_clock);
-    stand_in->lacks_tape = true;
-    action(argument);
-    tape_head = saved;
+    thread->stream.shares_tape |= tape_head.guard != 0;
 }

@@ -5,18 +5,23 @@
 #include <string.h>
 
 #include "arch.h"
+#include "invariant.h"
+#include "loss.h"
 #include "os.h"
-#include "runtime.h"
 
-struct process *this_process;
+struct process *_Atomic this_process;
 struct thread thread_unborn, thread_busy;
 
 bool threads_init(void)
 {
-    this_process = os_allocate_wiped_on_fork(sizeof *this_process);
-    if (this_process)
-        this_process->pid = os_process_id();
-    return this_process != NULL;
+    struct process *process = os_allocate_wiped_on_fork(sizeof *process);
+    if (!process)
+        return false;
+    process->pid = os_process_id();
+    if (atomic_compare_exchange_strong(&this_process, &(struct process *){NULL}, process))
+        return true;
+    os_free(process, sizeof *process);
+    return false;
 }
 
 void thread_disarm(struct thread *thread)
@@ -28,6 +33,7 @@ void thread_disarm(struct thread *thread)
 
 void process_lock(void)
 {
+    INVARIANT(os_self() == &thread_busy);
     for (unsigned tries = 0; atomic_exchange(&this_process->lock, 1); tries++)
         os_pause(tries);
 }
@@ -48,11 +54,11 @@ static struct thread *reuse_struct(void)
         this_process->next_to_check = thread->next;
         if (os_thread_is_gone(this_process->pid, thread->tid)) {
             struct thread *next = thread->next;
-            struct counter_set *counter_set = thread->counter_set;
+            struct tally *program_tally = thread->program_tally;
             void *window = thread->window;
             memset(thread, 0, sizeof *thread);
             thread->next = next;
-            thread->counter_set = counter_set;
+            thread->program_tally = program_tally;
             thread->window = window;
             return thread;
         }
@@ -103,7 +109,7 @@ static void run_request(void *argument)
         request->action(thread, request->argument);
         os_set_self(thread);
     } else {
-        runtime_lose(LOSS_MEMORY);
+        loss_add(LOSS_MEMORY);
     }
     errno = saved_errno;
     os_restore_interruptions(&saved);

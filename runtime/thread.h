@@ -15,13 +15,49 @@
 #define COUNTER_PAGE_SHIFT 12
 #define COUNTER_PAGE_SIZE (1 << COUNTER_PAGE_SHIFT)
 #define COUNTER_PAGES (EVENT_FUNCTION_LIMIT >> COUNTER_PAGE_SHIFT)
+#define COUNTER_STRIDE (64 << 10) /* in bytes, between pages that sites count in by themselves */
 #define THREAD_NAME_SIZE 64
 #define MESSAGE_SIZE 2048
 
-/* One thread's counts for ftrace_calls(). They outlive the thread, and survive a fork. */
-struct counter_set {
-    struct counter_set *next;
+/* One thread's counts of calls, by id. */
+struct tally {
+    struct tally *next;
     uint64_t *pages[COUNTER_PAGES];
+};
+enum tally_owner { FOR_RECORDING, FOR_PROGRAM, TALLY_OWNERS };
+
+/* What a thread has in one recording. All of it is zeroed when the thread moves to the next. */
+struct stream {
+    bool is_open, has_waited, has_failed;
+    uint32_t process; /* its serial */
+    char name[THREAD_NAME_SIZE];
+    uint64_t plan_noted; /* the last NOTE_PLAN */
+    uint64_t cut_tick;   /* when recording stopped, until the stream has been told */
+
+    /* The current chunk. */
+    uint64_t chunk_cursor; /* of its first slot */
+    uint64_t *chunk_end;   /* its last word, which is always NOTE_END; NULL if there is no chunk */
+    uint64_t pause_tick;
+    uint64_t measured_tick, measured_ns, measured_cpu_ns;
+
+    /* The current tape, or NULL, and positions: of its start, and in the last NOTE_TAPE_AT. */
+    struct tape *volatile tape;
+    volatile uint64_t tape_start, tape_noted;
+    bool lacks_tape;  /* for good */
+    bool shares_tape; /* a forked child may yet write to it */
+
+    struct account {                  /* with the budget */
+        uint64_t hook_cost, overhead; /* as in NOTE_HOOK_COST; ticks in the slow path */
+        uint64_t tick, ns, cpu_ns;    /* when it was last charged, */
+        uint32_t chunk, position;     /* and how far it had written */
+        int64_t credit;               /* in ticks */
+    } account;
+
+    struct tally tally;     /* its pages are the recorder's, which frees them after the thread */
+    uint32_t in_line_pages; /* the first of those, where sites count by themselves */
+    bool has_ended;
+
+    uint64_t sink_state[40];
 };
 
 /* A forked child finds this zeroed, however it was forked, and zero sends every hook to the slow
@@ -39,40 +75,25 @@ struct thread {
      * they then read the thread pointer itself, which is no tick. */
     volatile intptr_t tape_clock;
 
-    /* What to do at a site: good while `generation` equals the runtime's. */
+    /* The plan that it follows: good while `generation` is that of the plan in force. */
     volatile uint32_t generation;
-    bool logs, counts_for_recorder, counts_for_program;
-    bool has_stream;
-    uint64_t cut_tick; /* when recording stopped, until the stream has been told */
-    struct counter_set *counter_set;
+    enum policy policy;                  /* POLICY_OFF too if its stream has failed */
+    struct tally *tallies[TALLY_OWNERS]; /* NULL for each that it does not count for */
 
     uint64_t *volatile fast_counters[COUNTER_PAGES]; /* where counting stubs increment, or NULL */
-    uint64_t *recorder_counters[COUNTER_PAGES];
-
-    volatile bool has_counter_page[COUNTER_PAGES]; /* in this generation */
+    volatile bool has_counter_page[COUNTER_PAGES];   /* in this generation */
 
     struct thread *next;
     bool is_stand_in;
     uint32_t tid;
-    char name[THREAD_NAME_SIZE];
+    uint32_t chunks; /* taken so far, in any recording, so that no cursor comes twice */
 
-    /* The current chunk. */
-    uint64_t chunk_cursor; /* of its first slot */
-    uint64_t *chunk_end;   /* its last word, which is always NOTE_END */
-    uint32_t chunks;
-    bool has_waited, has_failed;
-    uint64_t pause_tick;
-    uint64_t measured_tick, measured_ns, measured_cpu_ns;
+    struct recording *recording; /* that of `stream`, or NULL */
+    struct stream stream;
 
-    /* The current tape, or NULL, and positions: of its start, and in the last NOTE_TAPE_AT. */
-    struct tape *volatile tape;
-    volatile uint64_t tape_start, tape_noted;
-    bool lacks_tape;  /* for good */
-    bool shares_tape; /* a forked child may yet write to it */
-
-    /* The sink's own. `window` is passed on to the thread that reuses this struct. */
-    void *window;
-    uint64_t sink_state[40];
+    /* Passed on to the thread that reuses this struct. */
+    struct tally *program_tally; /* its counts outlive the thread, and survive a fork */
+    void *window;                /* the file sink's */
 
     char message[MESSAGE_SIZE]; /* for ftrace_calls_mismatch() */
 };
@@ -90,19 +111,23 @@ _Static_assert(offsetof(struct thread, cursor) == THREAD_CURSOR &&
 struct process {
     _Atomic uint32_t lock;
     uint32_t pid;
-    uint32_t serial; /* from the sink; 0 until the first stream opens */
+    const struct recording *joined; /* the last recording in which it opened a stream, */
+    uint32_t serial;                /* its number there, */
+    uint32_t revision;              /* and the last list of demoted functions that it logged */
+    _Atomic bool is_calibrating;
     _Atomic uint32_t forks;
-    _Atomic uint64_t switches;
+    _Atomic uint64_t fiber_switches;
     struct thread *threads, *next_to_check;
 };
 
-extern struct process *this_process;
+extern struct process *_Atomic this_process; /* NULL until threads_init() */
 
 /* Stand-ins that are never written. A thread has the first until it needs its own, and the second
  * inside thread_run(), so that the program's own malloc or strlen is not traced on our account. */
 extern struct thread thread_unborn, thread_busy;
 
-/* Readies the process. False if there is no memory. */
+/* Readies the process. Any number of threads may call it at once: it is true for the one that did.
+ */
 bool threads_init(void);
 
 /* Runs heavy code with all signals blocked, and every register and errno kept. Does nothing if the
@@ -112,9 +137,13 @@ void thread_run(void (*action)(struct thread *thread, void *argument), void *arg
 /* Sends the thread's next event to the slow path. Any thread may call it. */
 void thread_disarm(struct thread *thread);
 
-/* Guards the runtime's shared state. Heavy code only. */
+/* Guards the runtime's shared state. Heavy code only.
+ *
+ * fork() does not take it, since the thread that holds a lock of libc's may be waiting for it. So a
+ * child may find any change half made. Build what is new aside, and show it by one PUBLISH(). */
 void process_lock(void);
 void process_unlock(void);
+#define PUBLISH(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
 /* For a child of fork(), where the system may not have zeroed anything. */
 void threads_forget_parent(void);

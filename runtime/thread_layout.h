@@ -1,5 +1,5 @@
-/* The offsets in struct thread and struct tape_head that hooks and stubs use. thread.h and tape.h
- * check them. */
+/* The offsets in struct thread and struct tape_head that hooks and stubs use. thread.h and
+ * tape_head.h check them. */
 #ifndef FTRACE_THREAD_LAYOUT_H
 #define FTRACE_THREAD_LAYOUT_H
 

@@ -22,7 +22,7 @@ static char *site_text(const struct ftrace_site *site)
                              offsetof(struct ftrace_module_state, hook), site->descriptor,
                              site->kind);
     /* The relocation to the entry is also what keeps a linker from folding two functions. */
-    char *target = ftrace_format(", %s+%d-.", site->descriptor, site->kind);
+    char *target = ftrace_format(", %s+%u-.", site->descriptor, ftrace_site_code(site, false));
     char *entry = ftrace_elf_table_entry("7301b", target, site->table, "R_AARCH64_NONE");
     char *text = concat("7301: nop\n", entry, NULL);
     free(entry);

@@ -2,7 +2,7 @@
 #ifndef FTRACE_PLUGIN_ELF_H
 #define FTRACE_PLUGIN_ELF_H
 
-#include "assembly.h"
+#include "target_shape.h"
 
 /* The label of the module's struct ftrace_module. */
 #define FTRACE_ELF_MODULE ".Lftrace_module"

@@ -2,7 +2,7 @@
 #ifndef FTRACE_PLUGIN_TARGETS_H
 #define FTRACE_PLUGIN_TARGETS_H
 
-#include "assembly.h"
+#include "target_shape.h"
 
 extern const struct ftrace_target ftrace_target_aarch64_elf;
 extern const struct ftrace_target ftrace_target_x86_64_coff;

@@ -6,9 +6,9 @@
 
 #include "text.h"
 
-char *ftrace_x86_64_test(const char *descriptor, enum ftrace_site_kind kind)
+char *ftrace_x86_64_test(const char *descriptor, unsigned code)
 {
-    return ftrace_format(".byte %#x\n.long %s+%d-4-.\n", FTRACE_X86_SITE_OFF, descriptor, kind);
+    return ftrace_format(".byte %#x\n.long %s+%u-4-.\n", FTRACE_X86_SITE_OFF, descriptor, code);
 }
 
 char *ftrace_x86_64_branch_site(const char *descriptor, enum ftrace_site_kind kind)

@@ -2,10 +2,10 @@
 #ifndef FTRACE_PLUGIN_X86_64_H
 #define FTRACE_PLUGIN_X86_64_H
 
-#include "assembly.h"
+#include "target_shape.h"
 
 /* The `test` instruction that names the descriptor and the kind. */
-char *ftrace_x86_64_test(const char *descriptor, enum ftrace_site_kind kind);
+char *ftrace_x86_64_test(const char *descriptor, unsigned code);
 char *ftrace_x86_64_branch_site(const char *descriptor, enum ftrace_site_kind kind);
 
 #endif

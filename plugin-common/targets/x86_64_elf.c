@@ -7,13 +7,17 @@
 #include "text.h"
 #include "x86_64.h"
 
+#define PREFIXES ".long 0x2e2e2e2e\n"
+_Static_assert(FTRACE_X86_PREFIX == 0x2e && FTRACE_X86_PREFIXES == 4, "as spelled there");
+
 static char *site_text(const struct ftrace_site *site)
 {
     if (site->branch)
         return ftrace_x86_64_branch_site(site->descriptor, site->kind);
-    char *test = ftrace_x86_64_test(site->descriptor, site->kind);
+    bool is_wide = site->kind == FTRACE_SITE_ENTER || site->kind == FTRACE_SITE_LEAF;
+    char *test = ftrace_x86_64_test(site->descriptor, ftrace_site_code(site, is_wide));
     char *entry = ftrace_elf_table_entry("7301b", "", site->table, "R_X86_64_NONE");
-    char *text = concat("7301: ", test, entry, NULL);
+    char *text = concat(is_wide ? PREFIXES : "", "7301: ", test, entry, NULL);
     free(entry);
     free(test);
     return text;

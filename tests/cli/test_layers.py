@@ -59,9 +59,7 @@ def meanings_of(name):
 def include_graph(node_of):
     """What each node includes. A name means a file of the includer's own folder, if it can."""
     graph = {}
-    sources = SOURCES
-    sources = [s for s in sources if not re.match("runtime|plugin-common|tools/record", s)]
-    for source in sources:
+    for source in SOURCES:
         for name in includes_of(source):
             meanings = meanings_of(name)
             near = [path for path in meanings if folder_of(path) == folder_of(source)]

@@ -9,7 +9,9 @@ import support
 from support import PLUGIN, Case
 
 USE = f"-fplugin={PLUGIN}"
-KINDS = ["enter", "exit", "leaf", "reenter", "land", "arrive"]
+# By a site's code.
+KINDS = ["enter", "exit", "leaf", "reenter", "land", "arrive", "unwind", "tail",
+         "enter", "enter", "leaf", "enter"]
 Descriptor = namedtuple("Descriptor", "name short_name file line")
 
 # FTRACE_TEST_GCC lists more compilers, separated by colons. Each needs its back end built.

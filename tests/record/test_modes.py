@@ -13,7 +13,7 @@ class Modes(LiveCase):
                 self.check_toggling(options)
 
     def check_toggling(self, options):
-        self.start("--paused", *options)
+        self.start("--paused", *options, preexec_fn=on_one_core)
         self.order("fork")
         for calls in (100, 2000):
             self.order("work 7")

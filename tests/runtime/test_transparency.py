@@ -50,12 +50,15 @@ class Transparency(Case):
             __attribute__((noinline)) void outer(void) { inner(); }
             int main(void) { for (int i = 0; i < 2; i++) outer(); }""")
         self.build("main.c", "-fcf-protection=none")
-        self.write("script", "break *outer + 5\nrun\ncontinue\ncontinue\n")
-        for options in RECORDINGS:
-            result = self.record("gdb", "-batch", "-x", "script", "./prog", options=options,
-                                 status=125)
-            self.assertEqual(result.stdout.count("Breakpoint 1, "), 2, options)
-            self.assertIn("breakpoint covered a site", result.stderr)
+        # An entry's breakpoint covers only a prefix. An exit's covers what would be changed.
+        for offset, recordings, status in (9, RECORDINGS, 0), (33, RECORDINGS[:2], 125):
+            self.write("script", f"break *outer + {offset}\nrun\ncontinue\ncontinue\n")
+            for options in recordings:
+                result = self.record("gdb", "-batch", "-x", "script", "./prog", options=options,
+                                     status=status)
+                self.assertEqual(result.stdout.count("Breakpoint 1, "), 2, options)
+                self.assertEqual("breakpoint covered a site" in result.stderr, status != 0)
+                self.assertEqual(self.calls(), {"main": 1, "outer": 2, "inner": 2})
 
     def test_a_setuid_program_ignores_the_environment(self):
         if os.geteuid() != 0:

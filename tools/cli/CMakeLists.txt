@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX ${other_system})
 if(WIN32) # which only reads traces
-    list(FILTER sources EXCLUDE REGEX "/(flags|layout|record)\\.c$")
+    list(FILTER sources EXCLUDE REGEX "/(flags|layout|profile|record|recording)\\.c$")
     enable_language(RC)
     list(APPEND sources ftrace.rc)
 endif()

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ingest/plans.h"
 #include "ingest/problems.h"
 
 static void scan_struct(struct scanner *scanner, void *to, size_t size)
@@ -58,27 +59,15 @@ static bool take_function(struct stream *stream, struct scanner *scanner)
                                       "recording stopped. Record fewer programs at once.");
         return true;
     }
-    uint32_t number = writer_function(writer, &function);
+    return ids_add(&stream->ingest->ids, stream->process->serial, blob.id,
+                   writer_function(writer, &function));
+}
 
-    struct ingest_process *process = stream->process;
-    /* Ids are dense, so the tables of all processes cannot be much longer than the names. */
-    stream->ingest->unnamed_ids +=
-        (int64_t)MAX(blob.id + 1, process->functions.count) - (int64_t)process->functions.count - 2;
-    if (stream->ingest->unnamed_ids > EVENT_FUNCTION_LIMIT)
-        return false;
-    ARRAY_RESERVE(process->functions, blob.id + 1);
-    process->functions.count = MAX(process->functions.count, blob.id + 1);
-    process->functions.items[blob.id] = number + 1;
-    if (number < SYMBOL_FUNCTION_LIMIT) {
-        size_t first = (size_t)blob.id << EVENT_FUNCTION_SHIFT;
-        uint16_t symbol = (uint16_t)(SYMBOL_FIRST_CALL + 2 * number);
-        ARRAY_RESERVE(process->symbols, first + 4);
-        process->symbols.count = MAX(process->symbols.count, first + 4);
-        process->symbols.items[first + EVENT_ENTER] = symbol;
-        process->symbols.items[first + EVENT_EXIT] = symbol;
-        process->symbols.items[first + EVENT_LEAF] = symbol + 1;
-    }
-    return true;
+static bool take_ancestor(struct stream *stream, struct scanner *scanner)
+{
+    struct blob_ancestor ancestor = {0};
+    scan_struct(scanner, &ancestor, sizeof ancestor);
+    return ids_inherit(&stream->ingest->ids, stream->process->serial, &ancestor);
 }
 
 bool blobs_take(struct stream *stream, enum blob type)
@@ -90,7 +79,11 @@ bool blobs_take(struct stream *stream, enum blob type)
         return false;
     if (type == BLOB_FUNCTION)
         return take_function(stream, &scanner);
-    if (type != BLOB_SNAPSHOT && type != BLOB_SWITCHES && type != BLOB_CODE && type != BLOB_REGION)
+    if (type == BLOB_ANCESTOR)
+        return take_ancestor(stream, &scanner);
+    if (type == BLOB_DEMOTED)
+        return plans_take_list(stream, &scanner);
+    if (type != BLOB_SNAPSHOT && type != BLOB_POKES && type != BLOB_CODE && type != BLOB_REGION)
         return false;
     const struct ingest_hooks *hooks = &stream->ingest->hooks;
     struct ingest_event event = stream_event(stream);

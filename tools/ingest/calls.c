@@ -20,19 +20,55 @@ void calls_enter(struct stream *stream, uint32_t function, uint32_t stack_bits, 
     frame->stack = stack_bits;
 }
 
+/* Lets batches take the function's calls. The table grows only as far as calls have paid for, so a
+ * forked process that does little costs little, however many functions it has. */
+static void add_symbols(struct stream *stream, uint64_t id, uint32_t function)
+{
+    enum { IDS_A_CALL = 256 };
+    struct ingest_process *process = stream->process;
+    size_t first = (size_t)id << EVENT_FUNCTION_SHIFT;
+    if (function >= SYMBOL_FUNCTION_LIMIT || stream->revision != process->demotions.revision ||
+        id > ++process->unbatched_calls * IDS_A_CALL)
+        return;
+    ARRAY_RESERVE(process->symbols, first + 4);
+    process->symbols.count = MAX(process->symbols.count, first + 4);
+    uint16_t symbol = (uint16_t)(SYMBOL_FIRST_CALL + 2 * function);
+    process->symbols.items[first + EVENT_ENTER] = symbol;
+    process->symbols.items[first + EVENT_EXIT] = symbol;
+    process->symbols.items[first + EVENT_LEAF] = symbol + 1;
+}
+
+/* A call that began while its function was demoted has no frame, and may outlast that. */
+static bool ends_untimed_call(struct stream *stream, uint32_t function)
+{
+    if (!demotions_hold(&stream->process->demotions, function, 0, stream->revision))
+        return false;
+    const struct frame_stack *stack = stream_stack(stream);
+    for (size_t at = stack->depth; at; at--)
+        if (stack->frames[at].function == function)
+            return false;
+    return true;
+}
+
 enum step calls_take(struct stream *stream, uint64_t word)
 {
+    uint64_t id = low_bits(word >> EVENT_FUNCTION_SHIFT, EVENT_FUNCTION_BITS);
     uint32_t function;
-    enum step step = stream_find_function(
-        stream, low_bits(word >> EVENT_FUNCTION_SHIFT, EVENT_FUNCTION_BITS), &function);
+    enum step step = stream_find_function(stream, id, &function);
     if (step != STEP_DONE)
         return step;
     calls_take_time(stream, word);
+    if (stream_has_demoted(stream, function)) {
+        if ((word & 3) != EVENT_EXIT)
+            *ARRAY_ADD(stream->counts) = (struct trace_count){function, 1};
+        return STEP_DONE;
+    }
+    add_symbols(stream, id, function);
     if ((word & 3) == EVENT_ENTER)
         calls_enter(stream, function, (uint32_t)(word >> EVENT_STACK_SHIFT), true);
     else if ((word & 3) == EVENT_LEAF)
         encoder_leaf(&stream->encoder, function);
-    else
+    else if (!ends_untimed_call(stream, function))
         unwind_exit(stream, function, encoder_is_guest(&stream->encoder, function));
     return STEP_DONE;
 }

@@ -104,6 +104,44 @@ void fibers_arrive(struct stream *stream, uint64_t key)
         fibers_mark(stream, key);
 }
 
+/* A mark moves down to the newest frame that stays, so that a jump to it still finds its place. */
+static void lower_marks(struct fiber *fiber, const struct frame_stack *stack, const bool *leaves)
+{
+    struct mark *by_depth = memory_new(stack->depth + 1, sizeof *by_depth);
+    for (size_t at = 1, depth = 0; at <= stack->depth; at++) {
+        if (stack->frames[at].is_guest)
+            continue;
+        struct mark below = by_depth[depth++];
+        by_depth[depth] =
+            leaves[at] ? below : (struct mark){below.depth + 1, stack->frames[at].call};
+    }
+    sweep_marks(fiber, true);
+    for (size_t i = 0; i < fiber->marks.capacity; i++) {
+        struct mark *mark = (void *)(uintptr_t)fiber->marks.entries[i].value;
+        if (mark)
+            *mark = by_depth[mark->depth];
+    }
+    free(by_depth);
+}
+
+void fibers_close_demoted(struct stream *stream, uint32_t first, uint32_t last)
+{
+    const struct frame_stack *stack = stream_stack(stream);
+    bool *leaves = NULL;
+    for (size_t at = 1; last && at <= stack->depth; at++) {
+        if (!demotions_hold(&stream->process->demotions, stack->frames[at].function, first, last))
+            continue;
+        leaves = leaves ? leaves : memory_new(stack->depth + 1, sizeof *leaves);
+        leaves[at] = true;
+    }
+    if (leaves && stream->fiber)
+        lower_marks(stream->fiber, stack, leaves);
+    for (size_t at = stack->depth; leaves && at; at--)
+        if (leaves[at])
+            encoder_close(&stream->encoder, at, CLOSE_DEMOTED);
+    free(leaves);
+}
+
 static void sweep_suspended(struct ingest_process *process, bool keep_live)
 {
     struct map kept = {0};
@@ -158,6 +196,7 @@ void fibers_jump(struct stream *stream, uint64_t key)
         fiber->runner = stream;
         fiber->references++;
         encoder_continue(&stream->encoder, &fiber->stack);
+        fibers_close_demoted(stream, stream->revision, stream->revision);
     }
     unwind_to_native_depth(stream, mark->depth);
 }
@@ -190,6 +229,8 @@ void fibers_switch_guest(struct stream *stream, uint64_t fiber)
     struct frame_stack *resumed = (void *)(uintptr_t)map_remove(suspended, guest_key(stream));
     if (resumed && !encoder_continue(&stream->encoder, resumed))
         ingest_refuse_depth(stream->ingest);
+    if (resumed)
+        fibers_close_demoted(stream, stream->revision, stream->revision);
     free_guest_fiber(resumed);
     /* Every mark saved so far, on whichever thread, is older than the frames to come. */
     stream->encoder.guest_saves = MAX(stream->encoder.guest_saves, stream->process->guest_saves);
@@ -254,5 +295,7 @@ bool fibers_inherit(struct stream *stream, uint64_t key)
     for (size_t i = 0; i < fork->marks.count; i++)
         mark_at(stream, fork->marks.items[i].key, fork->marks.items[i].value);
     free_fork(fork);
+    /* The parent may have demoted some since it last logged anything. */
+    fibers_close_demoted(stream, stream->revision, stream->revision);
     return true;
 }

@@ -12,6 +12,8 @@ void fibers_mark(struct stream *stream, uint64_t key);
 void fibers_arrive(struct stream *stream, uint64_t key);
 void fibers_jump(struct stream *stream, uint64_t key);
 void fibers_switch_guest(struct stream *stream, uint64_t fiber);
+/* Closes the frames of the functions that were demoted in any of those revisions. */
+void fibers_close_demoted(struct stream *stream, uint32_t first, uint32_t last);
 void fibers_fork(struct stream *stream, uint64_t key);
 /* False if the parent has not got that far. */
 bool fibers_inherit(struct stream *stream, uint64_t key);

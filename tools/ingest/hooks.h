@@ -15,7 +15,7 @@ struct ingest_event {
 /* What concerns the caller and not the trace. Each may be NULL. */
 struct ingest_hooks {
     void *context;
-    /* BLOB_SNAPSHOT, _SWITCHES, _CODE and _REGION. A NUL follows the bytes. */
+    /* BLOB_SNAPSHOT, _POKES, _CODE and _REGION. A NUL follows the bytes. */
     void (*blob)(void *context, const struct ingest_event *event, enum blob type,
                  const uint8_t *bytes, size_t size);
     void (*counters)(void *context, const struct ingest_event *event, uint64_t page,

@@ -18,7 +18,7 @@ struct ingest *ingest_open(struct writer *writer, uint64_t start_tick,
 static void free_process(struct ingest_process *process)
 {
     fibers_forget(process);
-    free(process->functions.items);
+    demotions_free(&process->demotions);
     free(process->symbols.items);
     free(process);
 }
@@ -29,6 +29,7 @@ bool ingest_forget_process(struct ingest *ingest, uint32_t serial)
     if (process && process->streams)
         return false;
     map_remove(&ingest->processes, serial);
+    ids_end_process(&ingest->ids, serial);
     if (process)
         free_process(process);
     return true;
@@ -82,6 +83,7 @@ void ingest_close(struct ingest *ingest)
         if (ingest->processes.entries[i].value)
             free_process((void *)(uintptr_t)ingest->processes.entries[i].value);
     map_free(&ingest->processes);
+    ids_free(&ingest->ids);
     fibers_forget_forks(ingest);
     free(ingest);
 }

@@ -21,7 +21,7 @@ struct ingest *ingest_open(struct writer *writer, uint64_t start_tick,
 bool ingest_end_pass(struct ingest *ingest, bool was_thorough);
 /* Writes every thread's open block. With `all_stacks`, idle threads get one too. */
 void ingest_flush(struct ingest *ingest, bool all_stacks);
-/* Frees the names of a process that has ended. False while it has open streams. */
+/* Frees what it can of a process that has ended. False while it has open streams. */
 bool ingest_forget_process(struct ingest *ingest, uint32_t serial);
 /* Close the streams first. */
 void ingest_close(struct ingest *ingest);

@@ -32,11 +32,9 @@ void ingest_add_hook_cost(struct ingest *ingest, uint64_t cost)
 
 enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function)
 {
-    const struct ingest_process *process = stream->process;
-    if (id >= process->functions.count || !process->functions.items[id])
-        return stream->may_force ? STEP_NONSENSE : STEP_AWAITS_NAME;
-    *function = process->functions.items[id] - 1;
-    return STEP_DONE;
+    if (ids_find(&stream->ingest->ids, stream->process->serial, id, function))
+        return STEP_DONE;
+    return stream->may_force ? STEP_NONSENSE : STEP_AWAITS_NAME;
 }
 
 bool stream_note_step(struct stream *stream, enum step step)

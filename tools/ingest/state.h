@@ -3,8 +3,10 @@
 #define FTRACE_INGEST_STATE_H
 
 #include "ingest/batch.h"
+#include "ingest/demotions.h"
 #include "ingest/encoder.h"
 #include "ingest/hooks.h"
+#include "ingest/ids.h"
 
 enum { FORKS_KEPT = 4096, ARGUMENTS_KEPT = 16, HOOK_COSTS_KEPT = 15 };
 
@@ -22,7 +24,7 @@ struct ingest {
     struct map processes; /* by serial */
     uint64_t threads, passes;
     uint64_t surprises; /* exits that did not match the stack */
-    int64_t unnamed_ids;
+    struct ids ids;
     bool has_failed;
     bool has_unstalled; /* in this pass, which may have freed a stream that was fed before */
     /* The newest stacks at a fork, until their children claim them. */
@@ -37,8 +39,10 @@ struct ingest {
 struct ingest_process {
     uint32_t serial;
     size_t streams;
-    ARRAY(uint32_t) functions; /* by id: the number in the file + 1 */
+    /* Filled as calls are made, for the functions that are timed in the newest revision. */
     struct symbol_table symbols;
+    uint64_t unbatched_calls;
+    struct demotions demotions;
     struct map suspended; /* by the key of a mark: the struct fiber that left it */
     size_t suspended_after_sweep;
     struct map guest_fibers; /* by address: struct frame_stack, while suspended */
@@ -77,6 +81,7 @@ struct stream {
     struct bytes blob;
     ARRAY(struct trace_count) counts; /* not yet written: all were made after `counted_tick` */
     uint64_t counted_tick;
+    uint32_t revision; /* of the plan that it follows: never past its process's */
 
     bool has_clock, may_force;
     enum step stall; /* STEP_DONE if it is not waiting */
@@ -86,6 +91,12 @@ struct stream {
 static inline struct frame_stack *stream_stack(struct stream *stream)
 {
     return &stream->encoder.stack;
+}
+
+static inline bool stream_has_demoted(const struct stream *stream, uint32_t function)
+{
+    return stream->revision && demotions_hold(&stream->process->demotions, function,
+                                              stream->revision, stream->revision);
 }
 
 /* Finds or makes the process, and counts one more stream of it. */

@@ -6,6 +6,7 @@
 #include "ingest/calls.h"
 #include "ingest/counts.h"
 #include "ingest/fibers.h"
+#include "ingest/plans.h"
 #include "ingest/problems.h"
 #include "ingest/tape.h"
 #include "ingest/unwind.h"
@@ -74,7 +75,9 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
     calls_take_time(stream, word);
     switch (note) {
     case NOTE_REENTER:
-        calls_enter(stream, function, (uint32_t)take_argument(stream), false);
+        value = take_argument(stream);
+        if (!stream_has_demoted(stream, function))
+            calls_enter(stream, function, (uint32_t)value, false);
         break;
     case NOTE_LAND:
         unwind_land(stream, function);
@@ -167,6 +170,8 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
     case NOTE_CUT:
         take_cut(stream, value);
         break;
+    case NOTE_PLAN:
+        return plans_follow(stream, value);
     case NOTE_TAPE:
         return tape_change(stream, value);
     case NOTE_TAPE_AT:
@@ -219,7 +224,7 @@ static enum step take_word(struct stream *stream, const volatile uint64_t *words
 static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *words, size_t count)
 {
     const struct ingest_process *process = stream->process;
-    if (!process || stream->stall)
+    if (!process || stream->stall || stream->revision != process->demotions.revision)
         return 0;
     uint64_t before = stream->encoder.tick;
     size_t taken =
@@ -286,6 +291,7 @@ bool stream_feed_tape(struct stream *stream, uint64_t end)
 void stream_close(struct stream *stream)
 {
     stream_write_counts(stream, writer_tick(stream->ingest->group.writer));
+    plans_leave(stream);
     encoder_finish(&stream->encoder);
     fibers_leave(stream);
     if (stream->process)

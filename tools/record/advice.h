@@ -2,7 +2,8 @@
 #ifndef FTRACE_RECORD_ADVICE_H
 #define FTRACE_RECORD_ADVICE_H
 
-#include "record/record.h"
+#include "base/error.h"
+#include "record/options.h"
 #include "trace/function_table.h"
 
 /* Formats a message for `options->notify`. */

@@ -4,7 +4,8 @@
 
 #include <sys/types.h>
 
-#include "record/record.h"
+#include "base/error.h"
+#include "record/options.h"
 
 struct child {
     pid_t pid;

@@ -6,16 +6,9 @@
 #include "record/census.h"
 
 enum {
-    /* Chunks further into the pool go back to the system when their thread ends. */
-    CHUNKS_KEPT = SESSION_SPARE_CHUNKS + 64,
     /* Names that have not come after this many passes are not coming. */
     COUNTER_PATIENCE = 4,
-    SETTLE_PASSES = 1 << 20,
-};
-
-struct counter_page {
-    uint64_t first_id;
-    const volatile struct counter_chunk *chunk;
+    CATCH_UP_PASSES = 1 << 20,
 };
 
 /* What the recorder knows of a slot, apart from what the slot says. */
@@ -25,7 +18,8 @@ struct reader {
     uint32_t process, consumed, tapes_consumed;
     size_t position;
     bool is_gone;
-    ARRAY(struct counter_page) counters;
+    struct counters counters;
+    uint64_t counted_at; /* how many words it had logged when they were last taken */
     unsigned counter_tries;
 };
 
@@ -44,7 +38,7 @@ struct drain {
     ARRAY(struct process) processes;
     struct map known_processes;
     struct census census;
-    bool is_unsettled;
+    bool has_stalls;
 };
 
 static void take_blob(void *context, const struct ingest_event *event, enum blob type,
@@ -68,13 +62,8 @@ static void take_counters(void *context, const struct ingest_event *event, uint6
                           uint64_t chunk)
 {
     struct drain *drain = context;
-    struct reader *reader = reader_of(drain, event->owner);
-    enum { PAGES = EVENT_FUNCTION_LIMIT / COUNTER_PAGE };
-    if (page >= PAGES || reader->counters.count >= PAGES || !chunk_at(drain, chunk))
+    if (!counters_add_page(&reader_of(drain, event->owner)->counters, page, chunk_at(drain, chunk)))
         ingest_damage(drain->ingest);
-    else
-        *ARRAY_ADD(reader->counters) =
-            (struct counter_page){page * COUNTER_PAGE, chunk_at(drain, chunk)};
 }
 
 static const volatile struct tape *find_tape(void *drain, uint64_t chunk)
@@ -163,7 +152,7 @@ static void free_slot(struct drain *drain, struct slot *slot)
     for (uint32_t i = 0; i < MIN(used, drain->shared->pool_chunks); i++) {
         if (atomic_load_explicit(&session->chunk_owners[i], memory_order_relaxed) != owner)
             continue;
-        if (i >= CHUNKS_KEPT)
+        if (i >= SESSION_DIRTY_CHUNKS)
             madvise(chunk_at(drain, i), CHUNK_BYTES, MADV_REMOVE);
         session->chunk_owners[i] = 0;
     }
@@ -175,24 +164,18 @@ static void free_slot(struct drain *drain, struct slot *slot)
 /* False while the names of some are still to come. */
 static bool add_counters(struct drain *drain, struct reader *reader)
 {
-    for (; reader->counters.count; reader->counters.count--) {
-        struct counter_page page = reader->counters.items[reader->counters.count - 1];
-        if (page.chunk->front_guard != COUNTER_GUARD || page.chunk->back_guard != COUNTER_GUARD ||
-            reader->counter_tries > COUNTER_PATIENCE) {
-            ingest_damage(drain->ingest);
-        } else if (!stream_add_counts(reader->stream, page.first_id, page.chunk->counts,
-                                      COUNTER_PAGE)) {
-            reader->counter_tries++;
-            return false;
-        }
-    }
+    enum counters_status status = counters_take(&reader->counters, reader->stream, NULL, 0);
+    if (status == COUNTERS_LACK_NAMES && reader->counter_tries++ < COUNTER_PATIENCE)
+        return false;
+    if (status != COUNTERS_TAKEN)
+        ingest_damage(drain->ingest);
     return true;
 }
 
 static void close_reader(struct reader *reader)
 {
     stream_close(reader->stream);
-    free(reader->counters.items);
+    counters_free(&reader->counters);
     *reader = (struct reader){0};
 }
 
@@ -266,7 +249,7 @@ static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth dep
         free_slot(drain, slot);
         pass->chunks++;
     } else {
-        pass->is_unsettled = true;
+        pass->has_stalls = true;
     }
 }
 
@@ -301,27 +284,53 @@ struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth)
     drain->slots_used = slots_used;
     if (depth == DRAIN_AND_REAP)
         census_expire(&drain->census);
-    if (drain->is_unsettled)
+    if (drain->has_stalls)
         depth = MAX(depth, DRAIN_ALL);
     for (uint32_t i = 0; i < slots_used && !ingest_has_failed(drain->ingest); i++)
         drain_slot(drain, i, depth, &pass);
-    pass.is_unsettled |= ingest_end_pass(drain->ingest, depth != DRAIN_FULL_CHUNKS);
-    drain->is_unsettled = pass.is_unsettled;
+    pass.has_stalls |= ingest_end_pass(drain->ingest, depth != DRAIN_FULL_CHUNKS);
+    drain->has_stalls = pass.has_stalls;
     if (depth == DRAIN_AND_REAP)
         reap_processes(drain);
     ingest_losses(drain->ingest, session->losses);
     return pass;
 }
 
-void drain_settle(struct drain *drain)
+void drain_catch_up(struct drain *drain)
 {
-    for (int i = 0; i < SETTLE_PASSES && drain_pass(drain, DRAIN_ALL).is_unsettled; i++)
+    for (int i = 0; i < CATCH_UP_PASSES && drain_pass(drain, DRAIN_ALL).has_stalls; i++)
         continue;
+}
+
+void drain_counts(struct drain *drain, uint64_t tick, uint64_t rare_calls)
+{
+    enum { SILENT_WORDS = 256 };
+    id_list rare = {0};
+    for (uint32_t i = 0; i < drain->slots_used && !ingest_has_failed(drain->ingest); i++) {
+        struct reader *reader = &drain->readers[i];
+        if (!reader->stream)
+            continue;
+        uint64_t words = (uint64_t)reader->consumed * CHUNK_WORDS + reader->position;
+        bool is_silent = words - reader->counted_at < SILENT_WORDS;
+        reader->counted_at = words;
+        rare.count = 0;
+        enum counters_status status =
+            counters_take(&reader->counters, reader->stream, is_silent ? &rare : NULL, rare_calls);
+        if (status == COUNTERS_DAMAGED)
+            ingest_damage(drain->ingest);
+        else if (status == COUNTERS_TAKEN)
+            stream_write_counts(reader->stream, tick);
+        uint64_t ids =
+            reader->thread.owner & SLOT_UNSEEN ? reader->thread.found : reader->thread.owner;
+        if (rare.count && ids && drain->hooks.has_rare_calls)
+            drain->hooks.has_rare_calls(drain->hooks.context, (uint32_t)ids, &rare);
+    }
+    free(rare.items);
 }
 
 void drain_close(struct drain *drain)
 {
-    while (drain_pass(drain, DRAIN_ALL).is_unsettled)
+    while (drain_pass(drain, DRAIN_ALL).has_stalls)
         continue;
     for (uint32_t i = 0; i < drain->slots_used; i++) {
         struct reader *reader = &drain->readers[i];

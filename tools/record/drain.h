@@ -3,6 +3,7 @@
 #define FTRACE_RECORD_DRAIN_H
 
 #include "ingest/ingest.h"
+#include "record/counters.h"
 #include "record/shared.h"
 
 struct drain_hooks {
@@ -11,6 +12,9 @@ struct drain_hooks {
     void (*blob)(void *context, const struct ingest_event *event, enum blob type,
                  const uint8_t *bytes, size_t size);
     void (*process_ended)(void *context, uint32_t process);
+    /* A thread that logs next to nothing has counted a few calls of these functions. May be NULL.
+     */
+    void (*has_rare_calls)(void *context, uint32_t tid, const id_list *ids);
 };
 
 enum drain_depth {
@@ -20,9 +24,9 @@ enum drain_depth {
 };
 
 struct drain_pass {
-    size_t chunks;     /* and tapes, handed back to their threads */
-    size_t threads;    /* alive */
-    bool is_unsettled; /* a stream is waiting for another: pass again, with DRAIN_ALL */
+    size_t chunks;   /* and tapes, handed back to their threads */
+    size_t threads;  /* alive */
+    bool has_stalls; /* a stream is waiting for another: pass again, with DRAIN_ALL */
 };
 
 struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t start_tick,
@@ -30,7 +34,10 @@ struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t 
 struct ingest *drain_ingest(struct drain *drain);
 struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth);
 /* Takes in everything that had been written when it was called. */
-void drain_settle(struct drain *drain);
+void drain_catch_up(struct drain *drain);
+/* Writes the calls that threads have counted until `tick`, which is now. A function is rare if it
+ * has had no more than `rare_calls` since the last time. */
+void drain_counts(struct drain *drain, uint64_t tick, uint64_t rare_calls);
 /* Takes in what is left, as if every thread had ended. */
 void drain_close(struct drain *drain);
 

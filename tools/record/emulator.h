@@ -3,7 +3,7 @@
 #ifndef FTRACE_RECORD_EMULATOR_H
 #define FTRACE_RECORD_EMULATOR_H
 
-#include "record/record.h"
+#include "record/options.h"
 
 /* The target, such as "aarch64-linux-gnu", if the command names its emulator; otherwise NULL. */
 const char *emulator_target(const struct record_options *options);

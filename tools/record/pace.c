@@ -53,6 +53,6 @@ void pace_after_pass(struct pace *pace, const struct drain_pass *pass, uint32_t 
         review_spinning(pace, now);
     if (pass->chunks)
         pace->last_work = now;
-    else if (!pass->is_unsettled)
+    else if (!pass->has_stalls)
         rest(pace, doorbell, now, pass->threads);
 }

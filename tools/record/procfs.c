@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/map.h"
+
 static pid_list list_numbers(const char *path)
 {
     pid_list list = {0};
@@ -91,6 +93,30 @@ static bool descends_from_us(uint32_t pid)
             if (at == (uint32_t)getpid())
                 return true;
     return false;
+}
+
+pid_list procfs_descendants(void)
+{
+    pid_list all = procfs_processes();
+    struct map parents = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        uint32_t parent = read_number(all.items[i], "PPid");
+        if (parent)
+            map_put(&parents, all.items[i], parent);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        uint64_t at = all.items[i], last = at;
+        for (size_t steps = 0; at && steps <= parents.count && (at != (uint64_t)getpid() || !steps);
+             steps++)
+            at = map_get(&parents, last = at);
+        /* A chain that ends anywhere but at init or the kernel was broken as we read. */
+        if (at ? at == (uint64_t)getpid() : last > 2 && descends_from_us(all.items[i]))
+            all.items[kept++] = all.items[i];
+    }
+    map_free(&parents);
+    all.count = kept;
+    return all;
 }
 
 /* A segment's id is its inode number. */

@@ -13,6 +13,7 @@ typedef ARRAY(uint32_t) pid_list;
 /* False if /proc is missing, is another namespace's, or hides processes from us. */
 bool procfs_is_whole(void);
 pid_list procfs_processes(void);
+pid_list procfs_descendants(void);
 pid_list procfs_threads(uint32_t pid);
 
 /* The text of /proc/TID/NAME, for the caller to free; or NULL, with errno set. */

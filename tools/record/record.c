@@ -11,15 +11,18 @@
 #include "record/drain.h"
 #include "record/emulator.h"
 #include "record/pace.h"
+#include "record/peer.h"
 #include "record/target.h"
 #include "record/ticker.h"
 #include "record/toggle.h"
+#include "record/wake.h"
 #include "sample/sampler.h"
 
 enum {
     OWN_FAILURE = 125,
     REAP_EVERY_NS = 20 * MILLISECOND,
     FLUSH_EVERY_NS = 500 * MILLISECOND, /* the most that killing the recorder loses */
+    COUNT_EVERY_NS = 100 * MILLISECOND, /* under a budget; and otherwise with each flush */
     LINGER_NS = 1000 * MILLISECOND,     /* for descendants, before we mention or leave them */
 };
 
@@ -45,7 +48,7 @@ struct recorder {
     struct pace pace;
 
     /* In nanoseconds. */
-    uint64_t now, last_reap, last_flush, child_ended;
+    uint64_t now, last_reap, last_flush, last_count, child_ended;
     bool was_asked_to_end, has_mentioned_descendants;
 };
 
@@ -53,7 +56,7 @@ static void take_blob(void *context, const struct ingest_event *event, enum blob
                       const uint8_t *bytes, size_t size)
 {
     struct recorder *recorder = context;
-    if (type == BLOB_SWITCHES)
+    if (type == BLOB_POKES)
         toggle_take_blob(&recorder->toggle, event, bytes, size);
     else if ((type == BLOB_CODE || type == BLOB_REGION) && recorder->sampler)
         sampler_take_blob(recorder->sampler, event, type, bytes, size);
@@ -65,6 +68,21 @@ static void take_blob(void *context, const struct ingest_event *event, enum blob
 static void process_ended(void *context, uint32_t process)
 {
     toggle_forget_process(&((struct recorder *)context)->toggle, process);
+}
+
+/* A process that cannot be woken only keeps its demotions. */
+static void has_rare_calls(void *context, uint32_t tid, const id_list *ids)
+{
+    wake_for_review(&((struct recorder *)context)->shared, tid, ids);
+}
+
+static void take_counts(struct recorder *recorder)
+{
+    /* About what the runtime takes for rare: a 64th of the budget, at 50 ns a call. */
+    double rare_calls =
+        recorder->options->budget * (double)(recorder->now - recorder->last_count) / 64 / 50;
+    recorder->last_count = recorder->now;
+    drain_counts(recorder->drain, clocks_read(recorder->clock).tick, (uint64_t)rare_calls);
 }
 
 static void stamp(struct recorder *recorder)
@@ -94,14 +112,15 @@ static void begin(struct recorder *recorder)
         .counts_only = options->counts_only,
         .regions_only = options->paused,
         .ring_bytes = options->ring_bytes,
+        .budget = options->budget,
     };
     target_begin(&recorder->target);
     recorder->writer = writer_open(recorder->target.file, &start);
     if (recorder->sampler)
         sampler_begin(recorder->sampler, recorder->writer);
-    struct drain_hooks hooks = {recorder, take_blob, process_ended};
+    struct drain_hooks hooks = {recorder, take_blob, process_ended, has_rare_calls};
     recorder->drain = drain_open(&recorder->shared, recorder->writer, start.tick, &hooks);
-    recorder->last_reap = recorder->last_flush = start.ns;
+    recorder->last_reap = recorder->last_flush = recorder->last_count = start.ns;
     bool is_sampled = recorder->clock == EVENT_CLOCK_SAMPLED;
     pace_start(&recorder->pace, &recorder->shared, is_sampled ? &recorder->ticker : NULL, start.ns);
     if (is_sampled) {
@@ -140,7 +159,8 @@ static bool write_snapshot(struct recorder *recorder, const char *path)
         advice_say(recorder->options, "cannot write the snapshot %s in count mode.", path);
         return false;
     }
-    drain_settle(recorder->drain);
+    drain_catch_up(recorder->drain);
+    take_counts(recorder);
     ingest_flush(drain_ingest(recorder->drain), true);
     if (recorder->sampler)
         sampler_flush(recorder->sampler);
@@ -171,10 +191,13 @@ static void answer_signals(struct recorder *recorder, struct requests requests)
             advice_say(options, "wrote the snapshot %s.", path);
         free(path);
     }
-    for (unsigned i = 0; i < requests.toggles; i++) {
-        toggle_flip(&recorder->toggle, recorder->shared.session);
-    }
-    int failure = toggle_wake(&recorder->toggle, recorder->shared.session, recorder->drain);
+    int failure = 0;
+    for (unsigned i = 0; i < requests.toggles; i++)
+        failure = toggle_flip(&recorder->toggle, &recorder->shared);
+    int old_failure = toggle_wake_old(&recorder->toggle, &recorder->shared, recorder->drain);
+    failure = failure ? failure : old_failure;
+    if (recorder->toggle.has_refused)
+        writer_problem(recorder->writer, "A paused process was not woken: " PEER_REFUSAL);
     /* Only now, so that whoever reads it can rely on it. */
     if (requests.toggles)
         advice_say(options, "recording is %s.", recorder->toggle.count % 2 ? "on" : "paused");
@@ -229,6 +252,9 @@ static void run(struct recorder *recorder)
             sampler_poll(recorder->sampler,
                          recorder->options->paused && recorder->toggle.count % 2 == 0);
         answer_snapshots(recorder);
+        if (recorder->now - recorder->last_count >=
+            (recorder->options->budget ? COUNT_EVERY_NS : FLUSH_EVERY_NS))
+            take_counts(recorder);
         if (recorder->now - recorder->last_flush >= FLUSH_EVERY_NS) {
             recorder->last_flush = recorder->now;
             if (!recorder->options->ring_bytes)

@@ -33,7 +33,7 @@ static bool add_filters(struct session *session, size_t *used, char sign, const 
 {
     for (size_t i = 0; i < count; i++) {
         size_t size = strlen(globs[i]) + 2;
-        if (size >= sizeof session->filters - *used)
+        if (size + 1 >= sizeof session->filters - *used)
             return false;
         snprintf(session->filters + *used, size, "%c%s", sign, globs[i]);
         *used += size;
@@ -76,13 +76,16 @@ bool shared_create(struct shared *shared, const struct record_options *options,
                     strerror(errno));
     size_t used = 0;
     if (!add_filters(session, &used, '+', options->include, options->include_count) ||
-        !add_filters(session, &used, '-', options->exclude, options->exclude_count))
+        !add_filters(session, &used, '-', options->exclude, options->exclude_count) ||
+        (used++, !add_filters(session, &used, '=', options->keep, options->keep_count)))
         return fail(error, "the patterns pass the limit of 256 KiB in all. Use wider globs.");
     struct stat status;
     if (stat("/proc/self/ns/pid", &status) == 0)
         session->pid_namespace = status.st_ino;
     session->magic = session->end_magic = SESSION_MAGIC;
-    session->nonce = clocks_ns(CLOCK_REALTIME);
+    session->protocol = SESSION_PROTOCOL;
+    session->budget = (uint32_t)(options->budget * 1e6 + 0.5);
+    session->nonce = shared->nonce = clocks_ns(CLOCK_REALTIME);
     session->pool_chunks = shared->pool_chunks;
     session->clock = clock;
     session->reads_tapes = clock == EVENT_CLOCK_SAMPLED;

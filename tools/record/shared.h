@@ -2,7 +2,8 @@
 #ifndef FTRACE_RECORD_SHARED_H
 #define FTRACE_RECORD_SHARED_H
 
-#include "record/record.h"
+#include "base/error.h"
+#include "record/options.h"
 #include "runtime/session_layout.h"
 
 struct shared {
@@ -10,6 +11,7 @@ struct shared {
     char *pool;
     uint32_t pool_chunks;
     int id;
+    uint64_t nonce;
     uint32_t is_closed;
     char setting[48]; /* the value of SESSION_VARIABLE */
 };

@@ -14,8 +14,9 @@
 #endif
 #define ARCH_SITE_SIZE 4
 #define ARCH_ENTRY_WORDS 2
+#define ARCH_SITE_PREFIXES 0
 #define ARCH_HAS_TAPE 0
-#define ARCH_RUN_LIMIT 1
+#define ARCH_ROW_LIMIT 1
 #define ARCH_STUB_LIMIT 128
 #define ARCH_STUB_REACH 0x7ff0000 /* of a `bl` */
 

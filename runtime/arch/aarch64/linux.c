@@ -1,6 +1,5 @@
 /* The longer parts of linux_inline.h. */
 #include <link.h>
-#include <linux/membarrier.h>
 #include <sys/auxv.h>
 
 #include "arch.h"
@@ -51,11 +50,7 @@ void linux_publish_code(uintptr_t address, size_t size)
         __asm__ volatile("ic ivau, %0" : : "r"(at) : "memory");
 }
 
-/* Before Linux 4.16 this fails, and other threads catch up at their next interrupt. */
-void linux_refetch_code(void)
+void linux_finish_publishing(void)
 {
     __asm__ volatile("dsb ish; isb" : : : "memory");
-    if (LINUX_CALL(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE) != 0 &&
-        LINUX_CALL(membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE) == 0)
-        LINUX_CALL(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE);
 }

@@ -34,8 +34,8 @@ int linux_code_guard(const struct dl_phdr_info *object);
 
 /* Brings a direct write within reach of instruction fetches. */
 void linux_publish_code(uintptr_t address, size_t size);
-/* Has every thread drop the instructions that it has already fetched. */
-void linux_refetch_code(void);
+/* Waits for those, and drops the instructions that this thread has already fetched. */
+void linux_finish_publishing(void);
 
 #define LINUX_ARGUMENT_REGISTERS 8
 

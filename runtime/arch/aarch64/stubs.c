@@ -93,18 +93,56 @@ uintptr_t arch_site_target(uintptr_t site, const ftrace_offset *entry)
     return (uintptr_t)&entry[1] + (uintptr_t)(intptr_t)entry[1];
 }
 
-struct site_patch arch_link_site(uintptr_t site, uintptr_t stub)
+size_t arch_write_gate(uint8_t *code)
 {
-    (void)stub;
-    return (struct site_patch){.address = site};
+    struct assembler assembler = {code, 0};
+    emit(&assembler, FTRACE_AARCH64_SITE_OFF);
+    return assembler.size;
 }
 
-/* `nop` and `bl` are among the few instructions that may replace each other as they are run. */
-struct site_patch arch_switch_site(uintptr_t site, uintptr_t stub, bool is_run, bool on)
+size_t arch_stub_limit(enum stub stub)
 {
-    (void)is_run;
-    uint32_t call = 0x94000000 | field((stub - site) / 4, 26, 0);
-    struct site_patch patch = {.address = site, .size = ARCH_SITE_SIZE};
-    memcpy(patch.bytes, &(uint32_t){on ? call : FTRACE_AARCH64_SITE_OFF}, ARCH_SITE_SIZE);
+    return stub == STUB_COUNT ? 96 : 32;
+}
+
+/* `nop`, `b` and `bl` are among the few instructions that may replace each other as they are run.
+ */
+static uint32_t instruction_for(const struct site_goal *goal)
+{
+    uint32_t branch = goal->state == SITE_CALL ? 0x94000000 : 0x14000000;
+    return goal->state == SITE_OFF ? FTRACE_AARCH64_SITE_OFF
+                                   : branch | field((goal->stub - goal->address) / 4, 26, 0);
+}
+
+struct site_patch arch_next_patch(const struct site_goal *goal)
+{
+    uint32_t wanted = instruction_for(goal);
+    struct site_patch patch = {.address = goal->address, .is_last = true};
+    if (*(const uint32_t *)goal->address != wanted && !arch_site_has_breakpoint(goal->address))
+        patch.size = sizeof wanted;
+    memcpy(patch.bytes, &wanted, sizeof wanted);
     return patch;
+}
+
+struct poke arch_poke(const struct site_goal *goal)
+{
+    struct poke poke = {
+        .address = goal->address, .size = ARCH_SITE_SIZE, .write_size = ARCH_SITE_SIZE};
+    memcpy(poke.off, &(uint32_t){FTRACE_AARCH64_SITE_OFF}, ARCH_SITE_SIZE);
+    memcpy(poke.on, &(uint32_t){instruction_for(goal)}, ARCH_SITE_SIZE);
+    return poke;
+}
+
+/* No site is wide. */
+bool arch_can_share_increment(uintptr_t site)
+{
+    (void)site;
+    return false;
+}
+
+size_t arch_write_detour(uint8_t *code, const struct site_goal *goal)
+{
+    (void)code;
+    (void)goal;
+    return 0;
 }

@@ -9,8 +9,9 @@
 
 #define ARCH_LIGHT __attribute__((target("general-regs-only")))
 #define ARCH_SITE_SIZE FTRACE_X86_SITE_SIZE
+#define ARCH_SITE_PREFIXES FTRACE_X86_PREFIXES
 #define ARCH_HAS_TAPE 1
-#define ARCH_RUN_LIMIT 8
+#define ARCH_ROW_LIMIT 8
 #define ARCH_STUB_LIMIT 320
 #define ARCH_STUB_REACH 0x7fff0000
 

@@ -139,3 +139,13 @@ LOCAL_FUNCTION rehearse_hooks
     jnz 1b
     ret
 END rehearse_hooks
+
+/* void rehearse_stubs(void (*enter)(void), void (*exit)(void)) */
+LOCAL_FUNCTION rehearse_stubs
+    mov $ARCH_REHEARSAL_EVENTS / 2, %ecx
+1:  call *%rdi
+    call *%rsi
+    dec %ecx
+    jnz 1b
+    ret
+END rehearse_stubs

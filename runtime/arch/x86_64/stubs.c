@@ -1,14 +1,12 @@
-/* The machine code of sites and stubs. */
+/* The machine code of stubs. */
 #include <string.h>
 
 #include "arch.h"
 #include "arch/hook_table.h"
 #include "assembler.h"
 #include "os.h"
-#include "tape.h"
+#include "tape_head.h"
 #include "thread.h"
-
-enum { BREAKPOINT = 0xcc, JUMP = 0xe9 };
 
 size_t arch_write_stub_prologue(uint8_t *code, uintptr_t address)
 {
@@ -26,9 +24,11 @@ static void emit_return(struct assembler *out, const struct stub_request *reques
 {
     EMIT(out, "\x58"); /* pop %rax */
     if (request->count > 1)
-        aim(out, EMIT_JUMP(out, "\xe9"), request->site + request->count * ARCH_SITE_SIZE); /* jmp */
-    else
+        aim(out, EMIT_JUMP(out, "\xe9"), request->end); /* jmp */
+    else if (request->words[0])
         EMIT(out, "\xc3"); /* ret */
+    else
+        EMIT(out, "\x58\xc3"); /* pop %rax; ret */
 }
 
 /* Falls through unless the thread has its page of counters. */
@@ -62,7 +62,7 @@ static void emit_clear_guard(struct assembler *out, intptr_t head)
     emit_operand(out, 0, 4);
 }
 
-/* As APPEND in tape.S. Falls through unless the thread can use its tape. */
+/* As tape.h describes. Falls through unless the thread can use its tape. */
 static void emit_tape(struct assembler *out, const struct stub_request *request)
 {
     intptr_t head = os_thread_offset(&tape_head);
@@ -83,7 +83,9 @@ static void emit_tape(struct assembler *out, const struct stub_request *request)
     /* From the new end backwards, so that the last store shows them all. */
     uint32_t pushed = request->count > 1 ? 8 : 16;
     emit_tape_event(out, request->count, 0);
-    for (size_t i = request->count; i--;)
+    if (!request->words[0])
+        EMIT(out, "\x89\x38"); /* mov %edi, (%rax) */
+    for (size_t i = request->count; request->words[0] && i--;)
         emit_tape_event(out, i, pushed << EVENT_STACK_SHIFT | request->words[i]);
     EMIT_8(out, "\x48\x83\xc0", 4 * request->count);          /* add $n, %rax */
     EMIT_32(out, "\x64\x48\x89\x04\x25", head + TAPE_CURSOR); /* mov %rax, %fs:cursor */
@@ -106,7 +108,7 @@ size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue,
         EMIT(out, "\x58"); /* pop %rax */
         stub = STUB_SLOW;
     }
-    /* The hook sees to the first site of a run. The rest have stubs of their own. */
+    /* The hook sees to the first site of a row. The rest have stubs of their own. */
     if (request->count > 1) {
         size_t call = EMIT_JUMP(out, "\xe8");                             /* call */
         aim(out, EMIT_JUMP(out, "\xe9"), request->site + ARCH_SITE_SIZE); /* jmp */
@@ -114,37 +116,24 @@ size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue,
     }
     uint32_t word = request->words[0];
     uintptr_t entry = prologue + sizeof(hook *) * (2 * stub + ((word & 3) == EVENT_ENTER));
-    EMIT_32(out, "\x68", word);                  /* push $word */
+    if (word)
+        EMIT_32(out, "\x68", word);              /* push $word */
     aim(out, EMIT_JUMP(out, "\xff\x25"), entry); /* jmp *entry(%rip) */
     return out->size;
 }
 
-bool arch_site_has_breakpoint(uintptr_t site)
+size_t arch_write_gate(uint8_t *code)
 {
-    return *(const uint8_t *)site == BREAKPOINT;
+    memset(code, 0, ARCH_SITE_SIZE);
+    code[0] = FTRACE_X86_SITE_OFF;
+    return ARCH_SITE_SIZE;
 }
 
-uintptr_t arch_site_target(uintptr_t site, const ftrace_offset *entry)
+size_t arch_stub_limit(enum stub stub)
 {
-    (void)entry;
-    if (*(const uint8_t *)site != FTRACE_X86_SITE_OFF && !arch_site_has_breakpoint(site))
-        return 0;
-    int32_t offset;
-    memcpy(&offset, (const void *)(site + 1), sizeof offset);
-    return site + FTRACE_X86_SITE_SIZE + (uintptr_t)(intptr_t)offset;
-}
-
-/* While the site is a `test`, its operand may be anything, even half written. */
-struct site_patch arch_link_site(uintptr_t site, uintptr_t stub)
-{
-    struct site_patch patch = {.address = site + 1, .size = 4};
-    memcpy(patch.bytes, &(uint32_t){(uint32_t)(stub - site - FTRACE_X86_SITE_SIZE)}, 4);
-    return patch;
-}
-
-struct site_patch arch_switch_site(uintptr_t site, uintptr_t stub, bool is_run, bool on)
-{
-    (void)stub;
-    uint8_t when_on = is_run ? JUMP : FTRACE_X86_SITE_ON;
-    return (struct site_patch){site, 1, {on ? when_on : FTRACE_X86_SITE_OFF}};
+    static const size_t limits[] = {[STUB_CYCLES] = 16,
+                                    [STUB_SAMPLED] = ARCH_STUB_LIMIT + 64,
+                                    [STUB_COUNT] = 128,
+                                    [STUB_SLOW] = 16};
+    return limits[stub];
 }

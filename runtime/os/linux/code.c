@@ -1,6 +1,7 @@
 /* Makes and changes machine code. Where no page may be both writable and executable, as under
  * systemd's MemoryDenyWriteExecute, it writes as a debugger would, through /proc/self/mem. */
 #include <fcntl.h>
+#include <linux/membarrier.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -58,7 +59,7 @@ static bool protect(const struct code_range *range, int protection)
 void os_code_open(struct code_writer *writer, const struct code_range *range)
 {
     *writer = (struct code_writer){.range = range, .handle = DIRECT};
-    if (protect(range, range->protection | PROT_WRITE))
+    if ((writer->is_direct = protect(range, range->protection | PROT_WRITE)))
         return;
     writer->handle = LINUX_CALL(openat, AT_FDCWD, "/proc/self/mem", O_RDWR | O_CLOEXEC);
     writer->has_failed = writer->handle < 0;
@@ -66,11 +67,13 @@ void os_code_open(struct code_writer *writer, const struct code_range *range)
 
 static void write_directly(uintptr_t address, const void *bytes, size_t size)
 {
-    /* This may be a whole instruction, of which no thread may see half. */
-    uint32_t word;
-    if (size == sizeof word && address % sizeof word == 0) {
-        memcpy(&word, bytes, sizeof word);
-        *(volatile uint32_t *)address = word;
+    uint64_t word;
+    size_t offset = address % sizeof word;
+    if (size > 1 && offset + size <= sizeof word) {
+        volatile uint64_t *place = (volatile uint64_t *)(address - offset);
+        word = *place;
+        memcpy((char *)&word + offset, bytes, size);
+        *place = word;
     } else {
         memcpy((void *)address, bytes, size);
     }
@@ -90,13 +93,22 @@ void os_code_write(struct code_writer *writer, uintptr_t address, const void *by
         writer->has_failed = true;
 }
 
-/* On x86-64, taking the right to write away interrupts every processor that runs this process, and
- * that makes them fetch the new code. */
+/* Has every other thread drop the instructions that it has already fetched. Before Linux 4.16 this
+ * fails, and they catch up at their next interrupt, such as the one that mprotect() sends. */
+static void refetch_code(void)
+{
+    if (LINUX_CALL(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE) != 0 &&
+        LINUX_CALL(membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE) == 0)
+        LINUX_CALL(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE);
+}
+
 bool os_code_close(struct code_writer *writer)
 {
 #ifdef LINUX_MUST_PUBLISH_CODE
-    linux_refetch_code();
+    linux_finish_publishing();
 #endif
+    if (!os_is_alone())
+        refetch_code();
     if (writer->handle >= 0)
         LINUX_CALL(close, writer->handle);
     else if (!writer->has_failed)

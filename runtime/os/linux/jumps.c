@@ -57,7 +57,7 @@ static bool adopt_if_fresh(const ucontext_t *context)
 
 static void switch_context(struct thread *thread, const ucontext_t *to)
 {
-    event_switch(thread, NOTE_JUMP, adopt_if_fresh(to) ? 0 : linux_context_stack(to), true);
+    event_fiber_switch(thread, NOTE_JUMP, adopt_if_fresh(to) ? 0 : linux_context_stack(to), true);
 }
 
 uintptr_t interposed_fiber_ends(const ucontext_t *link)
@@ -96,7 +96,7 @@ static void log_call(struct thread *thread, enum kind kind, void *real, void *co
         event_note(thread, NOTE_MARK, saved_key(arguments[0], stack));
         break;
     case KIND_JUMP:
-        event_switch(thread, NOTE_JUMP, sought_key(arguments[0]), false);
+        event_fiber_switch(thread, NOTE_JUMP, sought_key(arguments[0]), false);
         break;
     case KIND_GET_CONTEXT:
         event_note(thread, NOTE_MARK, stack);

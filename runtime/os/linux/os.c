@@ -11,15 +11,16 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "elf_modules.h"
-#include "jumps.h"
-#include "runtime.h"
-
+extern struct thread thread_unborn;
 _Thread_local struct thread *volatile this_thread OS_STATIC_TLS = &thread_unborn;
+char **linux_first_environment;
+
+/* The signals that os_hold_signals() blocked, and that were not blocked before. */
+static _Thread_local uint64_t held_signals OS_STATIC_TLS;
+static void (*thread_exits)(void);
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
-static char **first_environment;
 
 void *os_allocate(size_t size)
 {
@@ -40,6 +41,12 @@ void os_free(void *memory, size_t size)
     LINUX_CALL(munmap, memory, size);
 }
 
+void os_blank(void *memory, size_t size)
+{
+    LINUX_CALL(mmap, memory, size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
 void os_block_interruptions(struct os_interruptions *saved)
 {
     uint64_t all = UINT64_MAX;
@@ -49,6 +56,22 @@ void os_block_interruptions(struct os_interruptions *saved)
 void os_restore_interruptions(const struct os_interruptions *saved)
 {
     LINUX_CALL(rt_sigprocmask, SIG_SETMASK, &saved->signal_mask, 0, sizeof saved->signal_mask);
+}
+
+void os_hold_signals(void)
+{
+    uint64_t before = 0;
+    LINUX_CALL(rt_sigprocmask, SIG_BLOCK, &(uint64_t){LINUX_PATIENT_SIGNALS}, &before,
+               sizeof before);
+    held_signals |= LINUX_PATIENT_SIGNALS & ~before;
+}
+
+void os_release_signals(void)
+{
+    uint64_t held = held_signals;
+    held_signals = 0;
+    if (held)
+        LINUX_CALL(rt_sigprocmask, SIG_UNBLOCK, &held, 0, sizeof held);
 }
 
 void os_pause(unsigned tries)
@@ -75,6 +98,13 @@ bool os_thread_is_gone(uint32_t pid, uint32_t tid)
     return LINUX_CALL(tgkill, pid, tid, 0) == -ESRCH;
 }
 
+bool os_is_alone(void)
+{
+    /* From glibc 2.32. */
+    extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+    return &__libc_single_threaded && __libc_single_threaded;
+}
+
 void os_thread_name(char *name, size_t size)
 {
     if (size >= 16)
@@ -92,7 +122,7 @@ const char *os_program_path(void)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
-    runtime_thread_exits();
+    thread_exits();
 }
 
 /* glibc holds the values of its first 32 keys in the thread itself, and allocates for others. */
@@ -120,7 +150,7 @@ bool os_may_write_files(void)
 const char *os_setting(const char *name)
 {
     size_t length = strlen(name);
-    char **environment = environ ? environ : first_environment;
+    char **environment = environ ? environ : linux_first_environment;
     for (; environment && *environment && os_may_write_files(); environment++)
         if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
             return (*environment)[length + 1] ? *environment + length + 1 : NULL;
@@ -143,44 +173,15 @@ bool os_absolute_path(const char *path, char *absolute, size_t size)
     return true;
 }
 
-static void after_fork_in_parent(void)
-{
-    runtime_after_fork(false);
-}
-
-static void after_fork_in_child(void)
-{
-    runtime_after_fork(true);
-}
-
 /* pthread_atfork() would drop the handlers as our destructors run, and other code runs later. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                       void *owner);
 
-void os_init(void)
+void os_init(const struct os_callbacks *callbacks)
 {
-    has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
-    __register_atfork(runtime_before_fork, after_fork_in_parent, after_fork_in_child, NULL);
-}
-
-__attribute__((weak, visibility("default"))) void __sanitizer_print_stack_trace(void);
-
-/* The shared runtime is linked with -z initfirst, so this precedes every other constructor, even
- * libc's: one library's constructor may call into a module whose own have yet to run. */
-__attribute__((constructor(101))) static void start(int count, char **arguments, char **environment)
-{
-    (void)count;
-    (void)arguments;
-    int saved_errno = errno;
-    first_environment = environment;
-    jumps_init();
-    /* A sanitizer's stand-ins for libc are not ready yet. Modules will register themselves. */
-    if (!__sanitizer_print_stack_trace)
-        elf_register_modules();
-    errno = saved_errno;
-}
-
-__attribute__((destructor(101))) static void stop(void)
-{
-    runtime_process_exits();
+    thread_exits = callbacks->thread_exits;
+    __atomic_store_n(&has_exit_key, pthread_key_create(&exit_key, on_thread_exit) == 0,
+                     __ATOMIC_RELEASE);
+    __register_atfork(callbacks->before_fork, callbacks->after_fork_in_parent,
+                      callbacks->after_fork_in_child, NULL);
 }

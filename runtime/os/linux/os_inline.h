@@ -1,6 +1,7 @@
 #ifndef FTRACE_OS_INLINE_H
 #define FTRACE_OS_INLINE_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -20,6 +21,23 @@
 struct os_interruptions {
     uint64_t signal_mask;
 };
+
+/* All but faults, which cannot wait, and glibc's own two, which another thread may wait for. */
+#define LINUX_SIGNAL(number) ((uint64_t)1 << ((number)-1))
+#define LINUX_PATIENT_SIGNALS                                                \
+    (~(LINUX_SIGNAL(SIGSEGV) | LINUX_SIGNAL(SIGBUS) | LINUX_SIGNAL(SIGILL) | \
+       LINUX_SIGNAL(SIGFPE) | LINUX_SIGNAL(SIGTRAP) | LINUX_SIGNAL(SIGSYS) | \
+       LINUX_SIGNAL(SIGKILL) | LINUX_SIGNAL(SIGSTOP) | LINUX_SIGNAL(32) | LINUX_SIGNAL(33)))
+
+/* For os_setting(), before libc has started. */
+extern char **linux_first_environment;
+
+__attribute__((weak, visibility("default"))) void __sanitizer_print_stack_trace(void);
+
+static inline bool linux_has_sanitizer(void)
+{
+    return __sanitizer_print_stack_trace != NULL;
+}
 
 extern _Thread_local struct thread *volatile this_thread OS_STATIC_TLS;
 

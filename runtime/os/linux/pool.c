@@ -1,4 +1,5 @@
-/* A thread's slot in the session, and its chunks of the pool. */
+#include "pool.h"
+
 #include <stdatomic.h>
 
 #include "os.h"
@@ -20,12 +21,18 @@ struct session_stream {
     struct slot *slot;
     struct ring chunks, tapes;
 };
-_Static_assert(sizeof(struct session_stream) <= sizeof(((struct thread *)0)->sink_state), "size");
-_Static_assert(COUNTER_PAGE == COUNTER_PAGE_SIZE, "the recorder reads the counters");
+_Static_assert(sizeof(struct session_stream) <= sizeof(((struct stream *)0)->sink_state), "size");
+_Static_assert(COUNTER_PAGE == COUNTER_PAGE_SIZE && COUNTER_STRIDE == CHUNK_BYTES,
+               "the recorder reads the counters");
 
 static struct session_stream *stream_of(struct thread *thread)
 {
-    return (struct session_stream *)thread->sink_state;
+    return (struct session_stream *)thread->stream.sink_state;
+}
+
+static struct session *shared_of(const struct thread *thread)
+{
+    return session_of(thread->recording)->session;
 }
 
 struct slot *pool_slot(struct thread *thread)
@@ -39,12 +46,13 @@ static void raise_to(_Atomic uint32_t *word, uint32_t least)
         continue;
 }
 
-static struct slot *claim_slot(uint64_t owner)
+static struct slot *claim_slot(const struct thread *thread, uint64_t owner)
 {
+    struct session *session = shared_of(thread);
     for (uint32_t i = 0; i < SESSION_THREADS; i++) {
         struct slot *slot = &session->slots[i];
         if (!slot->owner && atomic_compare_exchange_strong(&slot->owner, &(uint64_t){0}, owner)) {
-            slot->process = this_process->serial;
+            slot->process = thread->stream.process;
             raise_to(&session->slots_used, i + 1);
             return slot;
         }
@@ -53,35 +61,39 @@ static struct slot *claim_slot(uint64_t owner)
 }
 
 /* For when slots or chunks have run out. Returns false once it is no use. */
-static bool await_reaping(unsigned tries)
+static bool await_reaping(const struct thread *thread, unsigned tries)
 {
+    struct session *session = shared_of(thread);
     if (tries == PATIENCE)
         session->losses |= LOSS_THREADS;
-    if (session_is_closed() || (session->losses & LOSS_THREADS))
+    if (session_is_closed(thread->recording) || (session->losses & LOSS_THREADS))
         return false;
-    session_ring_doorbell();
+    session_ring_doorbell(session);
     os_pause(tries);
     return true;
 }
 
 bool pool_open_stream(struct thread *thread)
 {
-    uint64_t owner =
-        (uint64_t)this_process->pid << 32 | thread->tid | (recorder_sees_ids ? 0 : SLOT_UNSEEN);
+    uint64_t owner = (uint64_t)this_process->pid << 32 | thread->tid |
+                     (session_of(thread->recording)->recorder_sees_ids ? 0 : SLOT_UNSEEN);
     struct session_stream *stream = stream_of(thread);
     *stream = (struct session_stream){.chunks = {.most = THREAD_CHUNKS, .width = 1},
                                       .tapes = {.most = THREAD_TAPES, .width = TAPE_CHUNKS}};
-    for (unsigned tries = 0; !session_is_closed() && !(stream->slot = claim_slot(owner)); tries++)
-        if (!await_reaping(tries))
+    for (unsigned tries = 0;
+         !session_is_closed(thread->recording) && !(stream->slot = claim_slot(thread, owner));
+         tries++)
+        if (!await_reaping(thread, tries))
             break;
     return stream->slot != NULL;
 }
 
 /* Claims `count` chunks in a row, and gives the first. */
-static bool claim_chunks(const struct slot *slot, uint32_t from, uint32_t to, uint32_t count,
+static bool claim_chunks(struct thread *thread, uint32_t from, uint32_t to, uint32_t count,
                          uint32_t *chunk)
 {
-    uint16_t owner = (uint16_t)(slot - session->slots + 1);
+    struct session *session = shared_of(thread);
+    uint16_t owner = (uint16_t)(pool_slot(thread) - session->slots + 1);
     for (*chunk = from; *chunk + count <= to; *chunk += count) {
         _Atomic uint16_t *entries = &session->chunk_owners[*chunk];
         uint32_t held = 0;
@@ -98,11 +110,12 @@ static bool claim_chunks(const struct slot *slot, uint32_t from, uint32_t to, ui
     return false;
 }
 
-static bool claim_own_chunk(const struct slot *slot, uint32_t *chunk)
+static bool claim_own_chunk(struct thread *thread, uint32_t *chunk)
 {
-    for (unsigned tries = 0; !claim_chunks(slot, SESSION_SPARE_CHUNKS, pool_chunks, 1, chunk);
+    uint32_t pool_chunks = session_of(thread->recording)->pool_chunks;
+    for (unsigned tries = 0; !claim_chunks(thread, SESSION_SPARE_CHUNKS, pool_chunks, 1, chunk);
          tries++)
-        if (!await_reaping(tries))
+        if (!await_reaping(thread, tries))
             return false;
     return true;
 }
@@ -113,28 +126,33 @@ static bool turn_ring(struct thread *thread, struct ring *ring, _Atomic uint32_t
 {
     struct slot *slot = pool_slot(thread);
     uint32_t oldest = ring->taken - ring->owned;
-    for (uint32_t seen; !session_is_closed();) {
+    for (uint32_t seen; !session_is_closed(thread->recording);) {
         if ((int32_t)((seen = *consumed) - oldest) > 0) {
             *chunk = ring->queue[oldest % THREAD_CHUNKS];
             return true;
         }
         if (ring->owned < ring->most &&
-            claim_chunks(slot, 0, SESSION_SPARE_CHUNKS, ring->width, chunk)) {
+            claim_chunks(thread, 0, SESSION_SPARE_CHUNKS, ring->width, chunk)) {
             ring->owned++;
             return true;
         }
-        thread->has_waited = true;
+        thread->stream.has_waited = true;
         slot->is_waiting = 1;
-        session_await_change(consumed, seen);
+        session_await_change(shared_of(thread), consumed, seen);
     }
     return false;
 }
 
-static void *use_chunk(struct ring *ring, uint32_t chunk)
+static char *chunk_at(const struct thread *thread, uint32_t chunk)
+{
+    return session_of(thread->recording)->pool + (size_t)chunk * CHUNK_BYTES;
+}
+
+static void *use_chunk(const struct thread *thread, struct ring *ring, uint32_t chunk)
 {
     ring->queue[ring->taken++ % THREAD_CHUNKS] = (uint16_t)chunk;
     ring->owned += !ring->owned;
-    return pool + (size_t)chunk * CHUNK_BYTES;
+    return chunk_at(thread, chunk);
 }
 
 bool pool_take_chunk(struct thread *thread, struct chunk *chunk)
@@ -143,16 +161,17 @@ bool pool_take_chunk(struct thread *thread, struct chunk *chunk)
     struct ring *ring = &stream->chunks;
     uint32_t index;
     if (ring->owned ? !turn_ring(thread, ring, &stream->slot->consumed, &index)
-                    : !claim_own_chunk(stream->slot, &index))
+                    : !claim_own_chunk(thread, &index))
         return false;
-    *chunk = (struct chunk){(uintptr_t)pool, use_chunk(ring, index), CHUNK_WORDS};
+    *chunk =
+        (struct chunk){(uintptr_t)chunk_at(thread, 0), use_chunk(thread, ring, index), CHUNK_WORDS};
     return true;
 }
 
-static void wake_recorder(void)
+static void wake_recorder(struct session *session)
 {
     if (session->is_asleep && atomic_exchange(&session->is_asleep, 0))
-        session_ring_doorbell();
+        session_ring_doorbell(session);
 }
 
 void pool_publish_chunk(struct thread *thread)
@@ -161,7 +180,7 @@ void pool_publish_chunk(struct thread *thread)
     uint32_t at = (stream->chunks.taken - 1) % THREAD_CHUNKS;
     stream->slot->queue[at] = stream->chunks.queue[at];
     stream->slot->published = stream->chunks.taken;
-    wake_recorder();
+    wake_recorder(shared_of(thread));
 }
 
 /* A first tape comes from the lower half of the pool, which leaves every thread its first chunk. */
@@ -170,22 +189,31 @@ struct tape *pool_take_tape(struct thread *thread, uint32_t *chunk)
     struct session_stream *stream = stream_of(thread);
     struct ring *ring = &stream->tapes;
     stream->slot->tapes_ended = ring->taken;
-    wake_recorder();
-    if (thread->shares_tape)
+    wake_recorder(shared_of(thread));
+    if (thread->stream.shares_tape)
         ring->owned = 0;
-    thread->shares_tape = false;
+    thread->stream.shares_tape = false;
     bool is_taken = ring->owned ? turn_ring(thread, ring, &stream->slot->tapes_consumed, chunk)
-                                : claim_chunks(stream->slot, SESSION_SPARE_CHUNKS, pool_chunks / 2,
+                                : claim_chunks(thread, SESSION_SPARE_CHUNKS,
+                                               session_of(thread->recording)->pool_chunks / 2,
                                                TAPE_CHUNKS, chunk);
-    return is_taken ? use_chunk(ring, *chunk) : NULL;
+    return is_taken ? use_chunk(thread, ring, *chunk) : NULL;
 }
 
-uint64_t *pool_take_counters(struct thread *thread, uint32_t *chunk)
+/* Pages that may be refused come from an eighth of the pool, where they need no clearing: a thread
+ * touches only those that it uses. */
+uint64_t *pool_take_counters(struct thread *thread, uint32_t pages, bool may_refuse,
+                             uint32_t *chunk)
 {
-    if (!claim_own_chunk(pool_slot(thread), chunk))
+    uint32_t all = session_of(thread->recording)->pool_chunks, end = SESSION_DIRTY_CHUNKS + all / 8;
+    if (may_refuse ? end > all || !claim_chunks(thread, SESSION_DIRTY_CHUNKS, end, pages, chunk)
+                   : !claim_own_chunk(thread, chunk))
         return NULL;
-    struct counter_chunk *counters = (void *)(pool + (size_t)*chunk * CHUNK_BYTES);
-    memset(counters, 0, sizeof *counters);
-    counters->front_guard = counters->back_guard = COUNTER_GUARD;
-    return counters->counts;
+    for (uint32_t i = 0; i < pages; i++) {
+        struct counter_chunk *counters = (void *)chunk_at(thread, *chunk + i);
+        if (*chunk + i < SESSION_DIRTY_CHUNKS)
+            memset(counters, 0, sizeof *counters);
+        counters->front_guard = counters->back_guard = COUNTER_GUARD;
+    }
+    return ((struct counter_chunk *)chunk_at(thread, *chunk))->counts;
 }

@@ -9,7 +9,7 @@ endif()
 set(root ${PROJECT_SOURCE_DIR}/runtime)
 set(arch ${root}/arch/x86_64)
 file(GLOB sources CONFIGURE_DEPENDS ${root}/*.c *.c ${arch}/windows/*.c ${arch}/windows/*.S)
-list(REMOVE_ITEM sources ${root}/sites.c ${root}/switches.c ${root}/tape.c)
+list(FILTER sources EXCLUDE REGEX "/runtime/(sites|site_table|stub_area|wake|tape|tape_head)\\.c$")
 list(APPEND sources ${arch}/state.c)
 set(light ${root}/event.c ${arch}/windows/sites.c)
 # Wine cannot unwind from an epilogue that ends in a jump.

@@ -39,11 +39,11 @@ static void WINAPI stand_in_switch(void *fiber)
     bool is_marked = thread != NULL;
     if (thread) {
         event_note(thread, NOTE_MARK, mark);
-        event_switch(thread, NOTE_JUMP, 0, true);
+        event_fiber_switch(thread, NOTE_JUMP, 0, true);
     }
     real_switch(fiber);
     if (is_marked && (thread = event_logger()))
-        event_switch(thread, NOTE_JUMP, mark, true);
+        event_fiber_switch(thread, NOTE_JUMP, mark, true);
 }
 
 static const struct interposed {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "recording.h"
 #include "runtime.h"
 
 static const char *program_path = "";
@@ -23,7 +24,14 @@ static void system_init(void)
 }
 
 /* There is no fork, and DllMain() hears of every thread's end. */
-void os_init(void) {}
+void os_init(const struct os_callbacks *callbacks)
+{
+    (void)callbacks;
+}
+
+void os_hold_signals(void) {}
+
+void os_release_signals(void) {}
 
 void os_watch_thread_exit(void) {}
 
@@ -41,6 +49,13 @@ void os_free(void *memory, size_t size)
 {
     (void)size;
     VirtualFree(memory, 0, MEM_RELEASE);
+}
+
+/* A view of a file cannot be replaced in one step, so it stays. */
+void os_blank(void *memory, size_t size)
+{
+    (void)memory;
+    (void)size;
 }
 
 void os_block_interruptions(struct os_interruptions *saved)
@@ -81,6 +96,11 @@ bool os_thread_is_gone(uint32_t pid, uint32_t tid)
     bool is_gone = WaitForSingleObject(thread, 0) == WAIT_OBJECT_0;
     CloseHandle(thread);
     return is_gone;
+}
+
+bool os_is_alone(void)
+{
+    return false;
 }
 
 void os_thread_name(char *name, size_t size)
@@ -145,7 +165,7 @@ bool os_absolute_path(const char *path, char *absolute, size_t size)
     return length && length < PATH_LIMIT && to_utf8(full, absolute, size);
 }
 
-const struct sink *os_join_recorder(void)
+struct recording *recording_join_recorder(void)
 {
     return NULL;
 }

@@ -1,9 +1,8 @@
 #ifndef FTRACE_OS_INLINE_H
 #define FTRACE_OS_INLINE_H
 
+#include <stddef.h>
 #include <stdint.h>
-
-#include "thread.h"
 
 #define OS_NAME "windows"
 #define OS_EXPORT __attribute__((dllexport))
@@ -30,6 +29,7 @@ WINDOWS_LIGHT void **windows_slot(uint32_t slot)
 }
 
 extern uint32_t self_slot;
+extern struct thread thread_unborn;
 
 WINDOWS_LIGHT struct thread *os_self(void)
 {

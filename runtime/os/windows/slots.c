@@ -1,6 +1,6 @@
 /* Thread-local storage, in the system's own slots. */
 #include "internal.h"
-#include "runtime.h"
+#include "loss.h"
 
 uint32_t self_slot;
 
@@ -44,6 +44,6 @@ void *__emutls_get_address(void *control)
     if (address)
         return address;
     static void *shared_by_all;
-    runtime_lose(LOSS_MEMORY);
+    loss_add(LOSS_MEMORY);
     return &shared_by_all;
 }

@@ -1,37 +1,28 @@
-/* In place of sites.c, switches.c and tape.c. A Windows module has only branch sites, which its
- * flag turns on, and there is no recorder to tell of them or to move a sampled clock. */
+/* In place of the files that patch sites, wake a process and keep a tape. A Windows module has only
+ * branch sites, which its flag turns on, and there is no recorder to move a sampled clock. */
+#include "site_table.h"
 #include "sites.h"
-#include "switches.h"
 #include "tape.h"
+#include "tape_head.h"
+#include "wake.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-void sites_read(struct module *module) {}
+void site_table_read(struct module *module) {}
 
-void sites_link(struct module *module, const struct site_plan *plan) {}
+void sites_patch(struct module *module, const struct plan *plan, bool is_alone) {}
 
-void sites_switch(struct module *module, const struct site_plan *plan) {}
-
-void sites_free(struct module *module) {}
-
-bool switches_are_due(const struct module *module)
-{
-    return false;
-}
-
-void switches_announce(struct thread *thread, struct module *module) {}
-
-void switches_withdraw(struct thread *thread, struct module *module) {}
+void wake_update(const struct plan *plan) {}
 
 void tape_arm(struct thread *thread, uintptr_t stack) {}
 
-uint64_t tape_news(const struct thread *thread)
+void tape_before_fork(struct thread *thread) {}
+
+uint64_t tape_head_news(const struct stream *stream)
 {
     return 0;
 }
 
-void tape_before_fork(struct thread *thread) {}
+void tape_head_unload(void) {}
 
-void tape_forget_parent(void) {}
-
-void tape_rehearse(struct thread *stand_in, void (*action)(void *argument), void *argument) {}
+void tape_head_rehearse(struct thread *stand_in, void (*action)(void *argument), void *argument) {}

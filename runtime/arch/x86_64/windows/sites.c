@@ -2,8 +2,8 @@
 #include <ftrace.h>
 
 #include "event.h"
+#include "guests.h"
 #include "module.h"
-#include "runtime.h"
 
 _Static_assert(offsetof(struct ftrace_module_state, hook) == 8, "rehearse_sites() calls it there");
 
@@ -24,8 +24,8 @@ void site_reached(const char *test, uintptr_t stack)
     size_t offset =
         (size_t)(operand_before(test + ARCH_SITE_SIZE) - (const char *)module->functions);
     uint32_t function = module->first_id + (uint32_t)(offset / sizeof *module->functions);
-    unsigned kind = offset % sizeof *module->functions;
-    event_from_site(event_site_word(function, kind), stack, (uintptr_t)test);
+    enum ftrace_site_kind kind = ftrace_site_kind_of(offset % sizeof *module->functions);
+    event_from_site(site_word(function, kind), stack, (uintptr_t)test);
 
     /* The reader holds a landing open until its catch, which a static C++ library never reports. */
     struct thread *thread = kind == FTRACE_SITE_LAND ? event_logger() : NULL;
@@ -36,7 +36,7 @@ void site_reached(const char *test, uintptr_t stack)
 static void guest_event(ftrace_function function, enum ftrace_site_kind kind)
 {
     if (guest_is_on && (function %= EVENT_FUNCTION_LIMIT))
-        event_from_site(event_site_word(function, kind), 0, 0);
+        event_from_site(site_word(function, kind), 0, 0);
 }
 
 OS_EXPORT void ftrace_enter(ftrace_function function)

@@ -1,0 +1,147 @@
+#include "announce.h"
+
+#include <string.h>
+
+#include "demoted.h"
+#include "guests.h"
+#include "log.h"
+#include "module.h"
+#include "recording.h"
+#include "tape_head.h"
+
+/* A recording's `names` << 32 | how many guests have been named there. */
+static uint64_t guests_named;
+
+static void log_function(struct thread *thread, const struct plan *plan,
+                         const struct catalog_entry *entry)
+{
+    bool is_excluded = entry->is_excluded || plan_limit(plan, entry->id) == POLICY_OFF;
+    struct blob_function numbers = {entry->id, entry->line,
+                                    (entry->is_guest ? FUNCTION_IS_GUEST : 0) |
+                                        (is_excluded ? FUNCTION_IS_EXCLUDED : 0)};
+    struct blob_part parts[] = {{&numbers, sizeof numbers},
+                                blob_text(entry->name),
+                                blob_text(entry->short_name),
+                                blob_text(entry->file),
+                                blob_text(entry->module)};
+    log_blob(thread, BLOB_FUNCTION, parts, sizeof parts / sizeof *parts);
+}
+
+static size_t first_unnamed_guest(const struct recording *recording)
+{
+    return guests_named >> 32 == recording->names ? (uint32_t)guests_named : 0;
+}
+
+static bool needs_names(const struct module *module, const struct recording *recording)
+{
+    return module_is_traced(module) && module->named_in != recording->names;
+}
+
+static bool needs_stubs_named(const struct module *module, const struct recording *recording)
+{
+    return recording->wants_code && module->abi && module->linked &&
+           module->linked->named_to != this_process->serial;
+}
+
+static void log_names(struct thread *thread, const struct plan *plan)
+{
+    struct recording *recording = plan->recording;
+    /* First, so that a child never takes for named what its ancestor has not been named for. */
+    recording->ancestor = (uint64_t)this_process->serial << 32 | function_id_limit();
+    for (struct module *module = modules; module; module = module->next) {
+        if (!needs_names(module, recording))
+            continue;
+        for (size_t i = 0; i < module->function_count; i++) {
+            struct catalog_entry entry = module_function(module, i);
+            log_function(thread, plan, &entry);
+        }
+        if (!thread->stream.has_failed)
+            PUBLISH(module->named_in, recording->names);
+    }
+    for (size_t i = first_unnamed_guest(recording); i < guests_count(); i++)
+        log_function(thread, plan, guests_at(i));
+    if (!thread->stream.has_failed)
+        PUBLISH(guests_named, (uint64_t)recording->names << 32 | guests_count());
+}
+
+static void log_stubs(struct thread *thread, struct stub_area *area)
+{
+    struct blob_code code = {area->code.start, area->code.end - area->code.start};
+    log_blob(thread, BLOB_CODE, &(struct blob_part){&code, sizeof code}, 1);
+    area->named_to = this_process->serial;
+}
+
+static void log_demoted(struct thread *thread, const struct plan *plan)
+{
+    size_t count;
+    const uint32_t *entries = demoted_entries(plan, &count);
+    struct blob_demoted head = {plan->revision, this_process->revision};
+    struct blob_part parts[] = {{&head, sizeof head}, {entries, count * sizeof *entries}};
+    log_blob(thread, BLOB_DEMOTED, parts, count ? 2 : 1);
+    if (!thread->stream.has_failed)
+        this_process->revision = plan->revision;
+}
+
+/* Returns the ancestor to name, or 0. */
+static uint64_t join(struct recording *recording)
+{
+    if (this_process->joined == recording)
+        return 0;
+    bool has_forgotten = false;
+    this_process->serial = recording->sink->join(recording, &has_forgotten);
+    this_process->revision = 0;
+    this_process->joined = recording;
+    if (has_forgotten)
+        recording_forget_names(recording);
+    return recording->ancestor;
+}
+
+void announce_leave_others(struct thread *thread, struct recording *recording)
+{
+    if (thread->recording == recording)
+        return;
+    thread_disarm(thread);
+    thread->policy = POLICY_OFF;
+    thread->tallies[FOR_RECORDING] = NULL;
+    thread->generation = 0;
+    if (thread->recording) {
+        tape_head_unload();
+        thread->cursor = (uint32_t)thread->cursor; /* which no slot holds */
+        memset(&thread->stream, 0, sizeof thread->stream);
+    }
+    thread->recording = recording;
+}
+
+bool announce(struct thread *thread, const struct plan *plan)
+{
+    struct recording *recording = plan->recording;
+    announce_leave_others(thread, recording);
+    if (!recording)
+        return false;
+    uint64_t ancestor = join(recording);
+    if (!log_open(thread))
+        return false;
+    bool has_names = first_unnamed_guest(recording) < guests_count(), has_stubs = false;
+    for (const struct module *module = modules; module; module = module->next) {
+        has_names |= needs_names(module, recording);
+        has_stubs |= needs_stubs_named(module, recording);
+    }
+    bool has_demoted = this_process->revision != plan->revision;
+    if (!ancestor && !has_names && !has_stubs && !has_demoted)
+        return true;
+
+    log_pause(thread);
+    if (ancestor) {
+        struct blob_ancestor blob = {(uint32_t)(ancestor >> 32), (uint32_t)ancestor};
+        log_blob(thread, BLOB_ANCESTOR, &(struct blob_part){&blob, sizeof blob}, 1);
+    }
+    if (has_names)
+        log_names(thread, plan);
+    for (struct module *module = modules; has_stubs && module; module = module->next)
+        if (needs_stubs_named(module, recording))
+            log_stubs(thread, module->linked);
+    if (has_demoted)
+        log_demoted(thread, plan);
+    log_resume(thread);
+    return !thread->stream.has_failed;
+}

@@ -1,0 +1,181 @@
+/* The sink that is a recorder, as the traced process sees it. */
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+#include "loss.h"
+#include "os.h"
+#include "pool.h"
+#include "session.h"
+
+static uint32_t join(struct recording *recording, bool *has_forgotten)
+{
+    struct session_recording *ours = session_of(recording);
+    struct stat status = {0};
+    ours->recorder_sees_ids =
+        LINUX_CALL(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) == 0 &&
+        status.st_ino == ours->session->pid_namespace;
+    *has_forgotten = false;
+    return ++ours->session->processes;
+}
+
+static void release(struct recording *recording)
+{
+    struct session_recording *ours = session_of(recording);
+    if (ours->pool)
+        os_blank(ours->pool, (size_t)ours->pool_chunks * CHUNK_BYTES);
+    os_blank(ours->session, sizeof *ours->session);
+}
+
+static void thread_exits(struct thread *thread)
+{
+    pool_slot(thread)->is_exiting = 1;
+}
+
+static void await_pokes(struct recording *recording)
+{
+    const struct session *session = session_of(recording)->session;
+    atomic_thread_fence(memory_order_seq_cst);
+    for (unsigned tries = 0; session->is_poking && !session_is_closed(recording); tries++)
+        os_pause(tries);
+}
+
+static void expect_reply(struct thread *thread)
+{
+    pool_slot(thread)->reply = REPLY_PENDING;
+}
+
+static bool await_reply(struct thread *thread)
+{
+    struct slot *slot = pool_slot(thread);
+    while (slot->reply == REPLY_PENDING && !session_is_closed(thread->recording))
+        session_await_change(session_of(thread->recording)->session, &slot->reply, REPLY_PENDING);
+    return slot->reply == REPLY_DONE;
+}
+
+/* Whether a filter with this sign matches the function; or, with none given, whether there is one.
+ */
+static bool has_filter(const struct recording *recording, char sign,
+                       const struct catalog_entry *function)
+{
+    const struct session *session = session_of(recording)->session;
+    const char *filter = session->filters, *end = filter + sizeof session->filters;
+    for (int list = 0; list < 2; list++, filter++) {
+        for (size_t length; filter < end && (length = strnlen(filter, (size_t)(end - filter))) &&
+                            filter + length < end;
+             filter += length + 1)
+            if (*filter == sign && (!function || session_filter_matches(filter + 1, function->name,
+                                                                        function->short_name)))
+                return true;
+    }
+    return false;
+}
+
+static bool excludes(const struct recording *recording, const struct catalog_entry *function)
+{
+    return has_filter(recording, '-', function) ||
+           (has_filter(recording, '+', NULL) && !has_filter(recording, '+', function));
+}
+
+static bool keeps(const struct recording *recording, const struct catalog_entry *function)
+{
+    return has_filter(recording, '=', function);
+}
+
+static const struct sink sink = {
+    .join = join,
+    .open_stream = pool_open_stream,
+    .take_chunk = pool_take_chunk,
+    .publish_chunk = pool_publish_chunk,
+    .is_closed = session_is_closed,
+    .release = release,
+    .excludes = excludes,
+    .keeps = keeps,
+    .take_counters = pool_take_counters,
+    .take_tape = pool_take_tape,
+    .thread_exits = thread_exits,
+    .await_pokes = await_pokes,
+    .expect_reply = expect_reply,
+    .await_reply = await_reply,
+};
+
+static void *attach(long id, void *address, size_t size)
+{
+    void *memory = linux_mapped(LINUX_CALL(shmat, id, address, address ? SHM_REMAP : 0));
+    if (memory)
+        LINUX_CALL(madvise, memory, size, MADV_DONTDUMP);
+    return memory;
+}
+
+static bool is_usable(struct session *session, const char *nonce)
+{
+    if (session->magic != SESSION_MAGIC || session->nonce != strtoull(nonce, NULL, 16))
+        return false;
+    bool is_foreign = session->clock != EVENT_CLOCK_MONOTONIC &&
+                      memcmp(session->arch, ARCH_NAME, sizeof ARCH_NAME) != 0;
+    bool is_older = session->protocol < SESSION_PROTOCOL;
+    session->losses |= (is_foreign ? LOSS_FOREIGN_CLOCK : 0) | (is_older ? LOSS_NEWER_ABI : 0);
+    return !is_foreign && !is_older;
+}
+
+static void describe(struct recording *recording, struct session *session)
+{
+    *recording = (struct recording){
+        .sink = &sink,
+        .clock = session->clock <= EVENT_CLOCK_SAMPLED ? session->clock : EVENT_CLOCK_CYCLES,
+        .policy = session->counts_only ? POLICY_COUNT : POLICY_TIME,
+        .starts_paused = session->starts_paused,
+        .has_filters = *session->filters,
+        .wants_code = session->wants_code,
+        .uses_tapes = ARCH_HAS_TAPE && session->reads_tapes,
+        .sampled_clock = &session->sampled_clock,
+        .toggles = &session->toggles,
+    };
+    if (recording->policy == POLICY_TIME && recording->clock != EVENT_CLOCK_SAMPLED)
+        recording->budget = session->budget;
+    if (recording->starts_paused || recording->budget) {
+        struct wake_table *table = (struct wake_table *)session - 1;
+        *table = (struct wake_table){
+            .threads = (uintptr_t)&this_process->threads,
+            .next_thread = offsetof(struct thread, next),
+            .thread_words = {offsetof(struct thread, fast_gap),
+                             offsetof(struct thread, tape_clock)},
+            .nonce = session->nonce,
+        };
+        recording->wake_table = table;
+        recording->was_poked = &table->was_poked;
+    }
+}
+
+struct recording *recording_join_recorder(void)
+{
+    /* The id, and a nonce, since a process may outlive its recorder and the id be reused. */
+    const char *setting = os_setting(SESSION_VARIABLE);
+    /* A private page for the recording and its wake table, and then the session. */
+    size_t page = getauxval(AT_PAGESZ), size = page + sizeof(struct session);
+    struct session_recording *ours = setting ? os_allocate(size) : NULL;
+    if (!ours)
+        return NULL;
+    char *nonce;
+    long id = strtol(setting, &nonce, 10);
+    struct shmid_ds status;
+    struct session *session = ours->session =
+        LINUX_CALL(shmctl, id, IPC_STAT, &status) == 0 && status.shm_segsz == sizeof *session
+            ? attach(id, (char *)ours + page, sizeof *session)
+            : NULL;
+    if (!session || !is_usable(session, nonce)) {
+        os_free(ours, size);
+        return NULL;
+    }
+    ours->pool_chunks =
+        session->pool_chunks < SESSION_CHUNKS ? session->pool_chunks : SESSION_CHUNKS;
+    ours->pool = attach(session->pool_id, NULL, (size_t)ours->pool_chunks * CHUNK_BYTES);
+    describe(&ours->recording, session);
+    loss_report_to(&session->losses);
+    return recording_complete(&ours->recording);
+}

@@ -1,0 +1,49 @@
+#include <sys/stat.h>
+
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/recording.h"
+#include "cli/report.h"
+#include "present/output.h"
+
+/* Enough for about 20,000 timed calls a second, and too little to bend the profile. */
+#define DEFAULT_BUDGET 1
+#define TEXT_OF(number) #number
+#define BUDGET_TEXT(number) TEXT_OF(number) "%"
+
+static uint64_t limit = 25;
+
+static const struct cli_option options[] = {
+    RECORDING_OPTIONS("Spend at most this share of each thread's time on timing "
+                      "(default: " BUDGET_TEXT(DEFAULT_BUDGET) ")"),
+    {"limit", 'n', OPTION_NUMBER, &limit, "N", "Show this many functions (default: 25; 0 for all)"},
+    OUTPUT_FORMAT_OPTION,
+    {0},
+};
+
+static int run(text_list operands)
+{
+    if (recording.budget_percent == RECORDING_NO_BUDGET)
+        recording.budget_percent = DEFAULT_BUDGET;
+    const char *path = recording.settings.output;
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        options_reject("the profile is read back from the trace, so %s must be a regular file.", path);
+    struct record_result result = {0};
+    if (recording_run("profile", operands, &result))
+        report_print(path, limit);
+    return result.exit_status;
+}
+
+const struct command profile_command = {
+    .name = "profile",
+    .operands = "[--] PROGRAM [ARGUMENT...]",
+    .summary = "Run a program and print where its time went",
+    .description = "Records PROGRAM within a budget, keeps the trace, and prints the profile. Every\n"
+                   "call is counted. Hot, tiny functions and code that was not built with the plugin\n"
+                   "get their time from samples, and the rest is timed call by call. Exits as\n"
+                   "`ftrace record` does.\n",
+    .options = options,
+    .runs_a_program = true,
+    .run = run,
+};

@@ -1,0 +1,78 @@
+#include "cli/recording.h"
+
+#include "base/text.h"
+#include "cli/input.h"
+#include "cli/layout.h"
+#include "present/message.h"
+
+struct recording_choices recording = {
+    .settings = {.output = DEFAULT_TRACE},
+    .ring_bytes = RECORDING_NO_RING,
+    .budget_percent = RECORDING_NO_BUDGET,
+};
+
+static void notify(const char *message)
+{
+    say("%s", message);
+}
+
+static void say_summary(const struct record_result *result)
+{
+    char samples[64] = "";
+    if (recording.settings.sample)
+        sprintf(samples, " and %s samples", text_count(result->samples).text);
+    say("%s call%s%s in %s, %s in %s%s", text_count(result->calls).text,
+        result->calls == 1 ? "" : "s", samples, text_duration((double)result->duration_ns).text,
+        text_size(result->file_size).text, recording.settings.output,
+        result->complete ? "" : " (incomplete: `ftrace info` says why)");
+}
+
+static void take_budget(struct record_options *settings)
+{
+    if (recording.budget_percent == RECORDING_NO_BUDGET) {
+        if (recording.keep.count)
+            options_reject("--keep says what a budget must not demote. Add --budget, as in "
+                           "--budget 10%%.");
+        return;
+    }
+    if (!(recording.budget_percent >= 0.01 && recording.budget_percent <= 100))
+        options_reject("--budget must be from 0.01%% to 100%%. To time nothing, use --mode count.");
+    if (settings->counts_only || settings->sampled_clock)
+        options_reject("--budget chooses which calls are timed by the exact clock, so it cannot go "
+                       "with --mode count or --clock sampled.");
+    settings->budget = recording.budget_percent / 100;
+    settings->keep = recording.keep.items;
+    settings->keep_count = recording.keep.count;
+    settings->sample = true;
+}
+
+bool recording_run(const char *command, text_list operands, struct record_result *result)
+{
+    struct record_options *settings = &recording.settings;
+    if (!operands.count)
+        options_reject("name the program to run, as in `ftrace %s -- ./app`.", command);
+    if (!recording.ring_bytes)
+        options_reject("a ring of size 0 would hold nothing.");
+    settings->ring_bytes = recording.ring_bytes == RECORDING_NO_RING ? 0 : recording.ring_bytes;
+    if (settings->counts_only && (settings->ring_bytes || settings->sample || settings->sampled_clock))
+        options_reject("--mode count keeps no events or times, so it cannot go "
+                       "with --ring, --sample or --clock sampled.");
+    take_budget(settings);
+    char *runtime = layout_find(FTRACE_LIB_SUBDIR, "libftrace.so");
+    settings->runtime = runtime;
+    settings->command = (char *const *)operands.items;
+    settings->include = recording.include.items;
+    settings->include_count = recording.include.count;
+    settings->exclude = recording.exclude.items;
+    settings->exclude_count = recording.exclude.count;
+    settings->notify = notify;
+
+    struct error error;
+    bool is_recorded = record_run(settings, result, &error);
+    if (is_recorded)
+        say_summary(result);
+    else
+        say("%s", error.message);
+    free(runtime);
+    return is_recorded;
+}

@@ -1,0 +1,42 @@
+/* What the commands that record have in common. */
+#ifndef FTRACE_CLI_RECORDING_H
+#define FTRACE_CLI_RECORDING_H
+
+#include "cli/options.h"
+#include "record/record.h"
+
+#define RECORDING_NO_RING UINT64_MAX
+#define RECORDING_NO_BUDGET (-1.0)
+
+/* Where the options are stored. */
+struct recording_choices {
+    struct record_options settings;
+    uint64_t ring_bytes;
+    double budget_percent;
+    text_list include, exclude, keep;
+};
+extern struct recording_choices recording;
+
+/* clang-format off */
+#define RECORDING_OPTIONS(budget_help)                                                             \
+    {"output", 'o', OPTION_TEXT, &recording.settings.output, "FILE",                               \
+     "Where to write the trace (default: " DEFAULT_TRACE ")"},                                     \
+    {"budget", 0, OPTION_PERCENT, &recording.budget_percent, "SHARE", budget_help},                \
+    {"keep", 0, OPTION_LIST, &recording.keep, "GLOB",                                              \
+     "Time every call of these functions, whatever that costs; may be repeated"},                  \
+    {"include", 0, OPTION_LIST, &recording.include, "GLOB",                                        \
+     "Record only these functions; may be repeated"},                                              \
+    {"exclude", 0, OPTION_LIST, &recording.exclude, "GLOB",                                        \
+     "Do not record these functions; may be repeated"},                                            \
+    {"paused", 0, OPTION_FLAG, &recording.settings.paused, NULL,                                   \
+     "Record only the regions that the program marks. SIGUSR2, sent to ftrace, turns recording on "\
+     "and off"},                                                                                   \
+    {"ring", 0, OPTION_SIZE, &recording.ring_bytes, "SIZE",                                        \
+     "Keep only the latest events, in this much memory, such as 64M. They are written at the end, "\
+     "by ftrace_snapshot(), and when ftrace gets SIGUSR1"}
+/* clang-format on */
+
+/* Checks the options, records the program and says what came of it. False if there is no trace. */
+bool recording_run(const char *command, text_list operands, struct record_result *result);
+
+#endif

@@ -1,0 +1,29 @@
+/* What to record, and how. */
+#ifndef FTRACE_RECORD_OPTIONS_H
+#define FTRACE_RECORD_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct record_options {
+    char *const *command; /* ends with NULL */
+    const char *output;
+    const char *runtime; /* the path of libftrace.so */
+    bool counts_only;
+    bool paused;
+    bool sampled_clock;
+    bool sample;
+    uint64_t ring_bytes; /* 0 keeps everything */
+    const char *const *include, *const *exclude;
+    size_t include_count, exclude_count;
+    /* The share of a thread's time that timing may take, or 0; and what is timed whatever it takes.
+     */
+    double budget;
+    const char *const *keep;
+    size_t keep_count;
+    /* Receives each warning and notice: a sentence, as in struct error. */
+    void (*notify)(const char *message);
+};
+
+#endif
