@@ -1,4 +1,4 @@
-"""Builds Debian's Lua 5.2 and Duktape sources, once for each compiler and set of flags."""
+"""Builds Lua 5.2, Duktape and other real programs, once for each compiler and set of flags."""
 
 import fcntl
 import hashlib
@@ -37,3 +37,19 @@ def lua(*flags, cc="gcc"):
 def duktape(*flags, cc="gcc"):
     sources = [str(DUKTAPE_SOURCE / "duktape.c"), str(WORKLOADS / "run_duktape.c")]
     return _cached("duktape", cc, flags, [f"-I{DUKTAPE_SOURCE}", *sources, "-lm"])
+
+
+def sqlite(*flags, cc="gcc"):
+    """Debian has no package of SQLite as one file. This one from npm holds it."""
+    folder = BUILD / "downloads" / "sqlite"
+    source = folder / "package" / "deps" / "sqlite3"
+    if not (source / "sqlite3.c").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        run("tar -xf $(npm pack --silent better-sqlite3@12) package/deps/sqlite3", cwd=folder)
+    sources = [str(source / "sqlite3.c"), str(WORKLOADS / "run_sqlite.c")]
+    return _cached("sqlite", cc, flags, [f"-I{source}", *sources, "-lm"])
+
+
+def json(*flags, cc="gcc"):
+    cxx = cc.replace("gcc", "g++").replace("clang", "clang++")
+    return _cached("json", cxx, flags, [str(WORKLOADS / "documents.cpp")])

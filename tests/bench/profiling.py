@@ -1,0 +1,77 @@
+"""What a whole profile costs, in runs of two seconds or more, beside perf, gprof and uftrace."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+from bench.measure import Job, in_pairs, show
+from support import FTRACE, PLUGIN, WORKLOADS, run, vms
+
+SIZES = {"lua": 100, "duktape": 120, "sqlite": 30, "json": 240}
+TARGETS = {"lua": (1.3, 1.15), "duktape": (1.6, 1.35)}  # profile, count
+SHORTER_FOR_UFTRACE = 30  # it writes 32 bytes a call
+
+
+def workload(name: str, work: Path, cc: str, *flags: str, shorter: int = 1) -> Job:
+    size, program = SIZES[name] // shorter, getattr(vms, name)("-O2", *flags, cc=cc)
+    if name == "lua":
+        return Job([program, WORKLOADS / "mixed.lua", size])
+    if name == "duktape":
+        script = work / f"mixed-{size}.js"
+        script.write_text(re.sub(r"round < \d+", f"round < {size}",
+                                 (WORKLOADS / "mixed.js").read_text()))
+        return Job([program], stdin=str(script))
+    return Job([program, size], stdin=str(WORKLOADS / "shop.sql"))
+
+
+def under(job: Job, *command: object) -> Job:
+    return Job([*command, *job.command], job.stdin)
+
+
+def calls_in(trace: str, work: Path) -> dict:
+    report = json.loads(run([FTRACE, "report", trace, "--format", "json"], cwd=work).stdout)
+    return {(row["name"], row["file"], row["line"]): row["calls"] or 0
+            for row in report["functions"]}
+
+
+def ours(name: str, work: Path, cc: str, rounds: int) -> None:
+    plain, traced = workload(name, work, cc), workload(name, work, cc, f"-fplugin={PLUGIN}")
+    profile = under(traced, FTRACE, "profile", "-o", "profile", "--")
+    count = under(traced, FTRACE, "record", "--mode", "count", "-o", "count", "--")
+    ratios = [in_pairs(plain, job, rounds, work) for job in (profile, count, traced)]
+    if not profile.outputs[-1].startswith(plain.outputs[-1]):
+        raise SystemExit(f"{name} printed something else when it was profiled")
+    calls = sum(calls_in("count", work).values())
+    print(f"{name}, {cc}: {calls:,} calls, {plain.seconds:.2f} s plain")
+    labels = "ftrace profile, the whole command", "--mode count", "not recording"
+    for label, ratio, most in zip(labels, ratios, (*TARGETS.get(name, (None, None)), None)):
+        show(label, ratio, "x", most)
+    show("calls in the profile, against --mode count",
+         sum(calls_in("profile", work).values()) / calls, "x")
+    show("the profile's trace", (work / "profile").stat().st_size / 1e6, "MB")
+
+
+def peers(name: str, work: Path, cc: str, rounds: int) -> None:
+    plain = workload(name, work, cc)
+    perf = ["perf", "record", "-N", "-e", "cpu-clock:u", "-F", "4000", "-o", "perf.data"]
+    jobs = {
+        "perf record (no counts, no stacks)": under(plain, *perf, "--"),
+        "perf record --call-graph dwarf": under(plain, *perf, "--call-graph", "dwarf", "--"),
+        "gprof (counts what was not inlined)": workload(name, work, cc, "-pg"),
+    }
+    for label, job in jobs.items():
+        show(label, in_pairs(plain, job, rounds, work), "x")
+    short = workload(name, work, cc, shorter=SHORTER_FOR_UFTRACE)
+    hooked = workload(name, work, cc, "-finstrument-functions", shorter=SHORTER_FOR_UFTRACE)
+    uftrace = under(hooked, "uftrace", "record", "--no-libcall", "--max-stack", "65535", "-d", "uf")
+    show("uftrace record, on a shorter run",
+         in_pairs(short, uftrace, 1, work, between=lambda: shutil.rmtree(work / "uf")), "x")
+
+
+def costs(work: Path, compilers: list, workloads: list, rounds: int) -> None:
+    for cc in compilers:
+        for name in (name for name in workloads if name in SIZES):
+            ours(name, work, cc, rounds)
+            if cc == compilers[0]:
+                peers(name, work, cc, rounds // 2 + 1)
