@@ -115,11 +115,38 @@ static void add_stubs(struct layout *layout, uint32_t *shared)
     }
 }
 
-static bool allocate_near(const struct module *module, size_t size, struct code_range *range)
+/* Code that is being written. A child that was forked meanwhile finds it here, still writable. */
+static struct code_range unfinished;
+
+static void drop_unfinished(void)
+{
+    uintptr_t start = unfinished.start;
+    PUBLISH(unfinished.start, 0);
+    if (start)
+        os_free((void *)start, unfinished.end - start);
+}
+
+static bool begin_code(const struct module *module, size_t size, struct code_range *range,
+                       struct code_writer *writer)
 {
     const struct module_place *place = &module->place;
-    return os_allocate_code(size, place->code[0].start, place->code[place->code_count - 1].end,
-                            ARCH_STUB_REACH, range);
+    drop_unfinished();
+    if (!os_allocate_code(size, place->code[0].start, place->code[place->code_count - 1].end,
+                          ARCH_STUB_REACH, range))
+        return false;
+    unfinished.end = range->end;
+    PUBLISH(unfinished.start, range->start);
+    os_code_open(writer, range);
+    return true;
+}
+
+static bool finish_code(struct code_writer *writer)
+{
+    bool is_written = os_code_close(writer);
+    if (!is_written)
+        drop_unfinished();
+    PUBLISH(unfinished.start, 0);
+    return is_written;
 }
 
 /* Address space alone: what the stubs do not take is never touched. */
@@ -137,14 +164,12 @@ static bool fill(const struct module *module, const struct plan *plan, struct st
 {
     size_t scratch_size = module->function_count * FTRACE_SITE_KINDS * sizeof(uint32_t);
     uint32_t *scratch = os_allocate(scratch_size);
-    bool is_filled = scratch && allocate_near(module, size_limit(module, area), &area->code);
+    struct layout layout = {.module = module, .plan = plan, .area = area};
+    bool is_filled =
+        scratch && begin_code(module, size_limit(module, area), &area->code, &layout.writer);
     if (is_filled) {
-        struct layout layout = {.module = module, .plan = plan, .area = area};
-        os_code_open(&layout.writer, &area->code);
         add_stubs(&layout, scratch);
-        is_filled = os_code_close(&layout.writer);
-        if (!is_filled)
-            os_free((void *)area->code.start, area->code.end - area->code.start);
+        is_filled = finish_code(&layout.writer);
     }
     if (scratch)
         os_free(scratch, scratch_size);
@@ -195,11 +220,9 @@ struct stub_area *stub_area_for(struct module *module, const struct plan *plan)
 bool stub_area_add_detours(const struct module *module, struct stub_area *area)
 {
     struct code_range range;
-    if (area->detours.start ||
-        !allocate_near(module, module->site_count * ARCH_DETOUR_SIZE, &range))
-        return area->detours.start;
     struct code_writer writer;
-    os_code_open(&writer, &range);
+    if (!begin_code(module, module->site_count * ARCH_DETOUR_SIZE, &range, &writer))
+        return false;
     for (size_t i = 0; i < module->site_count; i++) {
         uint8_t code[ARCH_DETOUR_SIZE];
         struct site_goal goal = stub_area_goal(module, area, i);
@@ -207,10 +230,8 @@ bool stub_area_add_detours(const struct module *module, struct stub_area *area)
         if (goal.is_wide)
             os_code_write(&writer, goal.detour, code, arch_write_detour(code, &goal));
     }
-    if (!os_code_close(&writer)) {
-        os_free((void *)range.start, range.end - range.start);
+    if (!finish_code(&writer))
         return false;
-    }
     area->detours.end = range.end;
     PUBLISH(area->detours.start, range.start);
     return true;
