@@ -205,10 +205,12 @@ FUNCTION void change()
 FUNCTION void once_slow()
 {
     for (int request = 0; request < 40; request++)
-        [request]() __attribute__((noinline)) {
+        [request]() __attribute__((noinline))
+        {
             for (long left = hot / 8; left--;)
                 tiny(request == 30 && !left ? 200000000 : 0);
-        }();
+        }
+    ();
 }
 
 FUNCTION void killed()

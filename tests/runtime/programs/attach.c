@@ -1,5 +1,5 @@
-/* Takes lines of "VARIABLE CALLS VALUE", and for each is recorded as that setting says, while another
- * thread runs on. It answers each line when it has detached. */
+/* Takes lines of "VARIABLE CALLS VALUE", and for each is recorded as that setting says, while
+ * another thread runs on. It answers each line when it has detached. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

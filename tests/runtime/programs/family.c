@@ -1,5 +1,5 @@
-/* family GUESTS FORKS: children use the functions that their parent defined, and each defines one of
- * its own, which has the id of the parent's next. The last child outlives the parent. */
+/* family GUESTS FORKS: children use the functions that their parent defined, and each defines one
+ * of its own, which has the id of the parent's next. The last child outlives the parent. */
 #include <ftrace.h>
 #include <stdio.h>
 #include <stdlib.h>

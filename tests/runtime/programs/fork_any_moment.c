@@ -1,5 +1,6 @@
 /* fork_any_moment regions|libraries FORKS: one thread keeps changing what is recorded while another
- * forks. Each child calls leaf() 100 times in a region, and fails if any of its code is writable. */
+ * forks. Each child calls leaf() 100 times in a region, and fails if any of its code is writable.
+ */
 #include <dlfcn.h>
 #include <ftrace.h>
 #include <pthread.h>
@@ -12,7 +13,11 @@
 static volatile int sink, is_done;
 
 /* So many sites that most forks fall among their patching. */
-#define PAD(n) void pad##n(void) { sink++; }
+#define PAD(n)        \
+    void pad##n(void) \
+    {                 \
+        sink++;       \
+    }
 #define PAD4(n) PAD(n##0) PAD(n##1) PAD(n##2) PAD(n##3)
 #define PAD16(n) PAD4(n##0) PAD4(n##1) PAD4(n##2) PAD4(n##3)
 #define PAD64(n) PAD16(n##0) PAD16(n##1) PAD16(n##2) PAD16(n##3)

@@ -87,7 +87,9 @@ static long fork_by(const char *way)
     __asm__ volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
     return number;
 #endif
-    return strcmp(way, "fork") == 0 ? fork() : strcmp(way, "_Fork") == 0 ? _Fork() : syscall(number);
+    return strcmp(way, "fork") == 0    ? fork()
+           : strcmp(way, "_Fork") == 0 ? _Fork()
+                                       : syscall(number);
 }
 
 /* Nothing may be written through the program's own base. */

@@ -1,5 +1,5 @@
-/* Two threads call eight probes without pause, while the main thread makes their sites change between
- * counting by themselves and counting through stubs. It prints the calls of each probe. */
+/* Two threads call eight probes without pause, while the main thread makes their sites change
+ * between counting by themselves and counting through stubs. It prints the calls of each probe. */
 #include <ftrace.h>
 #include <pthread.h>
 #include <stdio.h>
