@@ -195,7 +195,9 @@ void control_attach(struct thread *thread, struct recording *recording)
     for (size_t i = 0; recording->has_filters && i < guests_count(); i++)
         exclude(draft, guests_at(i));
     bool counts = recording->policy == POLICY_COUNT || recording->budget;
-    wishes.in_line = counts && in_line_is_possible() ? IN_LINE_ALL : IN_LINE_NONE;
+    const char *in_line = os_setting("FTRACE_IN_LINE");
+    bool is_refused = in_line && strcmp(in_line, "0") == 0;
+    wishes.in_line = counts && !is_refused && in_line_is_possible() ? IN_LINE_ALL : IN_LINE_NONE;
     apply(thread, draft);
     control_apply(thread);
 }

@@ -52,6 +52,14 @@ def ours(name: str, work: Path, cc: str, rounds: int) -> None:
     show("the profile's trace", (work / "profile").stat().st_size / 1e6, "MB")
 
 
+def budgets(name: str, work: Path, cc: str, rounds: int) -> None:
+    """The least budget times next to nothing, and counts and samples as the others do."""
+    traced = workload(name, work, cc, f"-fplugin={PLUGIN}")
+    least, tenth = (under(traced, FTRACE, "record", "--budget", share, "-o", "budget", "--")
+                    for share in ("0.01%", "10%"))
+    show("--budget 10%, against --budget 0.01%", in_pairs(least, tenth, rounds, work), "x", 1.11)
+
+
 def peers(name: str, work: Path, cc: str, rounds: int) -> None:
     plain = workload(name, work, cc)
     perf = ["perf", "record", "-N", "-e", "cpu-clock:u", "-F", "4000", "-o", "perf.data"]
@@ -74,4 +82,5 @@ def costs(work: Path, compilers: list, workloads: list, rounds: int) -> None:
         for name in (name for name in workloads if name in SIZES):
             ours(name, work, cc, rounds)
             if cc == compilers[0]:
+                budgets(name, work, cc, rounds)
                 peers(name, work, cc, rounds // 2 + 1)

@@ -35,6 +35,19 @@ def compare(test, expected, varies, counts, mode=None):
     test.assertEqual(dict(found), expected, mode)
 
 
+def _check_known_edges(test, case, rows):
+    """Under a budget, an edge may be estimated. One that is not must be right."""
+    found, estimated = Counter(), set()
+    for row in rows:
+        name = f"{row['caller']}>{row['callee']}"
+        found[name] += row["calls"] or 0
+        if row.get("estimated") or not row["calls"]:
+            estimated.add(name)
+    known = {name: calls for name, calls in found.items() if name not in estimated}
+    expected = {name: calls for name, calls in case.get("edges", {}).items() if name in known}
+    compare(test, expected, case.get("varies", {}), known.items(), "--budget")
+
+
 def check_case(test, folder, cc="gcc", cxx="g++", options="-O2", modes=("trace",), target=(),
                recording=record_natively, plain=str, env=None):
     """Builds the case, runs it unrecorded, and checks a recording of it in each mode.
@@ -59,8 +72,11 @@ def check_case(test, folder, cc="gcc", cxx="g++", options="-O2", modes=("trace",
             test.assertTrue(report["complete"], f"{mode}: {result.stderr}")
             varies = case.get("varies", {})
             compare(test, case["calls"], varies,
-                    ((row["name"], row["calls"]) for row in report["functions"]), mode)
-            if not mode.startswith("count"):
+                    ((row["name"], row["calls"]) for row in report["functions"]
+                     if row["calls"] is not None), mode)
+            if "--budget" in mode:
+                _check_known_edges(test, case, _table(work, "graph")["edges"])
+            elif not mode.startswith("count"):
                 compare(test, case.get("edges", {}), varies,
                         ((f"{row['caller']}>{row['callee']}", row["calls"])
                          for row in _table(work, "graph")["edges"]), mode)

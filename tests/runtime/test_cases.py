@@ -5,7 +5,7 @@ import unittest
 from runtime.cases import CASES, check_case, compare
 from support import COMPILERS, FULL
 
-MODES = ("trace", "count", "trace --clock sampled")
+MODES = ("trace", "count", "trace --clock sampled", "trace --budget 0.1%")
 
 
 class Cases(unittest.TestCase):

@@ -25,6 +25,11 @@ class InLine(Case):
         for way in "thrd_create", "timer", "_Fork", "syscall", "segment":
             self.check(way, "8 0")
 
+    def test_the_user_can_refuse_it(self):
+        self.build(PROGRAMS / "in_line.c", *OPTIONS)
+        result = self.record("./prog", "fork", options=COUNT, env={"FTRACE_IN_LINE": "0"})
+        self.assertEqual(result.stdout, "0 0\n")
+
     def test_code_that_could_do_so_by_itself_never_has_it(self):
         self.build(PROGRAMS / "in_line.c", *OPTIONS, "-DBY_ITSELF")
         self.check("syscall", "0 0")
