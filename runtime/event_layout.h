@@ -110,12 +110,13 @@ static inline uint32_t tape_stack_bits(const volatile struct tape *tape, uint64_
 enum blob {
     BLOB_THREAD = 1, /* struct blob_thread, process name, thread name. First in every stream */
     BLOB_FUNCTION,   /* struct blob_function, name, short name, file, module */
-    BLOB_SNAPSHOT,   /* a path */
-    BLOB_POKES,    /* struct blob_pokes, then struct poke entries. Only from hook ABI 1's runtime */
-    BLOB_CODE,     /* struct blob_code, name. Code with no name is the runtime's own */
-    BLOB_REGION,   /* a byte, for the sampler: whether the process now has a region open */
-    BLOB_ANCESTOR, /* struct blob_ancestor */
-    BLOB_DEMOTED,  /* struct blob_demoted, and then a 32-bit entry for each function */
+    BLOB_SNAPSHOT,   /* a path for the recorder to write. Only from hook ABI 1's runtime */
+    BLOB_POKES,      /* struct blob_pokes, then struct poke entries. Only from hook ABI 1's runtime */
+    BLOB_CODE,       /* struct blob_code, name. Code with no name is the runtime's own */
+    BLOB_REGION,     /* a byte, for the sampler: whether the process now has a region open */
+    BLOB_ANCESTOR,   /* struct blob_ancestor */
+    BLOB_DEMOTED,    /* struct blob_demoted, and then a 32-bit entry for each function */
+    BLOB_SNAPSHOT_PIECE = 12, /* struct blob_snapshot, path */
 };
 #define BLOB_MORE 0x80
 #define BLOB_LIMIT (1 << 20)
@@ -159,6 +160,15 @@ struct poke {
     uint8_t on[8];
 };
 
+/* Asks for the bytes from `offset` in a chunk, as a struct snapshot_piece. Offset 0 takes a new
+ * snapshot. Or, with a `failure`, it says why the program has given up, and needs no reply. */
+#define SNAPSHOT_NOT_ITS_OWN (-1) /* the path is not a regular file, or is a recording's */
+struct blob_snapshot {
+    uint64_t offset;
+    uint32_t chunk;
+    int32_t failure; /* that, or an errno */
+};
+
 struct blob_code {
     uint64_t address, size; /* size 0 unloads */
 };
@@ -173,6 +183,10 @@ enum loss {
     LOSS_OUTPUT = 32,
     LOSS_BREAKPOINT = 64,
     LOSS_FOREIGN_CLOCK = 128,
+    LOSS_UNSEEN_PROGRAM = 1 << 12,
+    /* These qualify a trace, and leave it complete. */
+    DOUBT_UNSEEN_PROGRAM = 1 << 13, /* it has no sites of its own */
+    DOUBT_JUMP_BUFFERS = 1 << 14,
 };
 
 /* The clock that the events were stamped with. */

@@ -42,9 +42,8 @@ struct sink {
     void (*thread_exits)(struct thread *thread);
     /* Returns once the recorder is done with the wake lists that it had found. */
     void (*await_pokes)(struct recording *recording);
-    /* Around the logging of a BLOB_SNAPSHOT. */
-    void (*expect_reply)(struct thread *thread);
-    bool (*await_reply)(struct thread *thread);
+    /* Within a pause of the log. */
+    bool (*write_snapshot)(struct thread *thread, const char *path);
 };
 
 /* Never freed, since a thread may learn of its end any time later. A sink's own state follows it.

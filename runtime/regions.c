@@ -56,19 +56,15 @@ struct snapshot {
 static void take_snapshot(struct thread *thread, void *argument)
 {
     struct snapshot *snapshot = argument;
-    char path[4096];
     process_lock();
     control_seek(thread);
     const struct recording *recording = plan_in_force->recording;
-    bool can_ask = recording && recording->sink->await_reply && announce(thread, plan_in_force);
+    bool can_ask = recording && recording->sink->write_snapshot && announce(thread, plan_in_force);
     process_unlock();
-    if (!can_ask || !os_absolute_path(snapshot->path, path, sizeof path))
+    if (!can_ask)
         return;
     log_pause(thread);
-    recording->sink->expect_reply(thread);
-    struct blob_part part = blob_text(path);
-    log_blob(thread, BLOB_SNAPSHOT, &part, 1);
-    snapshot->is_written = !thread->stream.has_failed && recording->sink->await_reply(thread);
+    snapshot->is_written = recording->sink->write_snapshot(thread, snapshot->path);
     thread->stream.has_waited = true;
     log_resume(thread);
 }

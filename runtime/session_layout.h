@@ -54,12 +54,19 @@ struct slot {
     _Atomic uint32_t process;
     _Atomic uint32_t published, consumed;
     _Atomic uint32_t is_waiting, is_exiting;
-    _Atomic uint32_t reply; /* to a snapshot: enum reply */
+    _Atomic uint32_t reply; /* to a BLOB_SNAPSHOT: enum reply */
     _Atomic uint16_t queue[THREAD_CHUNKS];
     _Atomic uint32_t tapes_ended, tapes_consumed; /* the stream says which chunks they are */
+    uint32_t pid_namespace; /* its inode, or 0 if that is unknown */
 } __attribute__((aligned(64)));
 
 enum reply { REPLY_PENDING, REPLY_DONE, REPLY_FAILED };
+
+/* A chunk that a thread has lent to the recorder. The last piece is the one that is not full. */
+struct snapshot_piece {
+    _Atomic uint32_t reply, size;
+    uint8_t bytes[CHUNK_BYTES - 8];
+};
 
 struct session {
     uint64_t magic, nonce;

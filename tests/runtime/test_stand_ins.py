@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from support import PLUGIN, Case
+from support import PLUGIN, Case, flags
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -79,6 +79,39 @@ class StandIns(Case):
             self.build(source, "guard.o", self.dir / "libother.so")
             self.record("./prog")
             self.assertEqual(self.edges(), {"main>tries": 3, "tries>fails": 3, "tries>after": 3})
+            self.assertEqual("jmp_buf" in self.sh("ftrace info").stdout, bool(hiding))
+
+    def test_mlockall_locks_the_programs_memory_and_not_the_recorders(self):
+        source = self.write("main.c", r"""
+            #include <stdio.h>
+            #include <stdlib.h>
+            #include <sys/mman.h>
+            #include <unistd.h>
+            static char ballast[1 << 20];
+            int main(int argc, char **argv) {
+                if ((argc > 1 && !geteuid() && setuid(65534)) || mlockall(MCL_CURRENT | MCL_FUTURE))
+                    return 1;
+                long kilobytes = 0;
+                FILE *status = fopen("/proc/self/status", "r");
+                while (fgets(ballast, 200, status))
+                    sscanf(ballast, "VmLck: %ld", &kilobytes);
+                printf("%ld", kilobytes);
+            }""")
+        for options in [], ["-static", *flags("--libs", "--static")]:
+            self.build(source, *options)
+            for limit, user in (8192, ""), (8192, "nobody"), (64, "nobody"):
+                plain, recorded = (self.sh(f"ulimit -Sl {limit}; {recorder} ./prog {user}",
+                                           status=None) for recorder in ("", "ftrace record"))
+                self.assertEqual(recorded.returncode, plain.returncode, recorded.stderr)
+                self.assertAlmostEqual(int(recorded.stdout or 0), int(plain.stdout or 0), delta=3000)
+                self.assertEqual(bool(recorded.stdout), plain.returncode == 0)
+
+    def test_a_vm_may_copy_handlers_that_hold_no_site(self):
+        for cure in "inlined=skip", "exclude=mix":
+            self.build(PROGRAMS / "copied_handlers.c", "-fno-reorder-blocks", "-fno-gcse",
+                       f"-fplugin-arg-ftrace-{cure}")
+            self.record("./prog")
+            self.assertEqual(self.calls(), {"main": 1, "engine": 2})
 
     def test_the_runtime_leaves_shadow_stacks_on(self):
         for library in "libftrace.so", "libftrace.a":

@@ -73,6 +73,8 @@ bool recording_run(const char *command, text_list operands, struct record_result
         say_summary(result);
     else
         say("%s", error.message);
+    if (*result->death.message)
+        say("%s", result->death.message);
     free(runtime);
     return is_recorded;
 }

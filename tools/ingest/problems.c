@@ -49,7 +49,18 @@ void ingest_losses(struct ingest *ingest, uint32_t losses)
                              "the recorder's. Set FTRACE_CLOCK=monotonic for `ftrace record`."},
         {LOSS_OUTPUT, "The program could not extend its trace file, and ran on unrecorded. Free "
                       "some space, and leave the file in place while the program runs."},
+        {LOSS_UNSEEN_PROGRAM,
+         "A traced program was not recorded: it was started without ftrace's environment, as by "
+         "`env -i` or under another `ftrace record`. Pass LD_PRELOAD and FTRACE_SESSION on to it."},
     };
+    if (losses & DOUBT_UNSEEN_PROGRAM)
+        writer_note(ingest->group.writer,
+                    "A program was started without ftrace's environment. It was not built with the "
+                    "plugin, but any traced library or program that it used is missing here.");
+    if (losses & DOUBT_JUMP_BUFFERS)
+        writer_note(ingest->group.writer,
+                    "This C library's jmp_buf cannot be read. Callers are wrong after a longjmp to "
+                    "a buffer that was copied.");
     for (size_t i = 0; i < COUNT_OF(problems); i++)
         if (losses & problems[i].loss)
             writer_problem(ingest->group.writer, problems[i].problem);

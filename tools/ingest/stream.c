@@ -288,6 +288,13 @@ bool stream_feed_tape(struct stream *stream, uint64_t end)
     return stream_note_step(stream, step);
 }
 
+struct stream_top stream_top(const struct stream *stream)
+{
+    const struct frame_stack *stack = &stream->encoder.stack;
+    return (struct stream_top){stack->depth, stack->depth ? stack->frames[stack->depth].function : 0,
+                               stream->encoder.tick};
+}
+
 void stream_close(struct stream *stream)
 {
     stream_write_counts(stream, writer_tick(stream->ingest->group.writer));

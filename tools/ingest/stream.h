@@ -25,6 +25,13 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
  * feed the tape. That returns false if it stalls. */
 uint64_t stream_tape_end(const struct stream *stream);
 bool stream_feed_tape(struct stream *stream, uint64_t end);
+/* Where the thread was at its last event. */
+struct stream_top {
+    size_t depth;
+    uint32_t function; /* its number in the file, if there is any depth */
+    uint64_t tick;
+};
+struct stream_top stream_top(const struct stream *stream);
 /* The thread is gone. */
 void stream_close(struct stream *stream);
 

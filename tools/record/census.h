@@ -35,6 +35,13 @@ struct census {
 void census_expire(struct census *census);
 /* It may be late to say so, but is never wrong. */
 bool census_is_gone(struct census *census, const struct shared *shared, struct watched *thread);
+
+/* In our namespace; 0 if it has not been found. */
+static inline uint32_t census_pid(const struct watched *thread)
+{
+    return (uint32_t)((thread->owner & SLOT_UNSEEN ? thread->found : thread->owner) >> 32);
+}
+
 void census_free(struct census *census);
 
 #endif

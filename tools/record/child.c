@@ -182,6 +182,9 @@ struct requests child_poll(struct child *child)
         int status;
         pid_t pid;
         while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+            if (WIFSIGNALED(status))
+                child->killed[child->killed_count++ % COUNT_OF(child->killed)] =
+                    (struct killed){pid, WTERMSIG(status)};
             if (pid != child->pid || child->has_exited || WIFSTOPPED(status)) /* by the sampler */
                 continue;
             signals.forward_to = 0;

@@ -7,12 +7,19 @@
 #include "base/error.h"
 #include "record/options.h"
 
+struct killed {
+    pid_t pid;
+    int signal;
+};
+
 struct child {
     pid_t pid;
     int gate, report; /* pipes, until the command has started */
     bool has_exited;
     int exit_status; /* negative: killed by that signal */
     bool has_descendants;
+    struct killed killed[16]; /* a ring of the last processes that we reaped after a signal */
+    size_t killed_count;
 };
 
 /* What has been asked of the recorder by signals. */

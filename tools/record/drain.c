@@ -138,7 +138,7 @@ static bool open_reader(struct drain *drain, struct reader *reader, struct slot 
 {
     if (!slot->published)
         return false;
-    *reader = (struct reader){.thread = {.owner = slot->owner}, .process = slot->process};
+    *reader = (struct reader){.thread = {.owner = slot->owner, .pid_namespace = slot->pid_namespace}, .process = slot->process};
     reader->stream = stream_open(drain->ingest, slot);
     meet_process(drain, reader);
     return true;
@@ -158,6 +158,7 @@ static void free_slot(struct drain *drain, struct slot *slot)
     }
     slot->published = slot->consumed = slot->is_waiting = slot->is_exiting = 0;
     slot->tapes_ended = slot->tapes_consumed = 0;
+    slot->pid_namespace = 0;
     slot->owner = 0;
 }
 
@@ -172,8 +173,11 @@ static bool add_counters(struct drain *drain, struct reader *reader)
     return true;
 }
 
-static void close_reader(struct reader *reader)
+static void close_reader(const struct drain *drain, struct reader *reader)
 {
+    if (drain->hooks.thread_ended)
+        drain->hooks.thread_ended(drain->hooks.context, reader->process,
+                                  census_pid(&reader->thread), stream_top(reader->stream));
     stream_close(reader->stream);
     counters_free(&reader->counters);
     *reader = (struct reader){0};
@@ -245,7 +249,7 @@ static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth dep
     if (!reader->is_gone) {
         pass->threads++;
     } else if (!is_stalled && add_counters(drain, reader)) {
-        close_reader(reader);
+        close_reader(drain, reader);
         free_slot(drain, slot);
         pass->chunks++;
     } else {
@@ -337,7 +341,7 @@ void drain_close(struct drain *drain)
         while (reader->stream && !add_counters(drain, reader))
             continue;
         if (reader->stream)
-            close_reader(reader);
+            close_reader(drain, reader);
     }
     ingest_close(drain->ingest);
     map_free(&drain->known_processes);

@@ -12,8 +12,9 @@ struct drain_hooks {
     void (*blob)(void *context, const struct ingest_event *event, enum blob type,
                  const uint8_t *bytes, size_t size);
     void (*process_ended)(void *context, uint32_t process);
-    /* A thread that logs next to nothing has counted a few calls of these functions. May be NULL.
-     */
+    /* May be NULL. `pid` is in our namespace, or is 0. */
+    void (*thread_ended)(void *context, uint32_t process, uint32_t pid, struct stream_top top);
+    /* A thread that logs next to nothing has counted a few calls of these functions. May be NULL. */
     void (*has_rare_calls)(void *context, uint32_t tid, const id_list *ids);
 };
 

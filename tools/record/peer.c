@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/procfs.h"
@@ -76,4 +77,25 @@ bool peer_has_our_rights(const struct shared *shared, uint32_t pid)
     }
     free(processes.items);
     return is_found && is_trusted;
+}
+
+bool peer_waits_on(const struct shared *shared, uint32_t tid, const _Atomic uint32_t *word)
+{
+    char *maps = procfs_read(tid, "maps");
+    uint64_t start = procfs_find_segment(maps, shared->id);
+    free(maps);
+    char wanted[48];
+    size_t length = (size_t)snprintf(wanted, sizeof wanted, "%d %#jx ", SYS_futex,
+                                     (uintmax_t)start + ((uintptr_t)word - (uintptr_t)shared->session));
+    bool waits = false, is_running = false;
+    /* One that has no processor has had no chance to. */
+    for (int tries = 0; start && !waits && tries < (is_running ? 30000 : 1000); tries++) {
+        char *call = procfs_read(tid, "syscall");
+        waits = call && strncmp(call, wanted, length) == 0;
+        is_running = call && *call == 'r';
+        free(call);
+        if (!waits)
+            usleep(1000);
+    }
+    return waits;
 }

@@ -120,18 +120,20 @@ pid_list procfs_descendants(void)
 }
 
 /* A segment's id is its inode number. */
-static bool lists_segment(const char *maps, int segment)
+uint64_t procfs_find_segment(const char *maps, int segment)
 {
     char inode[16];
     size_t length = (size_t)snprintf(inode, sizeof inode, " %d", segment);
-    for (const char *at = maps; (at = strstr(at, " /SYSV")); at++) {
+    for (const char *at = maps; at && (at = strstr(at, " /SYSV")); at++) {
         const char *end = at;
         while (end > maps && end[-1] == ' ')
             end--;
-        if ((size_t)(end - maps) >= length && memcmp(end - length, inode, length) == 0)
-            return true;
+        if ((size_t)(end - maps) >= length && memcmp(end - length, inode, length) == 0) {
+            const char *before = memrchr(maps, '\n', (size_t)(end - maps));
+            return strtoull(before ? before + 1 : maps, NULL, 16);
+        }
     }
-    return false;
+    return 0;
 }
 
 bool procfs_may_hold(uint32_t pid, int segment)
@@ -142,7 +144,7 @@ bool procfs_may_hold(uint32_t pid, int segment)
     for (size_t i = 0; i < threads.count && !is_known; i++) {
         char *maps = procfs_read(threads.items[i], "maps");
         is_known = maps ? *maps : errno != ENOENT && errno != ESRCH;
-        holds = is_known && (maps ? lists_segment(maps, segment) : descends_from_us(pid));
+        holds = is_known && (maps ? procfs_find_segment(maps, segment) != 0 : descends_from_us(pid));
         free(maps);
     }
     free(threads.items);

@@ -23,6 +23,8 @@ const char *procfs_field(const char *status, const char *name);
 /* The id by which a thread knows itself, in its own pid namespace; 0 if it is gone. */
 uint32_t procfs_own_id(uint32_t tid);
 
+/* Where the text of a `maps`, which may be NULL, has that System V segment; or 0. */
+uint64_t procfs_find_segment(const char *maps, int segment);
 /* Whether the process has that System V segment attached. One whose mappings we may not read is
  * taken to have it if it descends from us. */
 bool procfs_may_hold(uint32_t pid, int segment);

@@ -8,10 +8,12 @@
 #include "record/advice.h"
 #include "record/child.h"
 #include "record/clocks.h"
+#include "record/deaths.h"
 #include "record/drain.h"
 #include "record/emulator.h"
 #include "record/pace.h"
 #include "record/peer.h"
+#include "record/snapshots.h"
 #include "record/target.h"
 #include "record/ticker.h"
 #include "record/toggle.h"
@@ -26,11 +28,6 @@ enum {
     LINGER_NS = 1000 * MILLISECOND,     /* for descendants, before we mention or leave them */
 };
 
-struct snapshot_request {
-    char *path;
-    struct slot *slot;
-};
-
 struct recorder {
     const struct record_options *options;
     enum event_clock clock;
@@ -42,8 +39,8 @@ struct recorder {
     struct ticker ticker;
     struct toggle toggle;
     struct sampler *sampler; /* with --sample */
-    ARRAY(struct snapshot_request) snapshots;
-    unsigned numbered_snapshots;
+    struct snapshots snapshots;
+    struct deaths deaths;
     struct clock_pair start;
     struct pace pace;
 
@@ -60,9 +57,8 @@ static void take_blob(void *context, const struct ingest_event *event, enum blob
         toggle_take_blob(&recorder->toggle, event, bytes, size);
     else if ((type == BLOB_CODE || type == BLOB_REGION) && recorder->sampler)
         sampler_take_blob(recorder->sampler, event, type, bytes, size);
-    else if (type == BLOB_SNAPSHOT)
-        *ARRAY_ADD(recorder->snapshots) =
-            (struct snapshot_request){memory_text((const char *)bytes, size), event->owner};
+    else if (type == BLOB_SNAPSHOT || type == BLOB_SNAPSHOT_PIECE)
+        snapshots_take_blob(&recorder->snapshots, event, type, bytes, size);
 }
 
 static void process_ended(void *context, uint32_t process)
@@ -83,6 +79,11 @@ static void take_counts(struct recorder *recorder)
         recorder->options->budget * (double)(recorder->now - recorder->last_count) / 64 / 50;
     recorder->last_count = recorder->now;
     drain_counts(recorder->drain, clocks_read(recorder->clock).tick, (uint64_t)rare_calls);
+}
+
+static void thread_ended(void *context, uint32_t process, uint32_t pid, struct stream_top top)
+{
+    deaths_note_thread(&((struct recorder *)context)->deaths, process, pid, top);
 }
 
 static void stamp(struct recorder *recorder)
@@ -118,7 +119,7 @@ static void begin(struct recorder *recorder)
     recorder->writer = writer_open(recorder->target.file, &start);
     if (recorder->sampler)
         sampler_begin(recorder->sampler, recorder->writer);
-    struct drain_hooks hooks = {recorder, take_blob, process_ended, has_rare_calls};
+    struct drain_hooks hooks = {recorder, take_blob, process_ended, thread_ended, has_rare_calls};
     recorder->drain = drain_open(&recorder->shared, recorder->writer, start.tick, &hooks);
     recorder->last_reap = recorder->last_flush = recorder->last_count = start.ns;
     bool is_sampled = recorder->clock == EVENT_CLOCK_SAMPLED;
@@ -152,45 +153,22 @@ static struct writer_end ending(struct recorder *recorder)
     return end;
 }
 
-static bool write_snapshot(struct recorder *recorder, const char *path)
+static struct writer_end settle_for_snapshot(void *context)
 {
-    struct error error;
-    if (recorder->options->counts_only) {
-        advice_say(recorder->options, "cannot write the snapshot %s in count mode.", path);
-        return false;
-    }
+    struct recorder *recorder = context;
     drain_catch_up(recorder->drain);
     take_counts(recorder);
     ingest_flush(drain_ingest(recorder->drain), true);
     if (recorder->sampler)
         sampler_flush(recorder->sampler);
-    struct writer_end end = ending(recorder);
-    if (target_snapshot(&recorder->target, recorder->writer, path, &end, &error))
-        return true;
-    recorder->options->notify(error.message);
-    return false;
-}
-
-static void answer_snapshots(struct recorder *recorder)
-{
-    for (size_t i = 0; i < recorder->snapshots.count; i++) {
-        struct snapshot_request request = recorder->snapshots.items[i];
-        request.slot->reply = write_snapshot(recorder, request.path) ? REPLY_DONE : REPLY_FAILED;
-        shared_wake(&request.slot->reply);
-        free(request.path);
-    }
-    recorder->snapshots.count = 0;
+    return ending(recorder);
 }
 
 static void answer_signals(struct recorder *recorder, struct requests requests)
 {
     const struct record_options *options = recorder->options;
-    if (requests.snapshots) {
-        char *path = target_snapshot_path(&recorder->target, ++recorder->numbered_snapshots);
-        if (write_snapshot(recorder, path))
-            advice_say(options, "wrote the snapshot %s.", path);
-        free(path);
-    }
+    if (requests.snapshots)
+        snapshots_write_next(&recorder->snapshots);
     int failure = 0;
     for (unsigned i = 0; i < requests.toggles; i++)
         failure = toggle_flip(&recorder->toggle, &recorder->shared);
@@ -251,7 +229,7 @@ static void run(struct recorder *recorder)
         if (recorder->sampler)
             sampler_poll(recorder->sampler,
                          recorder->options->paused && recorder->toggle.count % 2 == 0);
-        answer_snapshots(recorder);
+        snapshots_answer(&recorder->snapshots);
         if (recorder->now - recorder->last_count >=
             (recorder->options->budget ? COUNT_EVERY_NS : FLUSH_EVERY_NS))
             take_counts(recorder);
@@ -294,6 +272,7 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
     drain_close(recorder->drain);
     if (recorder->sampler)
         result->samples = sampler_close(recorder->sampler);
+    snapshots_free(&recorder->snapshots);
     note_late_ticks(recorder);
 
     bool has_failed = false;
@@ -302,6 +281,7 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
         has_failed = true;
     }
     const struct function_table *table = writer_functions(writer);
+    deaths_describe(&recorder->deaths, &recorder->child, options->command[0], table, &result->death);
     advice_on_patterns(options, table);
     struct writer_totals totals = writer_totals(writer);
     if (!totals.calls && !has_failed && !totals.failure && !options->sample)
@@ -385,12 +365,11 @@ bool record_run(const struct record_options *options, struct record_result *resu
     bool is_done = start(&recorder, result, error);
     if (is_done) {
         begin(&recorder);
+        recorder.snapshots = (struct snapshots){.options = options, .shared = &recorder.shared, .target = &recorder.target, .writer = recorder.writer, .settle = settle_for_snapshot, .context = &recorder};
         run(&recorder);
         is_done = finish(&recorder, result, error);
     }
-    for (size_t i = 0; i < recorder.snapshots.count; i++)
-        free(recorder.snapshots.items[i].path);
-    free(recorder.snapshots.items);
+    deaths_free(&recorder.deaths);
     toggle_free(&recorder.toggle);
     shared_destroy(&recorder.shared);
     return is_done;

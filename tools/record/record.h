@@ -9,6 +9,7 @@ struct record_result {
     int exit_status; /* for `ftrace record` itself: the program's, 128+N, 125, 126 or 127 */
     uint64_t calls, samples, duration_ns, file_size;
     bool complete;
+    struct error death; /* where a signal killed the program, to be said last; or "" */
 };
 
 /* Returns false, with `exit_status` set, if the command did not start or recording failed. */

@@ -99,8 +99,7 @@ void target_abandon(struct target *target)
     fclose(target->file);
 }
 
-/* Not while a recording, this one included, is writing it. */
-static bool is_replaceable(const char *path)
+bool target_is_replaceable(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -112,29 +111,36 @@ static bool is_replaceable(const char *path)
     return S_ISREG(status.st_mode) && !is_taken;
 }
 
-bool target_snapshot(const struct target *target, struct writer *writer, const char *path,
-                     const struct writer_end *end, struct error *error)
+int target_copy(const struct target *target, struct writer *writer, FILE *to,
+                const struct writer_end *end)
 {
+    /* By its descriptor, since the program may have put some other file at the path. */
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fileno(target->file));
     struct stat status;
-    if (!is_replaceable(path))
-        return fail(error, "cannot write a snapshot to %s: give it a regular file of its own.",
-                    path);
+    bool can_reread = fstat(fileno(target->file), &status) == 0 && S_ISREG(status.st_mode);
+    FILE *so_far = can_reread ? fopen(link, "rbe") : NULL;
+    int failure = writer_snapshot(writer, so_far, to, end);
+    if (so_far)
+        fclose(so_far);
+    return failure;
+}
+
+int target_snapshot(const struct target *target, struct writer *writer, const char *path,
+                    const struct writer_end *end)
+{
     char *temporary = memory_format("%s.%d.part", path, getpid());
     FILE *snapshot = fopen(temporary, "wbxe");
     int failure = errno;
     if (snapshot) {
-        bool can_reread = fstat(fileno(target->file), &status) == 0 && S_ISREG(status.st_mode);
-        FILE *so_far = can_reread ? fopen(target->path, "rbe") : NULL;
-        failure = writer_snapshot(writer, so_far, snapshot, end);
-        if (so_far)
-            fclose(so_far);
+        failure = target_copy(target, writer, snapshot, end);
         if ((fclose(snapshot) != 0 && !failure) || (!failure && rename(temporary, path) != 0))
             failure = errno;
         if (failure)
             unlink(temporary);
     }
     free(temporary);
-    return !failure || fail(error, "cannot write the snapshot %s: %s.", path, strerror(failure));
+    return failure;
 }
 
 char *target_snapshot_path(const struct target *target, unsigned number)

@@ -15,9 +15,14 @@ struct target {
 bool target_open(struct target *target, const char *path, struct error *error);
 void target_begin(struct target *target);
 void target_abandon(struct target *target);
-/* Writes a whole trace of what the writer has to `path`, which appears all at once. */
-bool target_snapshot(const struct target *target, struct writer *writer, const char *path,
-                     const struct writer_end *end, struct error *error);
+/* False for what is not a regular file, and for one that a recording, this one too, is writing. */
+bool target_is_replaceable(const char *path);
+/* Each writes a whole trace of what the writer has, and returns 0 or an errno. The second's appears
+ * all at once. */
+int target_copy(const struct target *target, struct writer *writer, FILE *to,
+                const struct writer_end *end);
+int target_snapshot(const struct target *target, struct writer *writer, const char *path,
+                    const struct writer_end *end);
 /* The path for a numbered snapshot: trace.ftrace gives trace.1.ftrace. The caller frees it. */
 char *target_snapshot_path(const struct target *target, unsigned number);
 

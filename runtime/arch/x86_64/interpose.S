@@ -1,5 +1,5 @@
-/* Stand-ins for the functions that move control without returning. Each tells os/linux/jumps.c, and
- * then jumps to the real one, leaving no frame of its own for a setjmp to save. */
+/* Stand-ins for the functions in interposed.h. Each tells os/linux/stand_ins.c, and then jumps to
+ * the real one, leaving no frame of its own for a setjmp to save. */
 #include "asm.h"
 #include "os/linux/interposed.h"
 

@@ -4,31 +4,14 @@
 
 #include "event.h"
 #include "jump_buffer.h"
+#include "loss.h"
 #include "os.h"
 #include "real.h"
-
-enum kind {
-    KIND_SAVE,
-    KIND_JUMP,
-    KIND_GET_CONTEXT,
-    KIND_SET_CONTEXT,
-    KIND_SWAP_CONTEXT,
-    KIND_CATCH,
-    KIND_LANDING,
-};
-
-#define X(name, kind) KIND_##kind,
-static const enum kind kinds[] = {INTERPOSED(X)};
 
 void fiber_return(void);
 
 /* Where glibc has a function given to makecontext() return; 0 if we may not step in there. */
 static uintptr_t glibc_fiber_return;
-
-void jumps_init(void)
-{
-    real_init();
-}
 
 /* Not at start-up, when a sanitizer's own makecontext() is not yet ready. */
 static void learn_fiber_return(void)
@@ -37,7 +20,7 @@ static void learn_fiber_return(void)
     ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
     if (linux_may_change_return()) {
         context.uc_link = &context;
-        makecontext(&context, jumps_init, 0);
+        makecontext(&context, fiber_return, 0);
         if (linux_context_is_as_expected(&context))
             glibc_fiber_return = *linux_context_return(&context);
     }
@@ -80,7 +63,10 @@ static bool is_on_signal_stack(void)
  */
 static uintptr_t saved_key(const void *buffer, uintptr_t stack)
 {
-    return jump_buffer_is_readable() ? stack : (uintptr_t)buffer;
+    if (jump_buffer_is_readable())
+        return stack;
+    loss_add(DOUBT_JUMP_BUFFERS);
+    return (uintptr_t)buffer;
 }
 
 static uintptr_t sought_key(const void *buffer)
@@ -88,7 +74,7 @@ static uintptr_t sought_key(const void *buffer)
     return jump_buffer_is_readable() ? jump_buffer_stack(buffer) : (uintptr_t)buffer;
 }
 
-static void log_call(struct thread *thread, enum kind kind, void *real, void *const *arguments,
+static void log_call(struct thread *thread, enum interposed_kind kind, void *real, void *const *arguments,
                      uintptr_t stack)
 {
     switch (kind) {
@@ -117,14 +103,15 @@ static void log_call(struct thread *thread, enum kind kind, void *real, void *co
         if (stack && !is_on_signal_stack())
             event_timed_note(thread, NOTE_CATCH, event_stack_bits(stack));
         break;
+    default:
+        break;
     }
 }
 
-void *interposed_call(unsigned which, void *const *arguments, void *const *stack, void *caller)
+void jumps_note(enum interposed_kind kind, void *real, void *const *arguments, uintptr_t stack,
+                const void *caller)
 {
-    void *real = real_function(which, caller);
     struct thread *thread = caller == linux_stack_saved ? NULL : event_logger();
     if (thread)
-        log_call(thread, kinds[which], real, arguments, (uintptr_t)stack);
-    return real;
+        log_call(thread, kind, real, arguments, stack);
 }

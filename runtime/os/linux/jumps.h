@@ -5,11 +5,12 @@
 #include <stdint.h>
 #include <ucontext.h>
 
-void jumps_init(void);
+#include "interposed.h"
 
-/* For the assembly stand-ins. Each returns the code to go on to. `arguments` are those that came in
- * registers, and `stack` is the caller's stack pointer, where any more begin. */
-void *interposed_call(unsigned which, void *const *arguments, void *const *stack, void *caller);
+/* The rest are as for interposed_call(). */
+void jumps_note(enum interposed_kind kind, void *real, void *const *arguments, uintptr_t stack,
+                const void *caller);
+/* For interpose.S. Returns the code to go on to. */
 uintptr_t interposed_fiber_ends(const ucontext_t *link);
 
 #endif

@@ -53,6 +53,7 @@ static struct slot *claim_slot(const struct thread *thread, uint64_t owner)
         struct slot *slot = &session->slots[i];
         if (!slot->owner && atomic_compare_exchange_strong(&slot->owner, &(uint64_t){0}, owner)) {
             slot->process = thread->stream.process;
+            slot->pid_namespace = session_of(thread->recording)->pid_namespace;
             raise_to(&session->slots_used, i + 1);
             return slot;
         }
@@ -216,4 +217,15 @@ uint64_t *pool_take_counters(struct thread *thread, uint32_t pages, bool may_ref
         counters->front_guard = counters->back_guard = COUNTER_GUARD;
     }
     return ((struct counter_chunk *)chunk_at(thread, *chunk))->counts;
+}
+
+void *pool_borrow_chunk(struct thread *thread, uint32_t *chunk)
+{
+    return claim_own_chunk(thread, chunk) ? chunk_at(thread, *chunk) : NULL;
+}
+
+void pool_return_chunk(struct thread *thread, uint32_t chunk)
+{
+    memset(chunk_at(thread, chunk), 0, CHUNK_BYTES);
+    shared_of(thread)->chunk_owners[chunk] = 0;
 }

@@ -10,6 +10,8 @@ uintptr_t _Unwind_GetCFA(void *context);
 #pragma weak __real___cxa_begin_catch
 #pragma weak __real__Unwind_SetIP
 #pragma weak _Unwind_GetCFA
+/* Nor need it be linked in: memory_lock.c can do all that it does. */
+#pragma weak __real_mlockall
 
 void real_init(void) {}
 

@@ -12,14 +12,15 @@
 #include "os.h"
 #include "pool.h"
 #include "session.h"
+#include "snapshot.h"
 
 static uint32_t join(struct recording *recording, bool *has_forgotten)
 {
     struct session_recording *ours = session_of(recording);
     struct stat status = {0};
-    ours->recorder_sees_ids =
-        LINUX_CALL(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) == 0 &&
-        status.st_ino == ours->session->pid_namespace;
+    ours->recorder_sees_ids = LINUX_CALL(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) == 0 &&
+                        status.st_ino == ours->session->pid_namespace;
+    ours->pid_namespace = (uint32_t)status.st_ino;
     *has_forgotten = false;
     return ++ours->session->processes;
 }
@@ -45,21 +46,7 @@ static void await_pokes(struct recording *recording)
         os_pause(tries);
 }
 
-static void expect_reply(struct thread *thread)
-{
-    pool_slot(thread)->reply = REPLY_PENDING;
-}
-
-static bool await_reply(struct thread *thread)
-{
-    struct slot *slot = pool_slot(thread);
-    while (slot->reply == REPLY_PENDING && !session_is_closed(thread->recording))
-        session_await_change(session_of(thread->recording)->session, &slot->reply, REPLY_PENDING);
-    return slot->reply == REPLY_DONE;
-}
-
-/* Whether a filter with this sign matches the function; or, with none given, whether there is one.
- */
+/* Whether a filter with this sign matches the function; or, with none given, whether there is one. */
 static bool has_filter(const struct recording *recording, char sign,
                        const struct catalog_entry *function)
 {
@@ -100,8 +87,7 @@ static const struct sink sink = {
     .take_tape = pool_take_tape,
     .thread_exits = thread_exits,
     .await_pokes = await_pokes,
-    .expect_reply = expect_reply,
-    .await_reply = await_reply,
+    .write_snapshot = snapshot_write,
 };
 
 static void *attach(long id, void *address, size_t size)

@@ -10,6 +10,7 @@ struct session_recording {
     struct session *session;
     char *pool; /* NULL if it could not be attached */
     uint32_t pool_chunks;
+    uint32_t pid_namespace; /* ours, as in struct slot */
     bool recorder_sees_ids; /* it is in our pid namespace */
     bool has_given_up;
 };

@@ -1,0 +1,144 @@
+#include "launches.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "elf_modules.h"
+#include "os.h"
+#include "session_layout.h"
+
+static char setting[64], preload[128]; /* the second is our file's name, as LD_PRELOAD has it */
+
+static const char *value_in(char *const *environment, const char *name)
+{
+    for (; environment && *environment; environment++) {
+        const char *at = *environment, *wanted = name;
+        for (; *wanted && *at == *wanted; at++)
+            wanted++;
+        if (!*wanted && *at == '=')
+            return at + 1;
+    }
+    return "";
+}
+
+/* libc's string functions may be the program's, or a sanitizer's, and are not ready yet. */
+void launches_init(void)
+{
+    const char *session = value_in(linux_first_environment, SESSION_VARIABLE);
+    for (size_t i = 0; session[i] && i + 1 < sizeof setting && os_may_write_files(); i++)
+        ((volatile char *)setting)[i] = session[i];
+    size_t length = 0;
+    for (const char *at = value_in(linux_first_environment, "LD_PRELOAD"); *at && *at != ':'; at++)
+        if (length + 1 < sizeof preload)
+            ((volatile char *)preload)[length++] = *at;
+}
+
+/* The program's own strcmp() would count these calls, in every launch. */
+static bool begins_with(const char *text, const char *start)
+{
+    for (; *start && *text == *start; text++)
+        start++;
+    return !*start;
+}
+
+static bool contains(const char *text, const char *part)
+{
+    while (*text && !begins_with(text, part))
+        text++;
+    return begins_with(text, part);
+}
+
+static long open_program(const char *path)
+{
+    if (LINUX_CALL(faccessat, AT_FDCWD, path, X_OK) != 0)
+        return -1;
+    return LINUX_CALL(openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+static long search_for_program(const char *name)
+{
+    char path[PATH_MAX];
+    const char *folders = value_in(environ, "PATH");
+    long file = -1;
+    for (const char *at = *folders ? folders : "/bin:/usr/bin"; file < 0 && *at; at += *at == ':') {
+        size_t length = strcspn(at, ":");
+        if (length + strlen(name) + 3 <= sizeof path) {
+            stpcpy(stpcpy(mempcpy(path, at, length), length ? "/" : "./"), name);
+            file = open_program(path);
+        }
+        at += length;
+    }
+    return file;
+}
+
+static bool is_instrumented(const char *image, size_t size)
+{
+    const ElfW(Ehdr) *header = (const void *)image;
+    if (size < sizeof *header || memcmp(image, ELFMAG, SELFMAG) != 0 ||
+        image[EI_CLASS] != ELFCLASS64 || header->e_phoff > size ||
+        header->e_phnum > (size - header->e_phoff) / sizeof(ElfW(Phdr)))
+        return false;
+    const ElfW(Phdr) *segment = (const void *)(image + header->e_phoff);
+    for (int i = 0; i < header->e_phnum; i++, segment++)
+        if (segment->p_type == PT_NOTE && segment->p_offset <= size &&
+            segment->p_filesz <= size - segment->p_offset &&
+            elf_next_module(image + segment->p_offset, image + segment->p_offset + segment->p_filesz))
+            return true;
+    return false;
+}
+
+static bool brings_the_runtime(const char *image, size_t size)
+{
+    return memmem(image, size, "libftrace.so", sizeof "libftrace.so") ||
+           memmem(image, size, SESSION_VARIABLE, sizeof SESSION_VARIABLE);
+}
+
+static enum loss loss_from(long file, bool has_session)
+{
+    struct stat status = {0};
+    LINUX_CALL(fstat, file, &status);
+    size_t size = (size_t)status.st_size;
+    char *image = linux_mapped(LINUX_CALL(mmap, 0, size, PROT_READ, MAP_PRIVATE, file, 0));
+    enum loss loss = S_ISREG(status.st_mode) ? DOUBT_UNSEEN_PROGRAM : 0;
+    if (image && is_instrumented(image, size))
+        loss = has_session && brings_the_runtime(image, size) ? 0 : LOSS_UNSEEN_PROGRAM;
+    if (image)
+        os_free(image, size);
+    return loss;
+}
+
+/* A process that has nothing to record has not joined, and does not now. */
+static void mark(enum loss loss)
+{
+    char *nonce;
+    long id = strtol(setting, &nonce, 10);
+    struct session *session = linux_mapped(LINUX_CALL(shmat, id, 0, 0));
+    if (!session)
+        return;
+    if (session->magic == SESSION_MAGIC && session->nonce == strtoull(nonce, NULL, 16))
+        session->losses |= loss;
+    LINUX_CALL(shmdt, session);
+}
+
+void launches_check(const char *path, bool searches, char *const *environment)
+{
+    if (!*setting || !path)
+        return;
+    bool has_session = begins_with(value_in(environment, SESSION_VARIABLE), setting);
+    if (has_session && contains(value_in(environment, "LD_PRELOAD"), preload))
+        return;
+    long file = searches && !contains(path, "/") ? search_for_program(path) : open_program(path);
+    if (file < 0)
+        return;
+    enum loss loss = loss_from(file, has_session);
+    LINUX_CALL(close, file);
+    if (loss)
+        mark(loss);
+}

@@ -1,0 +1,64 @@
+/* What happens when a function in interposed.h is called. */
+#include "stand_ins.h"
+
+#include <unistd.h>
+
+#include "jumps.h"
+#include "launches.h"
+#include "memory_lock.h"
+#include "os.h"
+#include "real.h"
+
+/* A static program has only the first so many. */
+#define X(name, kind) KIND_##kind,
+static const enum interposed_kind kinds[] = {INTERPOSED(X)};
+
+void stand_ins_init(void)
+{
+    real_init();
+    launches_init();
+}
+
+/* execle() has it after the null pointer that ends its list. */
+static char *const *listed_environment(void *const *arguments, void *const *stack)
+{
+    bool was_null = false;
+    for (size_t i = 1;; i++) {
+        void *argument =
+            i < LINUX_ARGUMENT_REGISTERS ? arguments[i] : stack[i - LINUX_ARGUMENT_REGISTERS];
+        if (was_null)
+            return argument;
+        was_null = !argument;
+    }
+}
+
+void *interposed_call(unsigned which, void *const *arguments, void *const *stack, void *caller)
+{
+    void *real = real_function(which, caller);
+    enum interposed_kind kind = kinds[which];
+    switch (kind) {
+    case KIND_LOCK:
+        return memory_lock_is_ours() || !real ? (void *)memory_lock_all : real;
+    case KIND_EXEC:
+    case KIND_EXEC_P:
+        launches_check(arguments[0], kind == KIND_EXEC_P, environ);
+        break;
+    case KIND_EXEC_E:
+    case KIND_EXEC_PE:
+        launches_check(arguments[0], kind == KIND_EXEC_PE, arguments[2]);
+        break;
+    case KIND_EXEC_LE:
+        launches_check(arguments[0], false, listed_environment(arguments, stack));
+        break;
+    case KIND_SPAWN:
+    case KIND_SPAWN_P:
+        launches_check(arguments[1], kind == KIND_SPAWN_P, arguments[5]);
+        break;
+    case KIND_SHELL:
+        launches_check("/bin/sh", false, environ);
+        break;
+    default:
+        jumps_note(kind, real, arguments, (uintptr_t)stack, caller);
+    }
+    return real;
+}
