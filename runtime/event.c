@@ -10,6 +10,7 @@
 #include "log.h"
 #include "module.h"
 #include "os.h"
+#include "stacks.h"
 #include "tape.h"
 #include "tape_head.h"
 
@@ -120,6 +121,33 @@ void event_fiber_switch(struct thread *thread, enum note note, uint64_t argument
                                                                : 0);
 }
 
+struct stack_check {
+    uintptr_t stack;
+    bool has_moved;
+};
+
+static void look_at_stack(struct thread *thread, void *argument)
+{
+    struct stack_check *check = argument;
+    if (thread->policy != POLICY_TIME || follow_is_due(thread))
+        return;
+    log_pause(thread);
+    check->has_moved = stacks_move(thread, check->stack);
+    log_resume(thread);
+}
+
+void event_check_stack(struct thread *thread, uintptr_t stack, uint32_t id)
+{
+    if (__builtin_expect(!stacks_is_outside(thread, stack), 1))
+        return;
+    struct stack_check check = {stack, false};
+    thread_run(look_at_stack, &check);
+    if (check.has_moved) {
+        event_note(thread, NOTE_ARGUMENT, id);
+        event_fiber_switch(thread, NOTE_STACK, thread->stack_place, true);
+    }
+}
+
 static void add_counter_page(struct thread *thread, void *argument)
 {
     process_lock();
@@ -167,6 +195,7 @@ enum policy event_policy(uint32_t function)
 static void log_other_site(struct thread *thread, uint32_t word, uintptr_t stack, uintptr_t address)
 {
     uint64_t function = low_bits(word, EVENT_FUNCTION_BITS);
+    event_check_stack(thread, stack, 0);
     switch ((word & ~WORD_OTHER) >> WORD_KIND_SHIFT) {
     case FTRACE_SITE_REENTER:
         event_note(thread, NOTE_ARGUMENT, event_stack_bits(stack));
@@ -209,6 +238,7 @@ void event_from_site(uint32_t word, uintptr_t stack, uintptr_t address)
     if ((word & 3) != EVENT_EXIT && policy == POLICY_COUNT)
         count(thread, FOR_RECORDING, function);
     if (policy == POLICY_TIME) {
+        event_check_stack(thread, stack, (word & 3) == EVENT_EXIT ? 0 : function);
         append(thread, word | event_stack_bits(stack) << EVENT_STACK_SHIFT, true);
         if (ARCH_HAS_TAPE && !thread->stream.lacks_tape)
             tape_arm(thread, stack);

@@ -19,5 +19,7 @@ void event_timed_note(struct thread *thread, enum note note, uint64_t value);
 /* A NOTE_JUMP or NOTE_GUEST_SWITCH, with its argument and, if `is_switch` has ever been set, its
  * sequence number. */
 void event_fiber_switch(struct thread *thread, enum note note, uint64_t argument, bool is_switch);
+/* Before an event at that stack pointer, which enters the function `id` unless that is 0. */
+void event_check_stack(struct thread *thread, uintptr_t stack, uint32_t id);
 
 #endif

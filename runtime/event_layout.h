@@ -28,6 +28,8 @@
 #define EVENT_TIME_BITS 18
 #define EVENT_FUNCTION_LIMIT (1 << EVENT_FUNCTION_BITS) /* ids in a process run from 1 */
 #define TAPE_EVENTS 32768
+#define STACK_WINDOW \
+    4096 /* around the last NOTE_STACK's stack pointer: events there need no other */
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>
@@ -67,6 +69,9 @@ enum note {
     NOTE_GUEST_SWITCH,               /* argument: the fiber. See below */
     NOTE_THREAD_EXIT,
     NOTE_ALIVE, /* only the time */
+    /* The next event is on another stack, or far along this one. Arguments: the function that it
+     * enters, or 0; and then its stack pointer, or 0 on the thread's own stack. See below. */
+    NOTE_STACK = 29,
     NOTE_SITE =
         30, /* enum ftrace_site_kind << 32 | the `stack` bits of an UNWIND, or a TAIL's function */
 };
@@ -111,11 +116,11 @@ enum blob {
     BLOB_THREAD = 1, /* struct blob_thread, process name, thread name. First in every stream */
     BLOB_FUNCTION,   /* struct blob_function, name, short name, file, module */
     BLOB_SNAPSHOT,   /* a path for the recorder to write. Only from hook ABI 1's runtime */
-    BLOB_POKES,      /* struct blob_pokes, then struct poke entries. Only from hook ABI 1's runtime */
-    BLOB_CODE,       /* struct blob_code, name. Code with no name is the runtime's own */
-    BLOB_REGION,     /* a byte, for the sampler: whether the process now has a region open */
-    BLOB_ANCESTOR,   /* struct blob_ancestor */
-    BLOB_DEMOTED,    /* struct blob_demoted, and then a 32-bit entry for each function */
+    BLOB_POKES,    /* struct blob_pokes, then struct poke entries. Only from hook ABI 1's runtime */
+    BLOB_CODE,     /* struct blob_code, name. Code with no name is the runtime's own */
+    BLOB_REGION,   /* a byte, for the sampler: whether the process now has a region open */
+    BLOB_ANCESTOR, /* struct blob_ancestor */
+    BLOB_DEMOTED,  /* struct blob_demoted, and then a 32-bit entry for each function */
     BLOB_SNAPSHOT_PIECE = 12, /* struct blob_snapshot, path */
 };
 #define BLOB_MORE 0x80

@@ -80,7 +80,8 @@ static bool open_file(struct file_recording *file)
     if (!file->header) {
         os_complain("ftrace: cannot write the trace to ");
         os_complain(file->path);
-        os_complain(". Set FTRACE_OUTPUT to a file that can be written, and that is not in other use.\n");
+        os_complain(
+            ". Set FTRACE_OUTPUT to a file that can be written, and that is not in other use.\n");
         return false;
     }
     file->nonce = file->header->nonce;

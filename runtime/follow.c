@@ -3,6 +3,7 @@
 #include "announce.h"
 #include "counters.h"
 #include "log.h"
+#include "stacks.h"
 
 _Thread_local const void *guest_fiber OS_STATIC_TLS;
 _Thread_local uint64_t fork_key OS_STATIC_TLS;
@@ -10,7 +11,9 @@ _Thread_local uint64_t fork_key OS_STATIC_TLS;
 static void start_logging(struct thread *thread)
 {
     log_pause(thread);
-    if (fork_key && fork_key >> 24 != this_process->pid) {
+    bool inherits = fork_key && fork_key >> 24 != this_process->pid;
+    stacks_begin(thread, inherits);
+    if (inherits) {
         log_note(thread, NOTE_INHERIT, fork_key);
         fork_key = 0;
     }

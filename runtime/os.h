@@ -13,6 +13,8 @@
  * code, os_self(), os_set_self() and os_monotonic_ns(). */
 #include "os_inline.h"
 
+struct stack_range;
+
 /* Zeroed, or NULL. */
 void *os_allocate(size_t size);
 void *os_allocate_wiped_on_fork(size_t size);
@@ -45,6 +47,11 @@ struct os_callbacks {
 };
 void os_init(const struct os_callbacks *callbacks);
 void os_watch_thread_exit(void);
+
+/* The stack that the current thread was given, and the one that its signal handler is running on.
+ * False if there is none, or it is not known. */
+bool os_own_stack(struct stack_range *range);
+bool os_signal_stack(struct stack_range *range);
 
 uint64_t os_thread_cpu_ns(void);
 uint64_t os_unix_ns(void);

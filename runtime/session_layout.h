@@ -57,7 +57,7 @@ struct slot {
     _Atomic uint32_t reply; /* to a BLOB_SNAPSHOT: enum reply */
     _Atomic uint16_t queue[THREAD_CHUNKS];
     _Atomic uint32_t tapes_ended, tapes_consumed; /* the stream says which chunks they are */
-    uint32_t pid_namespace; /* its inode, or 0 if that is unknown */
+    uint32_t pid_namespace;                       /* its inode, or 0 if that is unknown */
 } __attribute__((aligned(64)));
 
 enum reply { REPLY_PENDING, REPLY_DONE, REPLY_FAILED };

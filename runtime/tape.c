@@ -5,6 +5,7 @@
 
 #include "log.h"
 #include "recording.h"
+#include "stacks.h"
 #include "tape_head.h"
 
 static void change_tape(struct thread *thread, void *unused)
@@ -40,6 +41,13 @@ void tape_arm(struct thread *thread, uintptr_t stack)
 {
     if (!thread->fast_gap || thread->stream.lacks_tape)
         return;
+    /* Stubs check the stack only at calls, and a fiber that resumes may begin with a return. */
+    if (stacks_are_several && !stacks_are_announced) {
+        thread->tape_clock = 0;
+        return;
+    }
+    tape_head.floor = thread->outside.size ? thread->outside.start + thread->outside.size : 0;
+    tape_head.ceiling = thread->outside.size ? thread->outside.start : UINTPTR_MAX;
     uintptr_t guard = tape_head.guard;
     if (guard ? is_abandoned(guard, stack)
               : !thread->stream.tape || tape_head.cursor >= tape_head.limit)

@@ -38,6 +38,8 @@ void tape_head_rehearse(struct thread *stand_in, void (*action)(void *argument),
     struct tape_head saved = tape_head;
     tape_head_load(&scratch);
     tape_head.tick = still_clock;
+    tape_head.floor = 0;
+    tape_head.ceiling = UINTPTR_MAX;
     stand_in->tape_clock = os_thread_offset(&still_clock);
     action(argument);
     tape_head = saved;

@@ -11,11 +11,14 @@ struct tape_head {
     uint32_t *volatile limit; /* below it there is room for ARCH_ROW_LIMIT events and a zero */
     volatile uint64_t tick;
     volatile uintptr_t guard; /* the stack pointer of a stub that is writing, or 0 */
+    uintptr_t floor, ceiling; /* a call made with the stack pointer elsewhere goes to the stream */
 };
 
 _Static_assert(offsetof(struct tape_head, cursor) == TAPE_CURSOR &&
                    offsetof(struct tape_head, limit) == TAPE_LIMIT &&
                    offsetof(struct tape_head, tick) == TAPE_TICK &&
+                   offsetof(struct tape_head, floor) == TAPE_FLOOR &&
+                   offsetof(struct tape_head, ceiling) == TAPE_CEILING &&
                    offsetof(struct tape_head, guard) == TAPE_GUARD,
                "thread_layout.h is out of step");
 

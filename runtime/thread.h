@@ -26,6 +26,10 @@ struct tally {
 };
 enum tally_owner { FOR_RECORDING, FOR_PROGRAM, TALLY_OWNERS };
 
+struct stack_range {
+    uintptr_t start, size;
+};
+
 /* What a thread has in one recording. All of it is zeroed when the thread moves to the next. */
 struct stream {
     bool is_open, has_waited, has_failed;
@@ -74,6 +78,9 @@ struct thread {
     /* The same, from the thread pointer, while stubs may use the tape. Any thread may zero it, and
      * they then read the thread pointer itself, which is no tick. */
     volatile intptr_t tape_clock;
+    /* All that lies outside the window of stacks.h, going round the end of memory. A stack pointer
+     * there sends a hook to the slow path. Any thread may widen it. */
+    volatile struct stack_range outside;
 
     /* The plan that it follows: good while `generation` is that of the plan in force. */
     volatile uint32_t generation;
@@ -82,6 +89,9 @@ struct thread {
 
     uint64_t *volatile fast_counters[COUNTER_PAGES]; /* where counting stubs increment, or NULL */
     volatile bool has_counter_page[COUNTER_PAGES];   /* in this generation */
+
+    struct stack_range own_stack;
+    volatile uintptr_t stack_place; /* as in its last NOTE_STACK */
 
     struct thread *next;
     bool is_stand_in;
@@ -104,6 +114,8 @@ _Static_assert(offsetof(struct thread, cursor) == THREAD_CURSOR &&
                    offsetof(struct thread, fast_gap) == THREAD_FAST_GAP &&
                    offsetof(struct thread, sampled_clock) == THREAD_SAMPLED_CLOCK &&
                    offsetof(struct thread, tape_clock) == THREAD_TAPE_CLOCK &&
+                   offsetof(struct thread, outside.start) == THREAD_OUTSIDE_START &&
+                   offsetof(struct thread, outside.size) == THREAD_OUTSIDE_SIZE &&
                    offsetof(struct thread, fast_counters) == THREAD_FAST_COUNTERS,
                "thread_layout.h is out of step");
 

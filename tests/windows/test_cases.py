@@ -12,6 +12,7 @@ from windows import wine
 HERE = Path(__file__).parent
 # These need POSIX, ELF or the System V calling convention, with or without ftrace.
 NOT_PORTABLE = {
+    "assembly_fibers",
     "close_fds_chdir", "constructor_calls_host", "daemon_and_exec", "fork_children", "fork_raw",
     "ifunc_resolver", "longjmp_from_handler", "longjmp_variants", "naked_function", "own_malloc",
     "red_zone", "sigaltstack_handler", "signal_storm", "thread_exit_cancel",

@@ -54,7 +54,8 @@ bool recording_run(const char *command, text_list operands, struct record_result
     if (!recording.ring_bytes)
         options_reject("a ring of size 0 would hold nothing.");
     settings->ring_bytes = recording.ring_bytes == RECORDING_NO_RING ? 0 : recording.ring_bytes;
-    if (settings->counts_only && (settings->ring_bytes || settings->sample || settings->sampled_clock))
+    if (settings->counts_only &&
+        (settings->ring_bytes || settings->sample || settings->sampled_clock))
         options_reject("--mode count keeps no events or times, so it cannot go "
                        "with --ring, --sample or --clock sampled.");
     take_budget(settings);

@@ -83,7 +83,8 @@ bool blobs_take(struct stream *stream, enum blob type)
         return take_ancestor(stream, &scanner);
     if (type == BLOB_DEMOTED)
         return plans_take_list(stream, &scanner);
-    if (type != BLOB_SNAPSHOT && type != BLOB_SNAPSHOT_PIECE && type != BLOB_POKES && type != BLOB_CODE && type != BLOB_REGION)
+    if (type != BLOB_SNAPSHOT && type != BLOB_SNAPSHOT_PIECE && type != BLOB_POKES &&
+        type != BLOB_CODE && type != BLOB_REGION)
         return false;
     const struct ingest_hooks *hooks = &stream->ingest->hooks;
     struct ingest_event event = stream_event(stream);

@@ -8,7 +8,7 @@ struct mark {
     uint64_t call; /* of the newest of them: the mark lasts while that is open */
 };
 
-static struct frame_stack *stack_of(struct fiber *fiber)
+struct frame_stack *fibers_stack_of(struct fiber *fiber)
 {
     return fiber->runner ? stream_stack(fiber->runner) : &fiber->stack;
 }
@@ -29,7 +29,7 @@ static const struct mark *live_mark(struct fiber *fiber, uint64_t key)
     const struct mark *mark = fiber ? (void *)(uintptr_t)map_get(&fiber->marks, key) : NULL;
     if (!mark)
         return NULL;
-    const struct frame_stack *stack = stack_of(fiber);
+    const struct frame_stack *stack = fibers_stack_of(fiber);
     bool is_live = mark->depth <= stack->depth - stack->guests &&
                    native_call_at(stack, mark->depth) == mark->call;
     return is_live ? mark : NULL;
@@ -50,7 +50,7 @@ static void sweep_marks(struct fiber *fiber, bool keep_live)
     fiber->marks_after_sweep = kept.count;
 }
 
-static void release(struct fiber *fiber)
+void fibers_release(struct fiber *fiber)
 {
     if (fiber && --fiber->references == 0) {
         sweep_marks(fiber, false);
@@ -59,7 +59,7 @@ static void release(struct fiber *fiber)
     }
 }
 
-static struct fiber *current_fiber(struct stream *stream)
+struct fiber *fibers_current(struct stream *stream)
 {
     if (!stream->fiber) {
         stream->fiber = memory_new(1, sizeof *stream->fiber);
@@ -69,17 +69,25 @@ static struct fiber *current_fiber(struct stream *stream)
     return stream->fiber;
 }
 
-void fibers_leave(struct stream *stream)
+static void leave(struct stream *stream)
 {
     if (stream->fiber)
         stream->fiber->runner = NULL;
-    release(stream->fiber);
+    fibers_release(stream->fiber);
     stream->fiber = NULL;
+}
+
+void fibers_leave(struct stream *stream)
+{
+    leave(stream);
+    fibers_release(stream->home);
+    stream->home = NULL;
+    stream->stack_place = 0;
 }
 
 static void mark_at(struct stream *stream, uint64_t key, size_t depth)
 {
-    struct fiber *fiber = current_fiber(stream);
+    struct fiber *fiber = fibers_current(stream);
     struct mark *mark = (void *)(uintptr_t)map_get(&fiber->marks, key);
     if (!mark) {
         if (fiber->marks.count > 2 * fiber->marks_after_sweep + 4)
@@ -151,7 +159,7 @@ static void sweep_suspended(struct ingest_process *process, bool keep_live)
         if (keep_live && live_mark(fiber, entry.key))
             map_put(&kept, entry.key, entry.value);
         else
-            release(fiber);
+            fibers_release(fiber);
     }
     map_free(&process->suspended);
     process->suspended = kept;
@@ -163,7 +171,7 @@ static void sweep_suspended(struct ingest_process *process, bool keep_live)
 static void suspend(struct stream *stream)
 {
     struct ingest_process *process = stream->process;
-    struct fiber *fiber = current_fiber(stream);
+    struct fiber *fiber = fibers_current(stream);
     if (process->suspended.count > 2 * process->suspended_after_sweep + 1024)
         sweep_suspended(process, true);
     for (size_t i = 0; i < fiber->marks.capacity; i++) {
@@ -171,11 +179,40 @@ static void suspend(struct stream *stream)
         if (!fiber->marks.entries[i].value || key % 2 || !live_mark(fiber, key))
             continue;
         fiber->references++;
-        release((void *)(uintptr_t)map_get(&process->suspended, key));
+        fibers_release((void *)(uintptr_t)map_get(&process->suspended, key));
         map_put(&process->suspended, key, (uintptr_t)fiber);
     }
     encoder_suspend(&stream->encoder, &fiber->stack);
-    fibers_leave(stream);
+    leave(stream);
+}
+
+static void resume(struct stream *stream, struct fiber *fiber)
+{
+    stream->fiber = fiber;
+    fiber->runner = stream;
+    fiber->references++;
+    encoder_continue(&stream->encoder, &fiber->stack);
+}
+
+void fibers_switch_native(struct stream *stream, struct fiber *fiber)
+{
+    if (fiber && fiber->runner)
+        fibers_switch_native(fiber->runner, NULL);
+    struct frame_stack guests = {0};
+    const struct frame_stack *stack = stream_stack(stream);
+    if (stack->depth == stack->guests && !(fiber && fiber->stack.depth)) {
+        leave(stream);
+    } else {
+        encoder_suspend_guests(&stream->encoder, &guests);
+        suspend(stream);
+    }
+    if (fiber)
+        resume(stream, fiber);
+    else
+        fibers_current(stream);
+    if (!encoder_continue(&stream->encoder, &guests))
+        ingest_refuse_depth(stream->ingest);
+    free(guests.frames);
 }
 
 void fibers_jump(struct stream *stream, uint64_t key)
@@ -192,10 +229,7 @@ void fibers_jump(struct stream *stream, uint64_t key)
         mark = fiber && !fiber->runner ? live_mark(fiber, key) : NULL;
         if (!mark)
             return;
-        stream->fiber = fiber;
-        fiber->runner = stream;
-        fiber->references++;
-        encoder_continue(&stream->encoder, &fiber->stack);
+        resume(stream, fiber);
         fibers_close_demoted(stream, stream->revision, stream->revision);
     }
     unwind_to_native_depth(stream, mark->depth);
@@ -239,6 +273,9 @@ void fibers_switch_guest(struct stream *stream, uint64_t fiber)
 void fibers_forget(struct ingest_process *process)
 {
     sweep_suspended(process, false);
+    for (size_t i = 0; i < process->stack_pages.capacity; i++)
+        fibers_release((void *)(uintptr_t)process->stack_pages.entries[i].value);
+    map_free(&process->stack_pages);
     for (size_t i = 0; i < process->guest_fibers.capacity; i++)
         free_guest_fiber((void *)(uintptr_t)process->guest_fibers.entries[i].value);
     map_free(&process->guest_fibers);
@@ -266,7 +303,7 @@ void fibers_fork(struct stream *stream, uint64_t key)
     fork->key = key;
     for (size_t i = 1; i <= stack->depth; i++)
         *frame_stack_push(&fork->stack) = stack->frames[i];
-    const struct map *marks = &current_fiber(stream)->marks;
+    const struct map *marks = &fibers_current(stream)->marks;
     for (size_t i = 0; i < marks->capacity; i++) {
         uint64_t key = marks->entries[i].key;
         const struct mark *mark = marks->entries[i].value ? live_mark(stream->fiber, key) : NULL;

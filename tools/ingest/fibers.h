@@ -18,6 +18,16 @@ void fibers_fork(struct stream *stream, uint64_t key);
 /* False if the parent has not got that far. */
 bool fibers_inherit(struct stream *stream, uint64_t key);
 void fibers_forget_forks(struct ingest *ingest);
+
+/* For stacks.c. */
+struct frame_stack *fibers_stack_of(struct fiber *fiber);
+struct fiber *fibers_current(struct stream *stream);
+void fibers_release(struct fiber *fiber);
+/* Goes on with the fiber, or with a new one if that is NULL, and takes it from any thread that was
+ * last seen on it. Guest frames stay with their threads: a VM says when it switches those. */
+void fibers_switch_native(struct stream *stream, struct fiber *fiber);
+
+/* When the thread ends, or its recording is cut. */
 void fibers_leave(struct stream *stream);
 void fibers_forget(struct ingest_process *process);
 

@@ -71,6 +71,11 @@ void ingest_flush(struct ingest *ingest, bool all_stacks)
 
 void ingest_close(struct ingest *ingest)
 {
+    if (ingest->doubtful_moves)
+        writer_note(ingest->group.writer,
+                    "The program switches stacks in its own code, and some frame could have been a "
+                    "large one on one stack or the first of a new one. Counts are exact; that "
+                    "frame's caller is a guess.");
     if (ingest->surprises) {
         char *note = memory_format(
             "%" PRIu64 " exits did not match the stack: the program switched or unwound stacks in "

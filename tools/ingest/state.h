@@ -25,6 +25,7 @@ struct ingest {
     uint64_t threads, passes;
     uint64_t surprises; /* exits that did not match the stack */
     struct ids ids;
+    uint64_t doubtful_moves; /* to a large frame, or else to a new stack */
     bool has_failed;
     bool has_unstalled; /* in this pass, which may have freed a stream that was fed before */
     /* The newest stacks at a fork, until their children claim them. */
@@ -45,6 +46,7 @@ struct ingest_process {
     struct demotions demotions;
     struct map suspended; /* by the key of a mark: the struct fiber that left it */
     size_t suspended_after_sweep;
+    struct map stack_pages;  /* by page: the struct fiber that was last seen there */
     struct map guest_fibers; /* by address: struct frame_stack, while suspended */
     uint64_t fiber_switches; /* the highest sequence number so far */
     uint64_t guest_saves;    /* the highest token so far */
@@ -55,7 +57,8 @@ struct ingest_process {
 struct fiber {
     struct frame_stack stack;
     struct stream *runner;
-    size_t references; /* from the runner, and from the map of the suspended */
+    size_t references; /* from the runner, a thread whose home it is, and the process's maps */
+    uint64_t deepest;  /* the lowest place of a NOTE_STACK on it, or 0 */
     struct map marks;  /* by key: struct mark */
     size_t marks_after_sweep;
 };
@@ -71,6 +74,8 @@ struct stream {
     struct encoder encoder;
     char *name, *process_name;
     struct fiber *fiber;
+    struct fiber *home;   /* its own stack; NULL until its first NOTE_STACK */
+    uint64_t stack_place; /* of the last */
     uint64_t guest_fiber;
     uint64_t arguments[ARGUMENTS_KEPT]; /* a stack, since signal handlers nest */
     unsigned argument_count;

@@ -8,6 +8,7 @@
 #include "ingest/fibers.h"
 #include "ingest/plans.h"
 #include "ingest/problems.h"
+#include "ingest/stacks.h"
 #include "ingest/tape.h"
 #include "ingest/unwind.h"
 
@@ -61,6 +62,26 @@ static bool take_turn(struct stream *stream, uint64_t sequence)
     return true;
 }
 
+/* It keeps its turn while it waits, so that a later switch cannot take the fiber first. */
+static enum step take_stack_note(struct stream *stream, uint64_t word, uint64_t sequence)
+{
+    struct ingest_process *process = stream->process;
+    uint64_t switches = process->fiber_switches;
+    if (!take_turn(stream, sequence))
+        return STEP_AWAITS_TURN;
+    struct stack_move move = {.place = take_argument(stream)};
+    move.id = take_argument(stream);
+    if (!stream->may_force && stacks_must_wait(stream, move)) {
+        stream->argument_count += 2;
+        stream->stalled_order = process->fiber_switches;
+        process->fiber_switches = switches;
+        return STEP_AWAITS_TURN;
+    }
+    calls_take_time(stream, word);
+    stacks_move(stream, move);
+    return STEP_DONE;
+}
+
 static enum step take_timed_note(struct stream *stream, enum note note, uint64_t word)
 {
     uint64_t value = low_bits(word >> 8, NOTE_TIMED_VALUE_BITS);
@@ -70,6 +91,8 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
         if (step != STEP_DONE)
             return step;
     }
+    if (note == NOTE_STACK)
+        return take_stack_note(stream, word, value);
     if ((note == NOTE_JUMP || note == NOTE_GUEST_SWITCH) && !take_turn(stream, value))
         return STEP_AWAITS_TURN;
     calls_take_time(stream, word);
@@ -101,6 +124,8 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
         fibers_switch_guest(stream, take_argument(stream));
         break;
     case NOTE_THREAD_EXIT:
+        if (stream->stack_place) /* the fiber that it was last seen on may go on elsewhere */
+            stacks_move(stream, (struct stack_move){0});
         unwind_all(stream, CLOSE_UNWOUND);
         break;
     case NOTE_ALIVE:
@@ -291,7 +316,8 @@ bool stream_feed_tape(struct stream *stream, uint64_t end)
 struct stream_top stream_top(const struct stream *stream)
 {
     const struct frame_stack *stack = &stream->encoder.stack;
-    return (struct stream_top){stack->depth, stack->depth ? stack->frames[stack->depth].function : 0,
+    return (struct stream_top){stack->depth,
+                               stack->depth ? stack->frames[stack->depth].function : 0,
                                stream->encoder.tick};
 }
 

@@ -138,7 +138,9 @@ static bool open_reader(struct drain *drain, struct reader *reader, struct slot 
 {
     if (!slot->published)
         return false;
-    *reader = (struct reader){.thread = {.owner = slot->owner, .pid_namespace = slot->pid_namespace}, .process = slot->process};
+    *reader =
+        (struct reader){.thread = {.owner = slot->owner, .pid_namespace = slot->pid_namespace},
+                        .process = slot->process};
     reader->stream = stream_open(drain->ingest, slot);
     meet_process(drain, reader);
     return true;

@@ -14,7 +14,8 @@ struct drain_hooks {
     void (*process_ended)(void *context, uint32_t process);
     /* May be NULL. `pid` is in our namespace, or is 0. */
     void (*thread_ended)(void *context, uint32_t process, uint32_t pid, struct stream_top top);
-    /* A thread that logs next to nothing has counted a few calls of these functions. May be NULL. */
+    /* A thread that logs next to nothing has counted a few calls of these functions. May be NULL.
+     */
     void (*has_rare_calls)(void *context, uint32_t tid, const id_list *ids);
 };
 

@@ -85,8 +85,9 @@ bool peer_waits_on(const struct shared *shared, uint32_t tid, const _Atomic uint
     uint64_t start = procfs_find_segment(maps, shared->id);
     free(maps);
     char wanted[48];
-    size_t length = (size_t)snprintf(wanted, sizeof wanted, "%d %#jx ", SYS_futex,
-                                     (uintmax_t)start + ((uintptr_t)word - (uintptr_t)shared->session));
+    size_t length =
+        (size_t)snprintf(wanted, sizeof wanted, "%d %#jx ", SYS_futex,
+                         (uintmax_t)start + ((uintptr_t)word - (uintptr_t)shared->session));
     bool waits = false, is_running = false;
     /* One that has no processor has had no chance to. */
     for (int tries = 0; start && !waits && tries < (is_running ? 30000 : 1000); tries++) {

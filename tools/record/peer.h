@@ -12,8 +12,8 @@
  * that we lack. It reads all of /proc, so ask once for each act, just before it. */
 bool peer_has_our_rights(const struct shared *shared, uint32_t pid);
 
-/* True if the thread, in our namespace, sleeps on that futex in the session, or does within a second.
- * So a request in its name is not one that another process has made up, and then left. */
+/* True if the thread, in our namespace, sleeps on that futex in the session, or does within a
+ * second. So a request in its name is not one that another process has made up, and then left. */
 bool peer_waits_on(const struct shared *shared, uint32_t tid, const _Atomic uint32_t *word);
 
 /* What to say after "cannot ...: " when it has not. */

@@ -144,7 +144,8 @@ bool procfs_may_hold(uint32_t pid, int segment)
     for (size_t i = 0; i < threads.count && !is_known; i++) {
         char *maps = procfs_read(threads.items[i], "maps");
         is_known = maps ? *maps : errno != ENOENT && errno != ESRCH;
-        holds = is_known && (maps ? procfs_find_segment(maps, segment) != 0 : descends_from_us(pid));
+        holds =
+            is_known && (maps ? procfs_find_segment(maps, segment) != 0 : descends_from_us(pid));
         free(maps);
     }
     free(threads.items);

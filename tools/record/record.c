@@ -281,7 +281,8 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
         has_failed = true;
     }
     const struct function_table *table = writer_functions(writer);
-    deaths_describe(&recorder->deaths, &recorder->child, options->command[0], table, &result->death);
+    deaths_describe(&recorder->deaths, &recorder->child, options->command[0], table,
+                    &result->death);
     advice_on_patterns(options, table);
     struct writer_totals totals = writer_totals(writer);
     if (!totals.calls && !has_failed && !totals.failure && !options->sample)
@@ -365,7 +366,12 @@ bool record_run(const struct record_options *options, struct record_result *resu
     bool is_done = start(&recorder, result, error);
     if (is_done) {
         begin(&recorder);
-        recorder.snapshots = (struct snapshots){.options = options, .shared = &recorder.shared, .target = &recorder.target, .writer = recorder.writer, .settle = settle_for_snapshot, .context = &recorder};
+        recorder.snapshots = (struct snapshots){.options = options,
+                                                .shared = &recorder.shared,
+                                                .target = &recorder.target,
+                                                .writer = recorder.writer,
+                                                .settle = settle_for_snapshot,
+                                                .context = &recorder};
         run(&recorder);
         is_done = finish(&recorder, result, error);
     }

@@ -16,7 +16,8 @@ static bool refuse(const struct snapshots *snapshots, const char *path, const ch
 
 static bool has_events(const struct snapshots *snapshots, const char *path)
 {
-    return !snapshots->options->counts_only || refuse(snapshots, path, "count mode keeps no events");
+    return !snapshots->options->counts_only ||
+           refuse(snapshots, path, "count mode keeps no events");
 }
 
 static bool write_file(struct snapshots *snapshots, const char *path)
@@ -76,7 +77,8 @@ static FILE *begin_transfer(struct snapshots *snapshots, const struct snapshot_r
     end_transfer(snapshots, request->slot);
     struct writer_end end = snapshots->settle(snapshots->context);
     FILE *scratch = scratch_open();
-    int failure = scratch ? target_copy(snapshots->target, snapshots->writer, scratch, &end) : errno;
+    int failure =
+        scratch ? target_copy(snapshots->target, snapshots->writer, scratch, &end) : errno;
     if (scratch && !failure && fflush(scratch) == 0)
         return scratch;
     failure = failure ? failure : errno;

@@ -28,6 +28,11 @@ LOCAL_FUNCTION \name
     adrp x0, :gottprel:this_thread
     ldr x0, [x0, :gottprel_lo12:this_thread]
     ldr x17, [x17, x0]
+    ldp x0, x1, [x17, THREAD_OUTSIDE_START] /* and its size */
+    add x2, sp, HOOK_FRAME                  /* the site's stack pointer */
+    sub x2, x2, x0
+    cmp x2, x1
+    b.lo 2f                                 /* on another stack */
     ldr x0, [x17, THREAD_CURSOR]
 .if \is_sampled
     ldr x2, [x17, THREAD_SAMPLED_CLOCK]

@@ -1,4 +1,4 @@
-/* Stand-ins for the functions in interposed.h. Each tells os/linux/stand_ins.c, and then jumps to
+/* Stand-ins for the functions in interposed.h. Each tells os/linux/interposers.c, and then jumps to
  * the real one, leaving no frame of its own for a setjmp to save. */
 #include "asm.h"
 #include "os/linux/interposed.h"

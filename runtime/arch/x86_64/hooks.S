@@ -13,6 +13,10 @@ LOCAL_FUNCTION \name
     SAVE rax, rcx, rdx, rsi, rdi
     mov this_thread@gottpoff(%rip), %rsi
     mov %fs:(%rsi), %rsi
+    lea 56(%rsp), %rax                      /* the site's stack pointer */
+    sub THREAD_OUTSIDE_START(%rsi), %rax
+    cmp THREAD_OUTSIDE_SIZE(%rsi), %rax
+    jb 1f                                   /* on another stack */
     mov THREAD_CURSOR(%rsi), %rcx
     mov %ecx, %edi
     add THREAD_BASE(%rsi), %rdi             /* the slot */

@@ -62,16 +62,31 @@ static void emit_clear_guard(struct assembler *out, intptr_t head)
     emit_operand(out, 0, 4);
 }
 
+static bool has_call(const struct stub_request *request)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (request->words[i] & EVENT_ENTER)
+            return true;
+    return false;
+}
+
 /* As tape.h describes. Falls through unless the thread can use its tape. */
 static void emit_tape(struct assembler *out, const struct stub_request *request)
 {
     intptr_t head = os_thread_offset(&tape_head);
     emit_load_thread(out);
-    EMIT_8(out, "\x48\x8b\x40", THREAD_TAPE_CLOCK);           /* mov clock(%rax), %rax */
-    EMIT(out, "\x64\x48\x8b\x00");                            /* mov %fs:(%rax), %rax */
-    EMIT_32(out, "\x64\x48\x03\x04\x25", head + TAPE_GUARD);  /* add %fs:guard, %rax */
-    EMIT_32(out, "\x64\x48\x3b\x04\x25", head + TAPE_TICK);   /* cmp %fs:tick, %rax */
-    size_t if_disarmed = EMIT_JUMP(out, "\x0f\x85");          /* jne */
+    EMIT_8(out, "\x48\x8b\x40", THREAD_TAPE_CLOCK);          /* mov clock(%rax), %rax */
+    EMIT(out, "\x64\x48\x8b\x00");                           /* mov %fs:(%rax), %rax */
+    EMIT_32(out, "\x64\x48\x03\x04\x25", head + TAPE_GUARD); /* add %fs:guard, %rax */
+    EMIT_32(out, "\x64\x48\x3b\x04\x25", head + TAPE_TICK);  /* cmp %fs:tick, %rax */
+    size_t if_disarmed = EMIT_JUMP(out, "\x0f\x85");         /* jne */
+    size_t if_below = 0, if_above = 0;
+    if (has_call(request)) {
+        EMIT_32(out, "\x64\x48\x3b\x24\x25", head + TAPE_FLOOR);   /* cmp %fs:floor, %rsp */
+        if_below = EMIT_JUMP(out, "\x0f\x82");                     /* jb */
+        EMIT_32(out, "\x64\x48\x3b\x24\x25", head + TAPE_CEILING); /* cmp %fs:ceiling, %rsp */
+        if_above = EMIT_JUMP(out, "\x0f\x83");                     /* jae */
+    }
     EMIT_32(out, "\x64\x48\x89\x24\x25", head + TAPE_GUARD);  /* mov %rsp, %fs:guard */
     EMIT_32(out, "\x64\x48\x8b\x04\x25", head + TAPE_CURSOR); /* mov %fs:cursor, %rax */
     EMIT_32(out, "\x64\x48\x3b\x04\x25", head + TAPE_LIMIT);  /* cmp %fs:limit, %rax */
@@ -95,6 +110,10 @@ static void emit_tape(struct assembler *out, const struct stub_request *request)
     land(out, if_full);
     emit_clear_guard(out, head);
     land(out, if_disarmed);
+    if (if_below) {
+        land(out, if_below);
+        land(out, if_above);
+    }
 }
 
 size_t arch_write_stub(uint8_t *code, uintptr_t address, uintptr_t prologue,

@@ -8,16 +8,16 @@
     X(__cxa_begin_catch, CATCH)      \
     X(_Unwind_SetIP, LANDING)
 
-#define INTERPOSED_FROM_LIBC(X) \
-    X(setjmp, SAVE)             \
-    X(_setjmp, SAVE)            \
-    X(__sigsetjmp, SAVE)        \
-    X(getcontext, GET_CONTEXT)  \
-    X(longjmp, JUMP)            \
-    X(_longjmp, JUMP)           \
-    X(siglongjmp, JUMP)         \
-    X(__longjmp_chk, JUMP)      \
-    X(setcontext, SET_CONTEXT)  \
+#define INTERPOSED_FROM_LIBC(X)  \
+    X(setjmp, SAVE)              \
+    X(_setjmp, SAVE)             \
+    X(__sigsetjmp, SAVE)         \
+    X(getcontext, GET_CONTEXT)   \
+    X(longjmp, JUMP)             \
+    X(_longjmp, JUMP)            \
+    X(siglongjmp, JUMP)          \
+    X(__longjmp_chk, JUMP)       \
+    X(setcontext, SET_CONTEXT)   \
     X(swapcontext, SWAP_CONTEXT) \
     X(mlockall, LOCK)
 
@@ -26,16 +26,16 @@
 #define INTERPOSED_LAUNCHES(L)
 #else
 #define INTERPOSED_LAUNCHES(L) \
-    L(execv, EXEC) \
-    L(execl, EXEC) \
-    L(execvp, EXEC_P) \
-    L(execlp, EXEC_P) \
-    L(execve, EXEC_E) \
-    L(execvpe, EXEC_PE) \
-    L(execle, EXEC_LE) \
-    L(posix_spawn, SPAWN) \
-    L(posix_spawnp, SPAWN_P) \
-    L(system, SHELL) \
+    L(execv, EXEC)             \
+    L(execl, EXEC)             \
+    L(execvp, EXEC_P)          \
+    L(execlp, EXEC_P)          \
+    L(execve, EXEC_E)          \
+    L(execvpe, EXEC_PE)        \
+    L(execle, EXEC_LE)         \
+    L(posix_spawn, SPAWN)      \
+    L(posix_spawnp, SPAWN_P)   \
+    L(system, SHELL)           \
     L(popen, SHELL)
 #endif
 

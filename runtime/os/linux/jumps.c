@@ -1,12 +1,11 @@
 #include "jumps.h"
 
-#include <signal.h>
-
 #include "event.h"
 #include "jump_buffer.h"
 #include "loss.h"
 #include "os.h"
 #include "real.h"
+#include "stacks.h"
 
 void fiber_return(void);
 
@@ -54,9 +53,8 @@ uintptr_t interposed_fiber_ends(const ucontext_t *link)
 /* Addresses there say nothing of the frames on the thread's own stack. */
 static bool is_on_signal_stack(void)
 {
-    stack_t stack = {0};
-    LINUX_CALL(sigaltstack, 0, &stack);
-    return stack.ss_flags & SS_ONSTACK;
+    struct stack_range range;
+    return os_signal_stack(&range);
 }
 
 /* Where buffers cannot be read, a place is known by its buffer, which serves until one is copied.
@@ -74,8 +72,8 @@ static uintptr_t sought_key(const void *buffer)
     return jump_buffer_is_readable() ? jump_buffer_stack(buffer) : (uintptr_t)buffer;
 }
 
-static void log_call(struct thread *thread, enum interposed_kind kind, void *real, void *const *arguments,
-                     uintptr_t stack)
+static void log_call(struct thread *thread, enum interposed_kind kind, void *real,
+                     void *const *arguments, uintptr_t stack)
 {
     switch (kind) {
     case KIND_SAVE:
@@ -111,7 +109,11 @@ static void log_call(struct thread *thread, enum interposed_kind kind, void *rea
 void jumps_note(enum interposed_kind kind, void *real, void *const *arguments, uintptr_t stack,
                 const void *caller)
 {
+    if (kind == KIND_SET_CONTEXT || kind == KIND_SWAP_CONTEXT)
+        stacks_are_announced = true;
     struct thread *thread = caller == linux_stack_saved ? NULL : event_logger();
-    if (thread)
-        log_call(thread, kind, real, arguments, stack);
+    if (!thread)
+        return;
+    event_check_stack(thread, stack, 0);
+    log_call(thread, kind, real, arguments, stack);
 }

@@ -89,7 +89,8 @@ static bool is_instrumented(const char *image, size_t size)
     for (int i = 0; i < header->e_phnum; i++, segment++)
         if (segment->p_type == PT_NOTE && segment->p_offset <= size &&
             segment->p_filesz <= size - segment->p_offset &&
-            elf_next_module(image + segment->p_offset, image + segment->p_offset + segment->p_filesz))
+            elf_next_module(image + segment->p_offset,
+                            image + segment->p_offset + segment->p_filesz))
             return true;
     return false;
 }

@@ -18,8 +18,9 @@ static uint32_t join(struct recording *recording, bool *has_forgotten)
 {
     struct session_recording *ours = session_of(recording);
     struct stat status = {0};
-    ours->recorder_sees_ids = LINUX_CALL(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) == 0 &&
-                        status.st_ino == ours->session->pid_namespace;
+    ours->recorder_sees_ids =
+        LINUX_CALL(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) == 0 &&
+        status.st_ino == ours->session->pid_namespace;
     ours->pid_namespace = (uint32_t)status.st_ino;
     *has_forgotten = false;
     return ++ours->session->processes;
@@ -46,7 +47,8 @@ static void await_pokes(struct recording *recording)
         os_pause(tries);
 }
 
-/* Whether a filter with this sign matches the function; or, with none given, whether there is one. */
+/* Whether a filter with this sign matches the function; or, with none given, whether there is one.
+ */
 static bool has_filter(const struct recording *recording, char sign,
                        const struct catalog_entry *function)
 {

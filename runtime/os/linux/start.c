@@ -3,9 +3,9 @@
 
 #include "elf_modules.h"
 #include "in_line.h"
+#include "interposers.h"
 #include "os.h"
 #include "runtime.h"
-#include "stand_ins.h"
 
 /* The shared runtime is linked with -z initfirst, so this precedes every other constructor, even
  * libc's: one library's constructor may call into a module whose own have yet to run. */
@@ -15,7 +15,7 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
     (void)arguments;
     int saved_errno = errno;
     linux_first_environment = environment;
-    stand_ins_init();
+    interposers_init();
     in_line_init();
     /* A sanitizer's stand-ins for libc are not ready yet. Modules will register themselves. */
     if (!linux_has_sanitizer())

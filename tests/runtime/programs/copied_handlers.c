@@ -34,7 +34,8 @@ int main(void)
     void *labels[LABELS];
     run(NULL, labels);
     size_t size = (size_t)((char *)labels[STEP_END] - (char *)labels[STEP]);
-    char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *code =
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (size_t i = 0; i < COPIES; i++)
         memcpy(code + i * size, labels[STEP], size);
     static const unsigned char jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};

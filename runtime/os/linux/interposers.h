@@ -1,8 +1,8 @@
 /* The C half of the stand-ins in interpose.S. */
-#ifndef FTRACE_STAND_INS_H
-#define FTRACE_STAND_INS_H
+#ifndef FTRACE_INTERPOSERS_H
+#define FTRACE_INTERPOSERS_H
 
-void stand_ins_init(void);
+void interposers_init(void);
 
 /* Returns the code to go on to. `arguments` are those that came in registers, and `stack` is the
  * caller's stack pointer, where any more begin. */

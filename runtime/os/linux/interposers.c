@@ -1,5 +1,5 @@
 /* What happens when a function in interposed.h is called. */
-#include "stand_ins.h"
+#include "interposers.h"
 
 #include <unistd.h>
 
@@ -9,11 +9,10 @@
 #include "os.h"
 #include "real.h"
 
-/* A static program has only the first so many. */
 #define X(name, kind) KIND_##kind,
 static const enum interposed_kind kinds[] = {INTERPOSED(X)};
 
-void stand_ins_init(void)
+void interposers_init(void)
 {
     real_init();
     launches_init();
