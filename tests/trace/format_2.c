@@ -97,7 +97,21 @@ static void a_ring_keeps_the_first_demotion_and_the_latest_counts(void **unused)
     free(story.items);
     assert_int_equal(selection.trace->files.items->policies.count, 1);
     assert_in_range(row('C').calls, 2, 20);
-    assert_in_range(row('B').calls, row('C').calls - 1, row('C').calls);
+    assert_int_equal(row('B').calls, row('C').calls);
+}
+
+static void a_ring_that_lost_counts_is_read_from_those_that_it_kept(void **unused)
+{
+    (void)unused;
+    struct bytes story = {0};
+    bytes_print(&story, "+A vB ");
+    for (int i = 0; i < 100; i++)
+        bytes_print(&story, "10 #B1 ");
+    choose((char *)story.items, 2000, (struct selectors){0});
+    free(story.items);
+    assert_in_range(row('B').calls, 2, 50);
+    assert_false(profile.has_unknown_calls);
+    assert_int_equal(row('A').inclusive.wall, row('B').calls * 10000);
 }
 
 static uint64_t deep_story_size(int depth, int blocks)
@@ -241,6 +255,7 @@ int main(void)
         cmocka_unit_test(calls_are_timed_calls_plus_counts),
         cmocka_unit_test(a_demoted_frame_counts_and_has_no_length),
         cmocka_unit_test(a_ring_keeps_the_first_demotion_and_the_latest_counts),
+        cmocka_unit_test(a_ring_that_lost_counts_is_read_from_those_that_it_kept),
         cmocka_unit_test(ten_times_the_depth_and_blocks_make_ten_times_the_file),
         cmocka_unit_test(an_unknown_block_is_skipped_if_optional_and_else_named),
         cmocka_unit_test(random_stories_nest_and_add_up),

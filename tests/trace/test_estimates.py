@@ -106,12 +106,12 @@ class Stacks(Story):
         self.assertEqual(self.rows()["1"]["timing"], "estimated")
 
     def test_slowest_points_at_a_counted_function_that_was_slow_once(self):
-        self.tell("+A vB .D " + "+C 10 - " * 50 + "+C " + "@ACBD " * 20 + "- " + "+C 10 - " * 50)
+        self.tell("+A vB .D " + "+C 10 - " * 50 + "+C " + "@ACBDe " * 20 + "- " + "+C 10 - " * 50)
         call = self.json("slowest", "C")["calls"][0]
         self.assertEqual((call["ordinal"], call["culprit"]), (51, "D"))
         self.assertEqual({(row["function"], row["calls"], row["timing"]) for row in call["callees"]
                           if row["inclusive_ns"] == 2000000},
-                         {("B", None, "estimated"), ("D", None, "estimated")})
+                         {(name, None, "estimated") for name in "BDe"})
         self.assertIn("extra time is in D", self.sh([FTRACE, "slowest", "C"]).stdout)
 
 
@@ -148,6 +148,7 @@ class Counts(Story):
         self.tell("+A +C @AeC - +C @AC - -")
         self.assertEqual(self.marks(), {"Ae": True, "eC": True, "AC": True})
         self.check("A -> C == 2", status=0)
+        self.assertEqual(self.calls("--depth", "2"), {"A": 1, "C": 2})
 
     def test_a_window_has_the_counts_that_lie_wholly_inside_it(self):
         self.tell("+A .D 100 #D1 100 #D20 100 #D300 -")

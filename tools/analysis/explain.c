@@ -43,6 +43,7 @@ static struct callee_share *share_of(struct contents *contents, uint32_t functio
 
 static void add_share(struct callee_share *sum, struct callee_share share, double weight)
 {
+    sum->depth = MAX(sum->depth, share.depth);
     sum->calls += share.calls * weight;
     sum->inclusive_ns += share.inclusive_ns * weight;
     sum->exclusive_ns += share.exclusive_ns * weight;
@@ -82,7 +83,7 @@ static void inspect_leave(void *context, struct call *call)
     struct contents *typical = &inspection->contents[inspection->slowest->calls.count];
     double own = (double)times_get(call->exclusive, inspection->time);
     if (call->function == inspection->function) {
-        struct callee_share share = {0, own, own};
+        struct callee_share share = {0, own, own, 0};
         if (call->user) {
             inspection->open_listed.count--;
             add_share(share_of(&inspection->contents[call->user - 1], NO_FUNCTION), share, 1);
@@ -101,7 +102,7 @@ static void inspect_leave(void *context, struct call *call)
     bool outermost = !--inspection->open[call->function];
     struct callee_share share = {
         call->flags & CALL_COUNTS,
-        outermost ? (double)times_get(call->inclusive, inspection->time) : 0, own};
+        outermost ? (double)times_get(call->inclusive, inspection->time) : 0, own, call->depth};
     if (inspection->open_typical)
         add_share(share_of(typical, call->function), share, (double)inspection->open_typical);
     for (size_t i = 0; i < inspection->open_listed.count; i++)
@@ -161,18 +162,25 @@ static void set_differences(struct slow_call *call, double excess_ns, struct con
     for (size_t i = 0; i < own->items.count; i++)
         if (is_notable(&own->items.items[i], excess_ns))
             *ARRAY_ADD(call->differences) = own->items.items[i];
-    for (size_t i = 0; i < call->differences.count && excess_ns > 0; i++) {
-        const struct callee_difference *callee = &call->differences.items[i];
-        if (callee->function != NO_FUNCTION &&
-            callee->here.exclusive_ns - callee->typical.exclusive_ns > excess_ns / 2) {
-            call->has_culprit = true;
-            call->culprit = callee->function;
-        }
-    }
     if (call->differences.count)
         qsort(call->differences.items, call->differences.count, sizeof *call->differences.items,
               compare_differences);
     free_contents(own);
+}
+
+static void set_culprit(struct slow_call *call, double excess_ns, const struct trace *trace)
+{
+    uint32_t depth = 0;
+    for (size_t i = 0; i < call->differences.count && excess_ns > 0; i++) {
+        const struct callee_difference *callee = &call->differences.items[i];
+        if (callee->function != NO_FUNCTION && callee->here.depth > depth &&
+            trace->functions.items[callee->function].kind != FUNCTION_SAMPLED &&
+            callee->here.inclusive_ns - callee->typical.inclusive_ns > excess_ns / 2) {
+            call->has_culprit = true;
+            call->culprit = callee->function;
+            depth = callee->here.depth;
+        }
+    }
 }
 
 void slowest_explain(struct slowest *slowest, const struct selection *selection)
@@ -205,6 +213,7 @@ void slowest_explain(struct slowest *slowest, const struct selection *selection)
         double excess_ns =
             (double)times_get(call->duration, selection->time) - (double)slowest->median_ns;
         set_differences(call, excess_ns, gather(inspections, workers, i), typical, typical_calls);
+        set_culprit(call, excess_ns, selection->trace);
         for (size_t w = 0; w < workers; w++) {
             struct origin *origin = &inspections[w].origins[i];
             call->end_ns = MAX(call->end_ns, origin->end_ns);

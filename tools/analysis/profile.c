@@ -144,10 +144,9 @@ static bool add_estimates(struct tally *tally, const struct selection *selection
     const struct trace *trace = selection->trace;
     struct untimed untimed = untimed_find(selection);
     for (size_t i = 0; i < untimed.rows.count; i++) {
-        const struct trace_count_span *span = &untimed.rows.items[i];
-        uint32_t function = span->count.function;
-        find_row(tally, group_of(tally->grouping, span->thread, function), function)->calls +=
-            span->count.calls;
+        struct untimed_row row = untimed.rows.items[i];
+        find_row(tally, group_of(tally->grouping, row.thread, row.function), row.function)->calls +=
+            row.calls;
     }
     add_guest_time(tally, selection);
     for (size_t i = 0; i < tally->rows.count; i++) {

@@ -148,7 +148,7 @@ bool selection_init(struct selection *selection, struct trace *trace,
                  narrow(kept_threads, trace, &threads, selectors->threads, true, unmatched) &&
                  narrow(kept_threads, trace, &processes, selectors->processes, true, unmatched);
 
-    bool hides_any = false;
+    bool hides_any = false, has_hiders = false;
     for (size_t i = 0; i < count; i++) {
         shown[i] &= framed[i];
         if (use == SELECT_FRAMES)
@@ -156,6 +156,7 @@ bool selection_init(struct selection *selection, struct trace *trace,
         if (under && under[i])
             framed[i] = true;
         hides_any |= !framed[i];
+        has_hiders |= framed[i] && trace->functions.items[i].may_hide_callers;
     }
     if (!hides_any) {
         free(framed);
@@ -172,9 +173,12 @@ bool selection_init(struct selection *selection, struct trace *trace,
         .options = {.threads = kept_threads,
                     .functions = framed,
                     .max_depth = under ? 0 : depth,
-                    .from_ns = selectors->from_ns,
+                    .from_ns = selectors->from_ns || selectors->to_ns ? selectors->from_ns
+                                                                      : trace->whole_from_ns,
                     .to_ns = selectors->to_ns,
-                    .raw = selectors->raw},
+                    .raw = selectors->raw,
+                    /* A bridge is an estimate, and must not decide which calls are counted. */
+                    .without_bridges = depth && !has_hiders},
         .min_duration_ns = selectors->min_duration_ns,
         .under = under,
         .depth_under = under ? depth : 0,

@@ -7,6 +7,7 @@
 /* What one function did inside a call, at any depth. Times are in the selected time. */
 struct callee_share {
     double calls, inclusive_ns, exclusive_ns;
+    uint32_t depth; /* the greatest at which it ran */
 };
 
 struct callee_difference {
@@ -27,7 +28,7 @@ struct slow_call {
     ARRAY(uint32_t) stack;                       /* outermost first, ending with the function */
     ARRAY(struct callee_difference) differences; /* the notable ones, the largest first */
     bool has_culprit;
-    uint32_t culprit; /* the callee whose own code has most of the time over the median */
+    uint32_t culprit; /* the innermost traced callee that has most of the time over the median */
 };
 
 struct slowest {

@@ -38,7 +38,8 @@ static void add_span(void *context, const struct trace_count_span *given)
         finder->untimed.calls[function] += is_lost ? 0 : span.count.calls;
     }
     if (!is_lost)
-        *ARRAY_ADD(finder->untimed.rows) = span;
+        *ARRAY_ADD(finder->untimed.rows) =
+            (struct untimed_row){span.thread, function, span.count.calls};
 }
 
 /* A frame that is not seen changes the depth of timed calls, and whether they are under it. */

@@ -5,9 +5,14 @@
 
 #include "analysis/selection.h"
 
+struct untimed_row {
+    uint32_t thread, function;
+    uint64_t calls;
+};
+
 struct untimed {
     /* The selected ones. A thread and function may have several rows. */
-    ARRAY(struct trace_count_span) rows;
+    ARRAY(struct untimed_row) rows;
     /* The rest are by function, and NULL unless a function is demoted. */
     uint64_t *calls;
     /* The selectors ask what counts cannot tell, so any count of the function's is an estimate. */

@@ -69,6 +69,7 @@ struct replay_options {
     uint64_t from_ns, to_ns; /* calls are clipped to this window. to_ns 0 for no end */
     bool raw;                /* leave the cost of the hooks in */
     bool timed_only;         /* leave the samples out */
+    bool without_bridges;    /* put no estimated frame between two timed ones */
     /* Called now and then, by one thread at a time, with the share done from 0 to 1. Returning
      * false ends the replay early. May be NULL. */
     bool (*progress)(void *context, double done);

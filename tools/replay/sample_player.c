@@ -120,7 +120,10 @@ void samples_free(struct player *player)
 
 void samples_lead_to(struct player *player, uint32_t function)
 {
-    const struct bridge *bridge = alignment_bridge(&player->samples->alignment, player, function);
+    const struct bridge *bridge =
+        player->options->without_bridges
+            ? NULL
+            : alignment_bridge(&player->samples->alignment, player, function);
     if (bridge && bridge->functions.count)
         frames_estimate(player, bridge->functions.items, bridge->functions.count);
     else

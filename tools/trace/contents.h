@@ -107,6 +107,9 @@ struct trace {
     ARRAY(struct trace_process) processes;
     ARRAY(struct trace_thread) threads;
     uint64_t calls, duration_ns;
+    /* Before this, a ring has let counts and samples go while it kept a block of events that spans
+     * them, so a profile would give all the time to what is timed. 0 in any other trace. */
+    uint64_t whole_from_ns;
     bool complete;    /* false if anything is missing; a replay that meets damage also clears it */
     bool counts_only; /* true if any file is */
     bool has_samples; /* true if any file has */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/scratch.h"
+#include "base/text.h"
 #include "trace/index.h"
 #include "trace/sample_reader.h"
 #include "trace/store.h"
@@ -103,6 +104,24 @@ static void place_blocks(struct trace *trace)
     }
 }
 
+static void find_whole_part(struct trace *trace)
+{
+    struct trace_store *store = trace->store;
+    struct trace_file *file = trace->files.items;
+    if (trace->files.count != 1 || !file->ring || !file->problems.count || !store->counts.count)
+        return;
+    uint64_t tick = UINT64_MAX;
+    for (size_t i = 0; i < store->counts.count; i++)
+        tick = MIN(tick, store->counts.items[i].head.from_tick);
+    trace->whole_from_ns = store_tick_time(store->files.items, tick);
+    char *note =
+        memory_format("The ring's counts begin at %s, and so do the figures, unless --from "
+                      "or --to is given.",
+                      text_duration((double)trace->whole_from_ns).text);
+    *ARRAY_ADD(file->notes) = function_table_text(&store->table, note);
+    free(note);
+}
+
 struct thread_order {
     struct trace_thread thread;
     uint32_t file, index;
@@ -186,6 +205,7 @@ struct trace *trace_open_with(const char *const *paths, size_t count,
     place_files(trace);
     place_blocks(trace);
     sort_threads(trace);
+    find_whole_part(trace);
     return trace;
 }
 
