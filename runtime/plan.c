@@ -28,14 +28,14 @@ static bool own_limits(struct plan *draft, uint32_t id)
     const struct limits *from = draft->limits;
     struct limits **table = &tables[tables[0] && plan_in_force->limits == tables[0]];
     uint32_t count = from ? from->count : 0, needed = id < count ? count : id + 1;
-    if (!*table || (*table)->capacity < needed) {
-        struct limits *larger = os_allocate(sizeof *larger + 2 * (size_t)needed);
-        if (!larger)
+    struct limits *limits = *table;
+    if (!limits || limits->capacity < needed) {
+        if (!(limits = os_allocate(sizeof *limits + 2 * (size_t)needed)))
             return false;
-        larger->capacity = 2 * needed;
-        __atomic_store_n(table, larger, __ATOMIC_RELEASE);
+        limits->capacity = 2 * needed;
+        __atomic_store_n(table, limits, __ATOMIC_RELEASE);
     }
-    struct limits *limits = draft->limits = *table;
+    draft->limits = limits;
     INVARIANT(limits != plan_in_force->limits);
     if (limits != from) {
         limits->demoted_count = from ? from->demoted_count : 0;

@@ -60,7 +60,8 @@ class Budget(Case):
         for scene, options, status in (("regions", ["--paused"], 0), ("burst", ["--ring", "8M"], 0),
                                        ("killed", [], 128 + signal.SIGKILL)):
             with self.subTest(scene):
-                result = self.record(self.program, scene, options=[*BUDGET, *options], status=status)
+                result = self.record(self.program, scene, options=[*BUDGET, *options],
+                                     status=status)
                 self.assertEqual(self.calls()["tiny"], int(result.stdout))
                 self.assertIn("tiny", self.demoted())
 

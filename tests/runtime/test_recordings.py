@@ -81,10 +81,9 @@ class FirstAbi(Case):
 
     def test_its_code_records_in_every_mode_alone_and_beside_new_code(self):
         self.write("new.c", "void new_leaf(void) {}")
-        for first in (), ("-c", "new.c"):
-            if first:
-                self.build(*first, output="new.o")
-            self.sh(["gcc", "-pthread", *["new.o"][:len(first)], PROGRAMS / "abi_1.s", "-o", "prog"])
+        self.build("-c", "new.c", output="new.o")
+        for first in [], ["new.o"]:
+            self.sh(["gcc", "-pthread", *first, PROGRAMS / "abi_1.s", "-o", "prog"])
             expected = {"main": 1, "work": 2, "middle": 600000, "leaf": 1200000}
             for options in *RECORDINGS, BUDGET:
                 with self.subTest(first=first, options=options):

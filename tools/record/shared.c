@@ -75,9 +75,10 @@ bool shared_create(struct shared *shared, const struct record_options *options,
                     "link the runtime and set FTRACE_OUTPUT.",
                     strerror(errno));
     size_t used = 0;
-    if (!add_filters(session, &used, '+', options->include, options->include_count) ||
-        !add_filters(session, &used, '-', options->exclude, options->exclude_count) ||
-        (used++, !add_filters(session, &used, '=', options->keep, options->keep_count)))
+    bool do_fit = add_filters(session, &used, '+', options->include, options->include_count) &&
+                  add_filters(session, &used, '-', options->exclude, options->exclude_count);
+    used++;
+    if (!do_fit || !add_filters(session, &used, '=', options->keep, options->keep_count))
         return fail(error, "the patterns pass the limit of 256 KiB in all. Use wider globs.");
     struct stat status;
     if (stat("/proc/self/ns/pid", &status) == 0)
