@@ -21,9 +21,9 @@ try {
   const name = `${basename(process.argv[2])}.speedscope.json`;
   await page.locator('#file').setInputFiles({ name, mimeType: 'application/json', buffer });
   await page.getByText('Sandwich').click();
-  await page.locator('tr td').first().waitFor();
+  await page.locator('tr td:visible').first().waitFor();
   const rows = await page
-    .locator('tr:has(td)')
+    .locator('tr:has(td):visible')
     .evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
   console.log(JSON.stringify({ title: await page.title(), rows }));
 } finally {

@@ -36,19 +36,23 @@ static struct diff_side add_candidates(candidate_list *list, const struct select
                                        bool is_new)
 {
     struct profile profile = profile_build(selection, GROUP_NONE);
+    struct untimed untimed = untimed_find(selection);
     size_t first = list->count;
     const struct profile_row *row = profile.rows.items, *end = row + profile.rows.count;
     for (uint32_t i = 0; i < selection->trace->functions.count; i++) {
         if (!selection->shown[i])
             continue;
         const struct trace_function *function = &selection->trace->functions.items[i];
-        struct diff_side side = {function, .has_unknown_calls = !function_is_counted(function),
+        struct diff_side side = {function,
+                                 .has_unknown_calls = !function_is_counted(function) ||
+                                                      (untimed.is_unknown && untimed.is_unknown[i]),
                                  .is_estimated = function_is_estimated(function)};
         bool ran = row < end && row->function == i;
         if (ran) {
             side.calls = row->calls;
             side.inclusive = row->inclusive;
             side.exclusive = row->exclusive;
+            side.is_estimated |= row->is_estimated;
             row++;
         }
         const char *name = function->kind == FUNCTION_GUEST ? "" : function->name;
@@ -59,6 +63,7 @@ static struct diff_side add_candidates(candidate_list *list, const struct select
         align_share_calls(&list->items[first].item, list->count - first, sizeof *list->items);
     struct diff_side total = {.calls = profile.calls, profile.total, profile.total};
     profile_free(&profile);
+    untimed_free(&untimed);
     return total;
 }
 

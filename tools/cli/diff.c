@@ -388,6 +388,8 @@ static void need_comparable(struct comparison *comparison)
 static void open_both(struct comparison *comparison, const char *const *paths)
 {
     struct trace *old = input_open_trace(paths, 1), *new = input_open_trace(paths + 1, 1);
+    if (input_selectors.time == TIME_NOT_GIVEN)
+        input_selectors.time = old->has_samples || new->has_samples ? TIME_CPU : TIME_WALL;
     struct error error;
     bool has_old = input_select(&comparison->old, old, SELECT_ROWS, &error);
     bool has_new = input_select(&comparison->new, new, SELECT_ROWS, &error);

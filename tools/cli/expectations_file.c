@@ -173,9 +173,14 @@ size_t expectations_write(const char *path, struct counts *counts, bool with_edg
     const struct trace *trace = counts->selection->trace;
     char **names = memory_new(trace->functions.count, sizeof *names);
     ARRAY(char *) lines = {0};
+    size_t unknown = 0;
     for (uint32_t i = 0; i < trace->functions.count; i++) {
         if (!counts->calls[i] || !function_is_counted(&trace->functions.items[i]))
             continue;
+        if (counts->untimed.is_unknown && counts->untimed.is_unknown[i]) {
+            unknown++;
+            continue;
+        }
         names[i] = names_unique(&counts->names, i);
         *ARRAY_ADD(lines) = memory_format("%s == %" PRIu64 "\n", names[i], counts->calls[i]);
     }
@@ -183,10 +188,21 @@ size_t expectations_write(const char *path, struct counts *counts, bool with_edg
         die("the trace has no calls, so there is nothing to write to %s.", path);
     for (size_t i = 0; with_edges && i < counts_edges(counts)->count; i++) {
         const struct edge *edge = &counts->edges.items[i];
-        if (edge->caller != NO_FUNCTION && names[edge->caller] && names[edge->callee])
+        if (edge->caller == NO_FUNCTION || !names[edge->caller] || !names[edge->callee])
+            continue;
+        struct error error;
+        uint64_t calls;
+        if (!edges_exact_calls(&counts->edges, trace, &counts->untimed, edge->caller, edge->callee,
+                               &calls, &error))
+            unknown++;
+        else
             *ARRAY_ADD(lines) = memory_format("%s -> %s == %" PRIu64 "\n", names[edge->caller],
-                                              names[edge->callee], edge->calls);
+                                              names[edge->callee], calls);
     }
+    if (unknown)
+        say("counts left out, because a budget made them estimates: %s. Record without it to get "
+            "them.",
+            text_count(unknown).text);
     qsort(lines.items, lines.count, sizeof *lines.items, compare_lines);
 
     struct destination file = destination_open(path);

@@ -47,9 +47,27 @@ static void chrome_leave(void *context, struct call *call)
     struct writer *writer = context;
     begin_slice_event(writer, 'E', call, call->end_ns);
     const char *mark = mark_of(call);
-    if (mark)
-        fprintf(writer->out, ",\"args\":{\"%s\":true}", mark);
+    bool is_estimated = call->flags & CALL_ESTIMATED;
+    if (mark || is_estimated)
+        fprintf(writer->out, ",\"args\":{\"%s\":true%s}", mark ? mark : "estimated",
+                mark && is_estimated ? ",\"estimated\":true" : "");
     putc('}', writer->out);
+}
+
+static void write_untimed(struct writer *writer, const struct selection *selection)
+{
+    struct untimed untimed = marks_untimed(selection);
+    for (size_t i = 0; i < untimed.rows.count; i++) {
+        const struct trace_count_span *row = &untimed.rows.items[i];
+        writer->has_slices[row->thread] = true;
+        begin_event(writer, 'i', row->thread, row->end_ns);
+        fputs(",\"s\":\"t\",\"cat\":\"counted\",\"name\":", writer->out);
+        text_write_json(writer->out, writer->trace->functions.items[row->count.function].name);
+        fprintf(writer->out, ",\"args\":{\"calls\":%" PRIu64 "%s}}", row->count.calls,
+                marks_count_is_estimated(&untimed, row->count.function) ? ",\"estimated\":true"
+                                                                        : "");
+    }
+    untimed_free(&untimed);
 }
 
 static void write_metadata(struct writer *writer, uint32_t thread, const char *name,
@@ -100,6 +118,7 @@ static bool write_chrome(const struct export_job *job, struct error *error)
                             .has_slices = memory_new(trace->threads.count, sizeof(bool))};
     fputs("{\"traceEvents\":[", job->out);
     selection_replay(job->selection, &consumer, &writer);
+    write_untimed(&writer, job->selection);
     write_names(&writer);
     fputs("\n],\"displayTimeUnit\":\"ns\",", job->out);
     write_other_data(trace, job->out);

@@ -25,9 +25,10 @@ static void write_text(FILE *out, const char *text, size_t width)
     free(printable);
 }
 
-static void write_calls(FILE *out, uint64_t calls)
+static void write_calls(FILE *out, uint64_t calls, bool is_estimated)
 {
-    fprintf(out, "%s call%s", text_count(calls).text, calls == 1 ? "" : "s");
+    fprintf(out, "%s%s call%s", is_estimated ? "~" : "", text_count(calls).text,
+            calls == 1 ? "" : "s");
 }
 
 static double share(uint64_t ns, uint64_t total)
@@ -45,7 +46,7 @@ static void write_node(const struct export_job *job, const struct profile_row *r
     write_text(out, function->name, NAME_WIDTH);
     fputs("\\n", out);
     if (function_is_counted(function))
-        write_calls(out, row->calls);
+        write_calls(out, row->calls, row->has_unknown_calls);
     else
         fputs("sampled", out);
     fprintf(out, "\\ntotal %s (%.1f%%)\\nself %s (%.1f%%)\", tooltip=\"",
@@ -58,7 +59,7 @@ static void write_node(const struct export_job *job, const struct profile_row *r
     fprintf(out, ":%u\", fillcolor=\"%.2f %.3f 1\"%s];\n", function->line,
             function->kind == FUNCTION_GUEST ? 0.38 : 0.07,
             MIN(0.06 + 2.5 * share(exclusive, total), 0.7),
-            function_is_counted(function) ? "" : ", style=\"filled,rounded,dashed\"");
+            !row->is_estimated ? "" : ", style=\"filled,rounded,dashed\"");
 }
 
 static void write_edge(const struct export_job *job, const struct edge *edge, uint64_t total)
@@ -66,10 +67,11 @@ static void write_edge(const struct export_job *job, const struct edge *edge, ui
     uint64_t ns = times_get(edge->inclusive, job->selection->time);
     fprintf(job->out, "  f%u -> f%u [label=\" ", edge->caller, edge->callee);
     if (function_is_counted(&job->selection->trace->functions.items[edge->callee])) {
-        write_calls(job->out, edge->calls);
+        write_calls(job->out, edge->calls, edge->is_estimated);
         fputs("\\n ", job->out);
     }
-    fprintf(job->out, "%s\", penwidth=%.2f];\n", text_duration(ns).text, 1 + 5 * share(ns, total));
+    fprintf(job->out, "%s\", penwidth=%.2f%s];\n", text_duration(ns).text, 1 + 5 * share(ns, total),
+            edge->is_estimated ? ", style=dashed" : "");
 }
 
 static void write_caption(const struct export_job *job, size_t drawn, size_t functions)

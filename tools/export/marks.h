@@ -2,7 +2,7 @@
 #ifndef FTRACE_EXPORT_MARKS_H
 #define FTRACE_EXPORT_MARKS_H
 
-#include "replay/replay.h"
+#include "analysis/untimed.h"
 
 /* At leave: the name of an argument to set to true, or NULL. A slice that is neither "continued"
  * nor in the category "sampled" stands for exactly one call. */
@@ -14,5 +14,15 @@ static inline const char *mark_of(const struct call *call)
         return "unfinished";
     return call->flags & CALL_UNWOUND ? "unwound" : NULL;
 }
+
+static inline bool marks_count_is_estimated(const struct untimed *untimed, uint32_t function)
+{
+    return untimed->is_unknown && untimed->is_unknown[function];
+}
+
+/* A timeline has no slices for the calls that were counted and not timed. These are their totals,
+ * by thread and then function, each with a time at its thread's end. untimed_free() releases them.
+ */
+struct untimed marks_untimed(const struct selection *selection);
 
 #endif

@@ -24,8 +24,8 @@ enum {
     EVENT_TRACK = 11,
     EVENT_LOCATION = 34,
 };
-enum { SLICE_BEGIN = 1, SLICE_END = 2 };
-enum { ANNOTATION_BOOL = 2, ANNOTATION_NAME = 10 };
+enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
+enum { ANNOTATION_BOOL = 2, ANNOTATION_COUNT = 3, ANNOTATION_NAME = 10 };
 enum { INTERNED_CATEGORY = 1, INTERNED_NAME = 2, INTERNED_LOCATION = 4 };
 enum { ENTRY_ID = 1, ENTRY_TEXT = 2, LOCATION_LINE = 4 };
 enum { TRACK_UUID = 1, TRACK_PROCESS = 3, TRACK_THREAD = 4 };
@@ -33,6 +33,7 @@ enum { PROCESS_PID = 1, PROCESS_NAME = 6, PROCESS_LABEL = 8 };
 enum { THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5 };
 
 enum { FLUSH_SIZE = 1 << 16 };
+enum { COUNTED = FUNCTION_KINDS }; /* a category beside the kinds */
 
 struct writer {
     const struct trace *trace;
@@ -66,8 +67,8 @@ static void begin_entry(struct writer *writer, uint32_t index, const char *text)
 
 static void start_sequence(struct writer *writer)
 {
-    for (uint32_t kind = 0; kind < FUNCTION_KINDS; kind++) {
-        begin_entry(writer, kind, describe_kind(kind));
+    for (uint32_t kind = 0; kind <= COUNTED; kind++) {
+        begin_entry(writer, kind, kind == COUNTED ? "counted" : describe_kind(kind));
         proto_nest(&writer->outer, INTERNED_CATEGORY, &writer->inner);
     }
     proto_number(&writer->packet, PACKET_FLAGS, STATE_CLEARED);
@@ -111,39 +112,63 @@ static void write_process(struct writer *writer, uint32_t index, owned_texts rem
     end_packet(writer, PACKET_TRACK);
 }
 
-static void end_event(struct writer *writer, const struct call *call, uint32_t type, uint64_t ns)
+static void end_event(struct writer *writer, uint32_t thread, uint32_t type, uint64_t ns)
 {
     proto_number(&writer->outer, EVENT_TYPE, type);
-    proto_number(&writer->outer, EVENT_TRACK, call->thread + 1);
+    proto_number(&writer->outer, EVENT_TRACK, thread + 1);
     proto_number(&writer->packet, PACKET_TIMESTAMP, ns);
     end_packet(writer, PACKET_EVENT);
+}
+
+static void name_event(struct writer *writer, uint32_t thread, uint32_t function, uint32_t category)
+{
+    if (!writer->has_track[thread])
+        write_thread(writer, thread);
+    if (!writer->interned[function])
+        intern_function(writer, function);
+    proto_number(&writer->packet, PACKET_FLAGS, STATE_NEEDED);
+    proto_number(&writer->outer, EVENT_CATEGORY, category + 1);
+    proto_number(&writer->outer, EVENT_NAME, function + 1);
+    proto_number(&writer->outer, EVENT_LOCATION, function + 1);
+}
+
+static void annotate(struct writer *writer, const char *name, uint32_t field, uint64_t value)
+{
+    proto_text(&writer->inner, ANNOTATION_NAME, name);
+    proto_number(&writer->inner, field, value);
+    proto_nest(&writer->outer, EVENT_ANNOTATION, &writer->inner);
 }
 
 static void perfetto_enter(void *context, struct call *call)
 {
     struct writer *writer = context;
-    if (!writer->has_track[call->thread])
-        write_thread(writer, call->thread);
-    if (!writer->interned[call->function])
-        intern_function(writer, call->function);
-    proto_number(&writer->packet, PACKET_FLAGS, STATE_NEEDED);
-    proto_number(&writer->outer, EVENT_CATEGORY,
-                 writer->trace->functions.items[call->function].kind + 1);
-    proto_number(&writer->outer, EVENT_NAME, call->function + 1);
-    proto_number(&writer->outer, EVENT_LOCATION, call->function + 1);
-    end_event(writer, call, SLICE_BEGIN, call->start_ns);
+    name_event(writer, call->thread, call->function,
+               writer->trace->functions.items[call->function].kind);
+    end_event(writer, call->thread, SLICE_BEGIN, call->start_ns);
 }
 
 static void perfetto_leave(void *context, struct call *call)
 {
     struct writer *writer = context;
-    const char *mark = mark_of(call);
-    if (mark) {
-        proto_text(&writer->inner, ANNOTATION_NAME, mark);
-        proto_number(&writer->inner, ANNOTATION_BOOL, true);
-        proto_nest(&writer->outer, EVENT_ANNOTATION, &writer->inner);
+    if (mark_of(call))
+        annotate(writer, mark_of(call), ANNOTATION_BOOL, true);
+    if (call->flags & CALL_ESTIMATED)
+        annotate(writer, "estimated", ANNOTATION_BOOL, true);
+    end_event(writer, call->thread, SLICE_END, call->end_ns);
+}
+
+static void write_untimed(struct writer *writer, const struct selection *selection)
+{
+    struct untimed untimed = marks_untimed(selection);
+    for (size_t i = 0; i < untimed.rows.count; i++) {
+        const struct trace_count_span *row = &untimed.rows.items[i];
+        name_event(writer, row->thread, row->count.function, COUNTED);
+        annotate(writer, "calls", ANNOTATION_COUNT, row->count.calls);
+        if (marks_count_is_estimated(&untimed, row->count.function))
+            annotate(writer, "estimated", ANNOTATION_BOOL, true);
+        end_event(writer, row->thread, INSTANT, row->end_ns);
     }
-    end_event(writer, call, SLICE_END, call->end_ns);
+    untimed_free(&untimed);
 }
 
 static bool write_perfetto(const struct export_job *job, struct error *error)
@@ -159,6 +184,7 @@ static bool write_perfetto(const struct export_job *job, struct error *error)
                             .has_slices = memory_new(trace->processes.count, sizeof(bool))};
     start_sequence(&writer);
     selection_replay(job->selection, &consumer, &writer);
+    write_untimed(&writer, job->selection);
 
     /* Last, because the replay may have met damage. */
     owned_texts remarks = describe_remarks(trace);

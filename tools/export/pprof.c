@@ -21,7 +21,8 @@ enum {
     PROFILE_DEFAULT_TYPE = 14,
 };
 enum { TYPE_NAME = 1, TYPE_UNIT = 2 };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2 };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
+enum { LABEL_KEY = 1, LABEL_TEXT = 2 };
 enum {
     MAPPING_ID = 1,
     MAPPING_FILE = 5,
@@ -42,6 +43,7 @@ struct writer {
     bool *is_written; /* by label */
     z_stream gzip;
     uint64_t strings;
+    uint64_t timing; /* the index of that string, which "estimated" follows; or 0 */
     struct bytes profile, outer, inner; /* each is nested in the one before */
 };
 
@@ -160,6 +162,16 @@ static void write_sample(void *context, struct stack stack)
         bytes_add_number(&writer->inner, stack.node->exclusive.cpu);
     }
     proto_nest(&writer->outer, SAMPLE_VALUES, &writer->inner);
+    if (stack.node->is_estimated ||
+        function_is_estimated(&trace->functions.items[stack.node->function])) {
+        if (!writer->timing) {
+            writer->timing = add_string(writer, "timing");
+            add_string(writer, "estimated");
+        }
+        proto_number(&writer->inner, LABEL_KEY, writer->timing);
+        proto_number(&writer->inner, LABEL_TEXT, writer->timing + 1);
+        proto_nest(&writer->outer, SAMPLE_LABEL, &writer->inner);
+    }
     end_field(writer, PROFILE_SAMPLE);
 }
 

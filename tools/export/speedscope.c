@@ -4,6 +4,7 @@
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "export/export.h"
+#include "export/marks.h"
 
 struct writer {
     const struct trace *trace;
@@ -33,10 +34,19 @@ static void begin_profile(struct writer *writer, const struct call *first)
     writer->thread = first->thread;
 }
 
+static uint32_t frame_for(struct writer *writer, uint32_t function)
+{
+    if (!writer->frame_of[function]) {
+        *ARRAY_ADD(writer->frames) = function;
+        writer->frame_of[function] = writer->frames.count;
+    }
+    return writer->frame_of[function] - 1;
+}
+
 static void write_event(struct writer *writer, char type, const struct call *call, uint64_t ns)
 {
     fprintf(writer->out, "\n{\"type\":\"%c\",\"frame\":%u,\"at\":%" PRIu64 "}", type,
-            writer->frame_of[call->function] - 1, ns);
+            frame_for(writer, call->function), ns);
     writer->last_ns = ns;
 }
 
@@ -47,10 +57,6 @@ static void speedscope_enter(void *context, struct call *call)
         begin_profile(writer, call);
     else
         putc(',', writer->out);
-    if (!writer->frame_of[call->function]) {
-        *ARRAY_ADD(writer->frames) = call->function;
-        writer->frame_of[call->function] = writer->frames.count;
-    }
     write_event(writer, 'O', call, call->start_ns);
 }
 
@@ -59,6 +65,32 @@ static void speedscope_leave(void *context, struct call *call)
     struct writer *writer = context;
     putc(',', writer->out);
     write_event(writer, 'C', call, call->end_ns);
+}
+
+/* One more profile, in which a function's weight is its calls. */
+static void write_untimed(struct writer *writer, const struct selection *selection)
+{
+    struct untimed untimed = marks_untimed(selection);
+    const struct trace_count_span *rows = untimed.rows.items;
+    uint64_t total = 0;
+    bool is_estimated = false;
+    if (untimed.rows.count) {
+        fprintf(writer->out, "%s\n{\"type\":\"sampled\",\"unit\":\"none\",\"samples\":[",
+                writer->profiles ? "," : "");
+        for (size_t i = 0; i < untimed.rows.count; i++)
+            fprintf(writer->out, "%s[%u]", i ? "," : "", frame_for(writer, rows[i].count.function));
+        fputs("],\"weights\":[", writer->out);
+        for (size_t i = 0; i < untimed.rows.count; i++) {
+            fprintf(writer->out, "%s%" PRIu64, i ? "," : "", rows[i].count.calls);
+            total += rows[i].count.calls;
+            is_estimated |= marks_count_is_estimated(&untimed, rows[i].count.function);
+        }
+        fprintf(writer->out,
+                "],\"startValue\":0,\"endValue\":%" PRIu64
+                ",\"name\":\"Calls that were counted and not timed%s\"}",
+                total, is_estimated ? " (estimated)" : "");
+    }
+    untimed_free(&untimed);
 }
 
 static void write_frames(const struct writer *writer)
@@ -103,6 +135,7 @@ static bool write_speedscope(const struct export_job *job, struct error *error)
           job->out);
     selection_replay(job->selection, &consumer, &writer);
     end_profile(&writer);
+    write_untimed(&writer, job->selection);
     fputs("],\n\"shared\":{\"frames\":[", job->out);
     write_frames(&writer);
     fputs("]},\n\"name\":", job->out);
