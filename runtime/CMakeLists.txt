@@ -3,7 +3,8 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR
     message(FATAL_ERROR "ftrace has no runtime for ${CMAKE_SYSTEM_NAME} on ${arch}.")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c os/linux/*.c arch/*.c arch/${arch}/*.c arch/${arch}/*.S)
+file(GLOB sources CONFIGURE_DEPENDS *.c ../naming/*.c os/linux/*.c arch/*.c
+    arch/${arch}/*.c arch/${arch}/*.S)
 list(FILTER sources EXCLUDE REGEX "/(real_(shared|static)\\.c|interpose\\.S|no_in_line\\.c)$")
 set_source_files_properties(event.c tape.c tape_head.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 
@@ -24,7 +25,7 @@ endif()
 if(arch STREQUAL x86_64)
     add_compile_options($<$<COMPILE_LANGUAGE:C>:-fcf-protection=return>)
 endif()
-include_directories(. include os/linux arch/${arch})
+include_directories(. .. include os/linux arch/${arch})
 add_library(ftrace_runtime_objects OBJECT ${sources})
 
 # Counting in line needs stand-ins that only the loader can put in place.
@@ -60,11 +61,12 @@ list(TRANSFORM interposed REPLACE "X\\(" ",--wrap=")
 string(JOIN "" wraps ${interposed})
 file(CONFIGURE OUTPUT ${FTRACE_LIB_DIR}/static.flags CONTENT "-Wl,-u,__ftrace_register${wraps}\n")
 configure_file(include/ftrace.h ${FTRACE_INCLUDE_DIR}/ftrace.h COPYONLY)
+configure_file(include/ftrace.hpp ${FTRACE_INCLUDE_DIR}/ftrace.hpp COPYONLY)
 
 install(TARGETS ftrace_runtime LIBRARY DESTINATION ${FTRACE_LIB_SUBDIR})
 install(FILES ${FTRACE_LIB_DIR}/libftrace.a ${FTRACE_LIB_DIR}/static.flags
     DESTINATION ${FTRACE_LIB_SUBDIR})
-install(FILES include/ftrace.h DESTINATION include)
+install(FILES include/ftrace.h include/ftrace.hpp DESTINATION include)
 
 if(NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(os/windows)

@@ -151,6 +151,7 @@ static void apply(struct thread *thread, struct plan *draft)
     read_mail(recording);
     draft->toggles = recording ? recording->toggles_seen : 0;
     draft->counts_for_program = wishes.counts_for_program;
+    draft->follows_callers = wishes.follows_callers;
     bool records = recording && (!recording->starts_paused || wishes.regions || draft->toggles % 2);
     draft->policy = records ? recording->policy : POLICY_OFF;
     if (plan_is_active(draft) || (recording && recording->wake_table))

@@ -10,7 +10,7 @@
 /* Change these, and then call control_apply(). */
 struct wishes {
     uint32_t regions;
-    bool counts_for_program;
+    bool counts_for_program, follows_callers;
     enum in_line in_line; /* the most that is safe. Only an attach raises it */
 };
 extern struct wishes wishes;

@@ -3,11 +3,12 @@
 #include <ftrace.h>
 #include <stdlib.h>
 
+#include "callers.h"
 #include "control.h"
 #include "counters.h"
-#include "lookup.h"
 #include "loss.h"
 #include "os.h"
+#include "question.h"
 #include "runtime.h"
 
 struct sums {
@@ -16,6 +17,9 @@ struct sums {
 };
 
 static struct sums at_begin, latest;
+/* Each beginning starts a period, which lasts until it is discarded or the next begins. */
+static volatile ftrace_period period, last_period;
+static bool has_callers;
 
 static bool take_sums(struct sums *sums)
 {
@@ -35,29 +39,84 @@ static bool take_sums(struct sums *sums)
     return sums->by_id != NULL;
 }
 
-static void set_counting(struct thread *thread, void *argument)
+/* Frames that are open get no exit once their sites are off, so callers.h must be told first. */
+static void stop_counting(struct thread *thread)
 {
-    bool is_counting = *(const bool *)argument;
+    callers_end();
+    if (wishes.counts_for_program)
+        take_sums(&latest);
+    wishes.counts_for_program = wishes.follows_callers = false;
+    control_apply(thread);
+}
+
+struct beginning {
+    bool wants_callers;
+    ftrace_period period;
+};
+
+static void begin(struct thread *thread, void *argument)
+{
+    struct beginning *beginning = argument;
     process_lock();
     control_seek(thread);
-    if (wishes.counts_for_program && !is_counting)
-        take_sums(&latest);
-    wishes.counts_for_program = is_counting;
+    callers_end();
+    /* A budget turns off the exits of some functions. */
+    const struct recording *recording = plan_in_force->recording;
+    has_callers = beginning->wants_callers && !(recording && recording->budget);
+    wishes.counts_for_program = true;
+    wishes.follows_callers = has_callers;
     control_apply(thread);
-    if (is_counting)
-        take_sums(&at_begin);
+    take_sums(&at_begin);
+    beginning->period = period = ++last_period;
+    if (has_callers)
+        callers_begin((uint32_t)(period % UINT32_MAX) + 1);
     process_unlock();
+}
+
+static ftrace_period begin_period(bool wants_callers)
+{
+    struct beginning beginning = {wants_callers, 0};
+    runtime_init();
+    thread_run(begin, &beginning);
+    return beginning.period;
 }
 
 OS_EXPORT void ftrace_count_begin(void)
 {
-    runtime_init();
-    thread_run(set_counting, &(bool){true});
+    begin_period(false);
+}
+
+OS_EXPORT ftrace_period ftrace_count_begin_with_callers(void)
+{
+    return begin_period(true);
+}
+
+/* With a period, only if that is the current one, which it then discards. */
+static void end(struct thread *thread, void *argument)
+{
+    const ftrace_period *discarded = argument;
+    process_lock();
+    control_seek(thread);
+    if (!discarded || *discarded == period) {
+        stop_counting(thread);
+        period = discarded ? 0 : period;
+    }
+    process_unlock();
 }
 
 OS_EXPORT void ftrace_count_end(void)
 {
-    thread_run(set_counting, &(bool){false});
+    thread_run(end, NULL);
+}
+
+OS_EXPORT void ftrace_count_discard(ftrace_period discarded)
+{
+    thread_run(end, &discarded);
+}
+
+OS_EXPORT ftrace_period ftrace_count_period(void)
+{
+    return period;
 }
 
 static uint64_t calls_of(uint32_t id)
@@ -67,10 +126,11 @@ static uint64_t calls_of(uint32_t id)
     return latest.by_id[id] - (id < at_begin.count ? at_begin.by_id[id] : 0);
 }
 
-struct question {
+struct request {
     const char *name;
-    int64_t expected, answer;
-    bool wants_message;
+    int64_t least, most; /* the message is for an answer outside these, or an error */
+    enum { NO_MESSAGE, MESSAGE_IF_OUTSIDE, MESSAGE_ALWAYS } wants;
+    int64_t answer;
     const char *message;
 };
 
@@ -84,57 +144,96 @@ static const char *reason_for_no_counts(void)
                "instruction";
     if (loss_all() & (LOSS_MEMORY | LOSS_FUNCTIONS | LOSS_NEWER_ABI))
         return "ftrace ran out of memory or ids, or met code built by a newer ftrace";
-    return at_begin.by_id ? NULL : "ftrace_count_begin() has not been called";
+    return period        ? NULL
+           : last_period ? "the ftrace::Counter that counted them is gone"
+                         : "ftrace_count_begin() has not been called";
 }
 
-static void explain(struct question *question, const char *reason, char *buffer)
+static void add_expectation(struct message *message, const struct request *request)
+{
+    long long least = request->least, most = request->most, last = most == INT64_MAX ? least : most;
+    message_add(message, "%s: expected ", request->name);
+    if (least != most && least != INT64_MIN && most != INT64_MAX)
+        message_add(message, "%lld to ", least);
+    else if (least != most)
+        message_add(message, "%s", most == INT64_MAX ? "at least " : "at most ");
+    message_add(message, "%lld call%s, counted %lld.", last, last == 1 ? "" : "s",
+                (long long)request->answer);
+}
+
+static void answer_locked(struct request *request, char *buffer)
 {
     struct message message = {buffer, 0};
-    question->message = buffer;
+    const char *reason = reason_for_no_counts();
+    const struct recording *recording = plan_in_force->recording;
+    struct question question = {request->name, calls_of,
+                                has_callers && !(recording && recording->budget), NULL};
+    if (!reason)
+        request->answer = question_answer(&question);
+    request->message = NULL;
+    bool is_inside = request->answer >= request->least && request->answer <= request->most;
+    if (!request->wants ||
+        (request->wants == MESSAGE_IF_OUTSIDE && request->answer >= 0 && is_inside))
+        return;
+    request->message = buffer;
+    *buffer = 0;
     if (reason) {
-        message_add(&message, "cannot count the calls of %s: %s.", question->name, reason);
-    } else if (question->answer < 0) {
-        lookup_explain(question->name, question->answer, &message);
-    } else {
-        message_add(&message, "%s: expected %lld call%s, counted %lld.", question->name,
-                    (long long)question->expected, question->expected == 1 ? "" : "s",
-                    (long long)question->answer);
+        message_add(&message, "cannot count the calls of %s: %s.", request->name, reason);
+        return;
     }
+    if (request->answer >= 0 && request->wants == MESSAGE_IF_OUTSIDE) {
+        add_expectation(&message, request);
+        message_add(&message, " ");
+    }
+    size_t length = message.length;
+    question.message = &message;
+    question_answer(&question);
+    if (length && message.length == length && buffer[length - 1] == ' ')
+        buffer[length - 1] = 0;
 }
 
 static void answer(struct thread *thread, void *argument)
 {
-    struct question *question = argument;
     process_lock();
     if (wishes.counts_for_program)
         take_sums(&latest);
-    const char *reason = reason_for_no_counts();
-    if (!reason)
-        question->answer = lookup_calls(question->name, calls_of);
-    if (question->wants_message && (question->answer < 0 || question->answer != question->expected))
-        explain(question, reason, thread->message);
-    else
-        question->message = NULL;
+    answer_locked(argument, thread->message);
     process_unlock();
 }
 
-static struct question ask(const char *name, int64_t expected, bool wants_message)
+static struct request ask(const char *name, int64_t least, int64_t most, int wants)
 {
-    struct question question = {name ? name : "", expected, FTRACE_NOT_COUNTING, wants_message,
-                                "cannot count calls: ftrace has no memory."};
+    struct request request = {name ? name : "",
+                              least,
+                              most,
+                              wants,
+                              FTRACE_NOT_COUNTING,
+                              "cannot count calls: ftrace has no memory."};
     runtime_init();
-    thread_run(answer, &question);
-    return question;
+    thread_run(answer, &request);
+    return request;
 }
 
 OS_EXPORT int64_t ftrace_calls(const char *name)
 {
-    return ask(name, 0, false).answer;
+    return ask(name, 0, 0, NO_MESSAGE).answer;
+}
+
+OS_EXPORT int64_t ftrace_calls_explained(const char *name, const char **text)
+{
+    struct request request = ask(name, 0, 0, MESSAGE_ALWAYS);
+    *text = request.message;
+    return request.answer;
+}
+
+OS_EXPORT const char *ftrace_calls_outside(const char *name, int64_t least, int64_t most)
+{
+    return ask(name, least, most, MESSAGE_IF_OUTSIDE).message;
 }
 
 OS_EXPORT const char *ftrace_calls_mismatch(const char *name, int64_t expected)
 {
-    return ask(name, expected, true).message;
+    return ask(name, expected, expected, MESSAGE_IF_OUTSIDE).message;
 }
 
 OS_EXPORT void ftrace_fail(const char *message, const char *file, int line)

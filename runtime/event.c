@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "budget.h"
+#include "callers.h"
 #include "chunk.h"
 #include "counters.h"
 #include "follow.h"
@@ -223,6 +224,9 @@ void event_from_site(uint32_t word, uintptr_t stack, uintptr_t address)
 {
     if (word & WORD_OTHER) {
         struct thread *thread = current_thread();
+        if (thread)
+            callers_follow(thread, (word & ~WORD_OTHER) >> WORD_KIND_SHIFT,
+                           low_bits(word, EVENT_FUNCTION_BITS), stack);
         if (thread && thread->policy == POLICY_TIME)
             log_other_site(thread, word, stack, address);
         return;
@@ -233,8 +237,11 @@ void event_from_site(uint32_t word, uintptr_t stack, uintptr_t address)
     if (!thread || limit == POLICY_OFF)
         return;
     enum policy policy = limit < thread->policy ? limit : thread->policy;
-    if ((word & 3) != EVENT_EXIT && thread->tallies[FOR_PROGRAM])
-        count(thread, FOR_PROGRAM, function);
+    if (thread->tallies[FOR_PROGRAM]) {
+        if ((word & 3) != EVENT_EXIT)
+            count(thread, FOR_PROGRAM, function);
+        callers_follow(thread, (word & 3) - EVENT_ENTER, function, stack);
+    }
     if ((word & 3) != EVENT_EXIT && policy == POLICY_COUNT)
         count(thread, FOR_RECORDING, function);
     if (policy == POLICY_TIME) {
@@ -257,7 +264,7 @@ void event_from_branch_site(uintptr_t target, uintptr_t stack, uintptr_t address
         uint32_t id = module->first_id + (uint32_t)index;
         enum ftrace_site_kind kind = ftrace_site_kind_of(target % sizeof *module->functions);
         if ((kind != FTRACE_SITE_REENTER && kind != FTRACE_SITE_TAIL) ||
-            event_policy(id) == POLICY_TIME)
+            event_policy(id) == POLICY_TIME || callers.period)
             event_from_site(site_word(id, kind), stack, address);
         return;
     }

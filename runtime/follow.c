@@ -1,6 +1,7 @@
 #include "follow.h"
 
 #include "announce.h"
+#include "callers.h"
 #include "counters.h"
 #include "log.h"
 #include "stacks.h"
@@ -44,6 +45,8 @@ static void take_up(struct thread *thread, const struct plan *plan)
     bool counts = policy == POLICY_COUNT || (policy == POLICY_TIME && plan->recording->budget);
     thread->tallies[FOR_RECORDING] = counts ? &stream->tally : NULL;
     thread->tallies[FOR_PROGRAM] = plan->counts_for_program ? counters_for_program(thread) : NULL;
+    if (plan->follows_callers && thread->tallies[FOR_PROGRAM])
+        callers_prepare(thread);
     /* Hooks do one thing. A thread that must both log and count a call does it in event.c. */
     thread->fast_gap =
         policy == POLICY_TIME && !plan->counts_for_program ? plan->recording->gap : 0;

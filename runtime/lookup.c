@@ -1,14 +1,12 @@
-/* A name is [FILE:[LINE:]]FUNCTION. FILE is the end of a path, from a slash on. FUNCTION is a full
- * or a short name, compared without regard to spaces. */
 #include "lookup.h"
 
 #include <ftrace.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-enum { CANDIDATES = 8, COMPARED_LENGTH = 128 };
+#include "thread.h"
+
+enum { COMPARED_LENGTH = 128 };
 
 void message_add(struct message *message, const char *format, ...)
 {
@@ -19,106 +17,56 @@ void message_add(struct message *message, const char *format, ...)
     message->length += strlen(message->text + message->length);
 }
 
-static bool equal_but_for_spaces(const char *a, const char *b)
-{
-    for (;; a++, b++) {
-        a += strspn(a, " ");
-        b += strspn(b, " ");
-        if (*a != *b || !*a)
-            return *a == *b;
-    }
-}
-
-static bool names_function(const char *name, const struct catalog_entry *entry)
-{
-    return equal_but_for_spaces(name, entry->short_name) || equal_but_for_spaces(name, entry->name);
-}
-
-static bool names_file(const char *file, size_t length, const struct catalog_entry *entry)
-{
-    size_t whole = strlen(entry->file);
-    if (!length || length > whole)
-        return false;
-    const char *tail = entry->file + whole - length;
-    return memcmp(tail, file, length) == 0 &&
-           (length == whole || tail[-1] == '/' || tail[-1] == '\\');
-}
-
-static bool matches(const char *name, const struct catalog_entry *entry)
-{
-    if (names_function(name, entry))
-        return true;
-    for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':')) {
-        if (!names_file(name, (size_t)(colon - name), entry))
-            continue;
-        char *after;
-        bool has_line = strtoul(colon + 1, &after, 10) == entry->line && *after == ':';
-        if (names_function(colon + 1, entry) || (has_line && names_function(after + 1, entry)))
-            return true;
-    }
-    return false;
-}
-
-static bool is_same_function(const struct catalog_entry *a, const struct catalog_entry *b)
-{
-    return a->line == b->line && a->is_guest == b->is_guest && strcmp(a->name, b->name) == 0 &&
-           strcmp(a->file, b->file) == 0;
-}
-
 struct search {
-    const char *name;
-    uint64_t (*calls_of)(uint32_t id);
-    uint64_t calls;
-    /* Distinct functions, best first. */
-    struct catalog_entry found[CANDIDATES];
-    size_t distances[CANDIDATES];
-    size_t count;
+    struct name_query query;
+    struct name_search best;
+    struct lookup *lookup;
+    bool has_excluded;
+    size_t distances[NAME_CHOICES]; /* of `best.found`, once it holds near misses */
 };
-
-static void add_candidate(struct search *search, const struct catalog_entry *entry, size_t distance)
-{
-    for (size_t i = 0; i < search->count; i++)
-        if (is_same_function(&search->found[i], entry))
-            return;
-    if (search->count == CANDIDATES && distance >= search->distances[CANDIDATES - 1])
-        return;
-    size_t at = search->count < CANDIDATES ? search->count++ : CANDIDATES - 1;
-    for (; at && search->distances[at - 1] > distance; at--) {
-        search->found[at] = search->found[at - 1];
-        search->distances[at] = search->distances[at - 1];
-    }
-    search->found[at] = *entry;
-    search->distances[at] = distance;
-}
 
 static void consider_match(const struct catalog_entry *entry, void *context)
 {
     struct search *search = context;
-    if (!matches(search->name, entry))
+    struct named function = lookup_describe(entry);
+    enum name_verdict verdict = name_search_consider(&search->best, &function);
+    if (verdict == NAME_REPLACES) {
+        search->lookup->mark++;
+        search->has_excluded = false;
+    }
+    if (verdict != NAME_MISSES && entry->id < search->lookup->id_limit) {
+        search->lookup->marks[entry->id] = search->lookup->mark;
+        search->has_excluded |= entry->is_excluded;
+    }
+}
+
+static void add_near_miss(struct search *search, struct named function, size_t distance)
+{
+    struct name_search *near = &search->best;
+    for (size_t i = 0; i < near->count; i++)
+        if (name_is_same_function(&near->found[i], &function))
+            return;
+    if (near->count == NAME_CHOICES && distance >= search->distances[NAME_CHOICES - 1])
         return;
-    add_candidate(search, entry, 0);
-    if (search->calls_of)
-        search->calls += search->calls_of(entry->id);
+    size_t at = near->count < NAME_CHOICES ? near->count++ : NAME_CHOICES - 1;
+    for (; at && search->distances[at - 1] > distance; at--) {
+        near->found[at] = near->found[at - 1];
+        search->distances[at] = search->distances[at - 1];
+    }
+    near->found[at] = function;
+    search->distances[at] = distance;
 }
 
-int64_t lookup_calls(const char *name, uint64_t (*calls_of)(uint32_t id))
+static size_t edit_distance(struct span a, struct span b)
 {
-    struct search search = {.name = name, .calls_of = calls_of};
-    catalog_each(consider_match, &search);
-    if (search.count != 1)
-        return search.count ? FTRACE_AMBIGUOUS_NAME : FTRACE_UNKNOWN_NAME;
-    return search.found[0].is_excluded ? FTRACE_NOT_COUNTING : (int64_t)search.calls;
-}
-
-static size_t edit_distance(const char *a, size_t a_length, const char *b)
-{
-    size_t row[COMPARED_LENGTH + 1], b_length = strnlen(b, COMPARED_LENGTH);
+    size_t row[COMPARED_LENGTH + 1];
+    size_t b_length = span_size(b) < COMPARED_LENGTH ? span_size(b) : COMPARED_LENGTH;
     for (size_t j = 0; j <= b_length; j++)
         row[j] = j;
-    for (size_t i = 0; i < a_length && i < COMPARED_LENGTH; i++) {
+    for (size_t i = 0; i < span_size(a) && i < COMPARED_LENGTH; i++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= b_length; j++) {
-            size_t changed = diagonal + (a[i] != b[j - 1]);
+            size_t changed = diagonal + (a.at[i] != b.at[j - 1]);
             size_t skipped = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
             diagonal = row[j];
             row[j] = changed < skipped ? changed : skipped;
@@ -127,25 +75,23 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b)
     return row[b_length];
 }
 
-/* What follows the last colon before `end`: a name without its file or scope. */
-static const char *last_part(const char *name, const char *end)
+/* A name without its scope and types. */
+static struct span own_name(struct span name)
 {
-    while (end > name && end[-1] != ':')
-        end--;
-    return end;
+    struct span key = name_key(name);
+    return span_size(key) ? key : name;
 }
 
 static void consider_near(const struct catalog_entry *entry, void *context)
 {
     struct search *search = context;
-    const char *end = search->name + strcspn(search->name, "(");
-    const char *wanted = last_part(search->name, end);
-    const char *known = last_part(entry->short_name, strchr(entry->short_name, 0));
-    size_t length = (size_t)(end - wanted), distance = edit_distance(wanted, length, known);
+    struct span wanted = own_name(search->query.readings[search->query.count - 1].name);
+    struct span known = own_name(span_of(entry->short_name));
+    size_t length = span_size(wanted), distance = edit_distance(wanted, known);
     if (distance <= length / 4 + 1 + (length > 3))
-        add_candidate(search, entry, distance);
-    else if (length > 3 && strncmp(known, wanted, length) == 0)
-        add_candidate(search, entry, length);
+        add_near_miss(search, lookup_describe(entry), distance);
+    else if (length > 3 && strncmp(known.at, wanted.at, length) == 0)
+        add_near_miss(search, lookup_describe(entry), length);
 }
 
 static const char *base_name(const char *path)
@@ -155,12 +101,12 @@ static const char *base_name(const char *path)
 }
 
 /* The shortest spelling that tells it from the other candidates. */
-static void add_spelling(struct message *message, const struct search *search, size_t index)
+static void add_spelling(struct message *message, const struct name_search *search, size_t index)
 {
-    const struct catalog_entry *entry = &search->found[index];
+    const struct named *entry = &search->found[index];
     bool needs_path = false, needs_line = false;
     for (size_t i = 0; i < search->count; i++) {
-        const struct catalog_entry *other = &search->found[i];
+        const struct named *other = &search->found[i];
         if (i == index || strcmp(other->name, entry->name) != 0)
             continue;
         bool is_same_file = strcmp(other->file, entry->file) == 0;
@@ -173,23 +119,41 @@ static void add_spelling(struct message *message, const struct search *search, s
     message_add(message, "%s", entry->name);
 }
 
-void lookup_explain(const char *name, int64_t value, struct message *message)
+static void explain(struct search *search, struct span name, struct message *message)
 {
-    struct search search = {.name = name};
-    if (value == FTRACE_NOT_COUNTING) {
-        message_add(message, "cannot count the calls of %s: ftrace record left it out.", name);
+    int length = (int)span_size(name);
+    if (!search->best.count) {
+        if (search->query.count)
+            catalog_each(consider_near, search);
+        message_add(message, "no traced function is named %.*s.%s %s", length, name.at,
+                    name_absence(&search->query),
+                    search->best.count
+                        ? "Did you mean:"
+                        : "Check the name, and that its file is compiled with $(ftrace flags).");
+    } else if (search->best.is_ambiguous) {
+        message_add(message, "%.*s names more than one function. ", length, name.at);
+        if (name_could_sum(&search->best))
+            message_add(message, "%.*s(*) is their sum. ", length, name.at);
+        message_add(message, "Say which:");
+    } else {
+        message_add(message, "cannot count the calls of %.*s: ftrace record left it out.", length,
+                    name.at);
         return;
     }
-    catalog_each(value == FTRACE_AMBIGUOUS_NAME ? consider_match : consider_near, &search);
-    if (value == FTRACE_AMBIGUOUS_NAME)
-        message_add(message, "%s names more than one function. Say which:", name);
-    else if (search.count)
-        message_add(message, "no traced function is named %s. Did you mean:", name);
-    else
-        message_add(message,
-                    "no traced function is named %s. Check the name, and that its file is "
-                    "compiled with $(ftrace flags).",
-                    name);
-    for (size_t i = 0; i < search.count; i++)
-        add_spelling(message, &search, i);
+    for (size_t i = 0; i < search->best.count; i++)
+        add_spelling(message, &search->best, i);
+}
+
+int lookup_find(struct lookup *lookup, struct span name, struct message *message)
+{
+    struct search search = {.best.query = &search.query, .lookup = lookup};
+    name_query_read(&search.query, name, false);
+    catalog_each(consider_match, &search);
+    int status = !search.best.count         ? FTRACE_UNKNOWN_NAME
+                 : search.best.is_ambiguous ? FTRACE_AMBIGUOUS_NAME
+                 : search.has_excluded      ? FTRACE_NOT_COUNTING
+                                            : 0;
+    if (status && message)
+        explain(&search, name, message);
+    return status;
 }

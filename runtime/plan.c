@@ -68,7 +68,8 @@ bool plan_is_news(const struct plan *draft)
 {
     const struct plan *old = plan_in_force;
     return draft->recording != old->recording || draft->policy != old->policy ||
-           draft->counts_for_program != old->counts_for_program || draft->toggles != old->toggles ||
+           draft->counts_for_program != old->counts_for_program ||
+           draft->follows_callers != old->follows_callers || draft->toggles != old->toggles ||
            draft->limits != old->limits || draft->in_line != old->in_line ||
            draft->in_line_pages != old->in_line_pages;
 }

@@ -30,6 +30,7 @@ struct plan {
     struct recording *recording; /* or NULL */
     enum policy policy;          /* in the recording, before limits. POLICY_OFF if there is none */
     bool counts_for_program;     /* for ftrace_calls(), all but functions limited to POLICY_OFF */
+    bool follows_callers;        /* with that: every site is on, for callers.h */
     uint32_t toggles; /* the recorder's. While odd, it may stop the recording from outside */
 
     struct limits *limits; /* or NULL */
@@ -65,6 +66,8 @@ static inline enum policy plan_site_policy(const struct plan *plan, uint32_t id)
     enum policy limit = plan_limit(plan, id), most = plan->policy;
     if (most == POLICY_OFF && plan->counts_for_program)
         most = POLICY_COUNT;
+    if (plan->follows_callers)
+        most = POLICY_TIME;
     return most < limit ? most : limit;
 }
 

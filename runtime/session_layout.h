@@ -8,7 +8,6 @@
 #ifndef FTRACE_SESSION_LAYOUT_H
 #define FTRACE_SESSION_LAYOUT_H
 
-#include <fnmatch.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -130,13 +129,5 @@ struct wake_list {
         uint64_t id; /* of the function whose site it is, or 0 */
     } entries[];
 };
-
-/* A name is its own pattern too, so that `operator[]` needs no escapes. */
-static inline bool session_filter_matches(const char *glob, const char *name,
-                                          const char *short_name)
-{
-    return strcmp(glob, name) == 0 || strcmp(glob, short_name) == 0 ||
-           fnmatch(glob, name, 0) == 0 || fnmatch(glob, short_name, 0) == 0;
-}
 
 #endif

@@ -41,7 +41,7 @@ static bool is_wanted(const struct plan *plan, const struct site *site, enum pol
     /* Whatever becomes of a function's calls, these say where the frames above it end. */
     if (site->kind == FTRACE_SITE_ARRIVE || site->kind == FTRACE_SITE_LAND ||
         site->kind == FTRACE_SITE_UNWIND)
-        return plan->policy == POLICY_TIME;
+        return plan->policy == POLICY_TIME || plan->follows_callers;
     return policy == POLICY_TIME;
 }
 

@@ -195,7 +195,9 @@ struct stub_area *stub_area_for(struct module *module, const struct plan *plan)
     struct stub_area wanted = {
         .next = module->areas,
         .size = sizeof wanted + module->site_count * sizeof(struct stub_place),
-        .stub = records ? recording->stub : STUB_COUNT,
+        .stub = plan->follows_callers && plan->policy != POLICY_TIME ? STUB_SLOW
+                : records                                            ? recording->stub
+                                                                     : STUB_COUNT,
         .has_gates = records && recording->budget,
         .exclusions = hash_exclusions(module, plan),
     };

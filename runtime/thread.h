@@ -23,6 +23,7 @@
 struct tally {
     struct tally *next;
     uint64_t *pages[COUNTER_PAGES];
+    struct caller_frame *caller_frames; /* for the thread that has a program's tally, or NULL */
 };
 enum tally_owner { FOR_RECORDING, FOR_PROGRAM, TALLY_OWNERS };
 
@@ -92,6 +93,10 @@ struct thread {
 
     struct stack_range own_stack;
     volatile uintptr_t stack_place; /* as in its last NOTE_STACK */
+
+    /* For callers.h. The depth is of that period, and counts as 0 in any other. */
+    struct caller_frame *caller_frames;
+    volatile uint32_t caller_period, caller_depth;
 
     struct thread *next;
     bool is_stand_in;

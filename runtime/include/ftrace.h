@@ -12,6 +12,9 @@ typedef uint32_t ftrace_function;
 /* A point on the guest stack, from ftrace_save(). */
 typedef uint64_t ftrace_mark;
 
+/* One stretch of counting, from its beginning to the next. 0 stands for none. */
+typedef uint64_t ftrace_period;
+
 /* What ftrace_calls() returns in place of a count. */
 #define FTRACE_UNKNOWN_NAME (-1)
 #define FTRACE_AMBIGUOUS_NAME (-2)
@@ -41,12 +44,25 @@ int ftrace_snapshot(const char *path);
 void ftrace_count_begin(void);
 void ftrace_count_end(void);
 
-/* Calls since ftrace_count_begin(), or one of the negative values above. `name` is "parse",
- * "ns::parse" or "ns::parse(char const*)", with "file.c:" in front where that is needed. */
+/* As ftrace_count_begin(), and also follows who calls whom, which makes each call slower. */
+ftrace_period ftrace_count_begin_with_callers(void);
+/* If that is still the current period, ends it and leaves no counts for a later test to read. */
+void ftrace_count_discard(ftrace_period period);
+ftrace_period ftrace_count_period(void);
+
+/* Calls since counting began, or one of the negative values above, which an upper bound would let
+ * pass: assert with the macros below. `name` is as in the source, such as "parse", "Cache::hit",
+ * "over(const std::string &)" or "twice<*>", with "file.c:" in front where that is needed. With
+ * callers, it may be "CALLER -> CALLEE". */
 int64_t ftrace_calls(const char *name);
 
-/* NULL if `name` was called `expected` times. Otherwise a message with both counts, or with the
- * names that come close, which lasts until this thread calls again. */
+/* Each text from these three lasts until the thread calls one of them again. */
+
+/* As ftrace_calls(). `text` gets the reason for a negative value; else the callers, or "". */
+int64_t ftrace_calls_explained(const char *name, const char **text);
+/* NULL if the count is known and from `least` to `most`. Otherwise a message with the counts and
+ * any known callers, or with the reason and the names that come close. */
+const char *ftrace_calls_outside(const char *name, int64_t least, int64_t most);
 const char *ftrace_calls_mismatch(const char *name, int64_t expected);
 
 /* Prints the message and its place to standard error, and aborts. */
@@ -77,12 +93,12 @@ void ftrace_code_unload(const void *address);
 #define FTRACE_FAIL(message) ftrace_fail(message, __FILE__, __LINE__)
 #endif
 
-#define FTRACE_ASSERT_CALLS(name, n)                                      \
-    do {                                                                  \
-        const char *ftrace_message_ = ftrace_calls_mismatch((name), (n)); \
-        if (ftrace_message_) {                                            \
-            FTRACE_FAIL(ftrace_message_);                                 \
-        }                                                                 \
+#define FTRACE_ASSERT_(failure)                \
+    do {                                       \
+        const char *ftrace_message_ = failure; \
+        if (ftrace_message_) {                 \
+            FTRACE_FAIL(ftrace_message_);      \
+        }                                      \
     } while (0)
 
 FTRACE_INLINE_ void ftrace_leave_region_(const int *unused)
@@ -115,11 +131,17 @@ FTRACE_INLINE_ void ftrace_leave_region_(const int *unused)
 #define ftrace_code_unload(address) ((void)(address))
 #define ftrace_snapshot(path) ((void)(path), ftrace_constant_(-1))
 #define ftrace_calls(name) ((void)(name), (int64_t)ftrace_constant_(FTRACE_NOT_COUNTING))
+#define ftrace_count_begin_with_callers() ftrace_no_period_()
+#define ftrace_count_period() ftrace_no_period_()
+#define ftrace_count_discard(period) ((void)(period))
+#define ftrace_calls_explained(name, text) \
+    (*(text) = "FTRACE_DISABLE is defined.", ftrace_calls(name))
+#define ftrace_calls_outside(name, least, most) ((void)(least), ftrace_calls_mismatch(name, most))
 #define ftrace_calls_mismatch(name, n) ((void)(name), (void)(n), (const char *)NULL)
 #define ftrace_define(name, file, line) \
     ((void)(name), (void)(file), (void)(line), (ftrace_function)ftrace_constant_(0))
 #define ftrace_save() ((ftrace_mark)ftrace_constant_(0))
-#define FTRACE_ASSERT_CALLS(name, n) ((void)(name), (void)(n))
+#define FTRACE_ASSERT_(failure) ((void)(failure))
 #define FTRACE_PROFILE for (int ftrace_region_ = 1; ftrace_region_; ftrace_region_ = 0)
 
 /* A call, so that a discarded result draws no warning. */
@@ -128,5 +150,19 @@ FTRACE_INLINE_ __attribute__((always_inline)) int ftrace_constant_(int value)
     return value;
 }
 
+FTRACE_INLINE_ __attribute__((always_inline)) ftrace_period ftrace_no_period_(void)
+{
+    return 0;
+}
+
 #endif
+
+/* Each also fails if the count is not known. The names of an edge are string literals. */
+#define FTRACE_ASSERT_CALLS(name, n) FTRACE_ASSERT_(ftrace_calls_mismatch((name), (n)))
+#define FTRACE_ASSERT_CALLS_BETWEEN(name, least, most) \
+    FTRACE_ASSERT_(ftrace_calls_outside((name), (least), (most)))
+#define FTRACE_ASSERT_CALLS_AT_MOST(name, n) FTRACE_ASSERT_CALLS_BETWEEN(name, INT64_MIN, n)
+#define FTRACE_ASSERT_CALLS_AT_LEAST(name, n) FTRACE_ASSERT_CALLS_BETWEEN(name, n, INT64_MAX)
+#define FTRACE_ASSERT_CALLS_FROM(caller, callee, n) FTRACE_ASSERT_CALLS(caller " -> " callee, n)
+
 #endif

@@ -25,7 +25,8 @@ ALLOWED = {
     "tools/replay": ["tools/trace/", "tools/base/"],
     # It reads descriptors in ELF files, to know traced code.
     "tools/sample": [*WRITING, "tools/symbol/", "runtime/hook_abi.h"],
-    "tools/record": [*WRITING, "tools/sample/sampler.h", "runtime/session_layout.h",
+    "tools/record": [*WRITING, "naming/rule.h",
+                     "tools/sample/sampler.h", "runtime/session_layout.h",
                      "runtime/arch/x86_64/arch_clock.h", "runtime/arch/aarch64/arch_clock.h"],
     "tools/analysis": BELOW_ANALYSIS,
     "tools/export": ["tools/analysis/", "tools/symbol/", *BELOW_ANALYSIS],

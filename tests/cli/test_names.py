@@ -64,12 +64,24 @@ class Names(Case):
             self.record_names(cxx)
             rows = self.json("check", *(f"{name} >= 0" for name in COUNTS))["expectations"]
             self.assertEqual(dict(zip(COUNTS, (row["actual"] for row in rows))), COUNTS)
+            answers = self.sh(["./prog", *COUNTS, *REFUSED]).stdout.split()
+            self.assertEqual(dict(zip([*COUNTS, *REFUSED], map(int, answers))), COUNTS | REFUSED)
             for name, code in REFUSED.items():
                 refusal = self.sh(["ftrace", "check", f"{name} >= 0"], status=2).stderr
                 self.assertIn("several" if code == AMBIGUOUS else "no function", refusal, name)
         for name, calls in COUNTS.items():
             if calls:
                 self.assertEqual(sum(self.calls("-f", name).values()), calls, name)
+
+    def test_filters_read_the_same_names(self):
+        names = ["over(const std::string&)", "twice<*>", "hidden", "hot", "::shared"]
+        expected = sorted([2, 7, 8, 25, 21, 27])
+        self.record_names()
+        result = self.record("./prog", options=[f"--include={name}" for name in names])
+        self.assertNotIn("matched no function", result.stderr)
+        self.assertEqual(sorted(self.calls().values()), expected)
+        self.record_names("g++", *(f"-fplugin-arg-ftrace-include={name}" for name in names))
+        self.assertEqual(sorted(self.calls().values()), expected)
 
     def test_a_refusal_says_what_to_write_or_why_there_is_no_count(self):
         self.record_names()

@@ -32,7 +32,7 @@ class Counts(Case):
         self.build_counts()
         for name, code, offers in (
                 ("discraded", -1, ["counts.cpp:discarded(int)"]),
-                ("area", -1, ["shapes::area(int)", "shapes::area(double)"]),
+                ("area", -2, ["shapes::area(int)", "shapes::area(double)"]),
                 ("ibrary.c:helper", -1, ["library.c:helper"]),
                 ("zzz", -1, ["$(ftrace flags)"]),
                 ("helper", -2, ["library.c:helper", "counts.cpp:helper(int)"]),
@@ -45,12 +45,13 @@ class Counts(Case):
 
     def check_example(self, source, cc, *libraries):
         self.build("-c", EXAMPLES / "header.c", output="header.o")
-        self.build(EXAMPLES / source, "header.o", *libraries, "-O0", cc=cc, api=True)
+        self.build("-c", EXAMPLES / source, "-O0", *flags("--cflags"), cc=cc, output="test.o")
+        self.build("test.o", "header.o", *libraries, cc=cc, api=True)
         self.sh("./prog")
         twice = (EXAMPLES / "header.c").read_text().replace(
             "long sum = 0;", "long sum = 0 * parse_header(message, &rest);")
         self.build("-c", self.write("header.c", twice), f"-I{EXAMPLES}", output="header.o")
-        self.build(EXAMPLES / source, "header.o", *libraries, "-O0", cc=cc, api=True)
+        self.build("test.o", "header.o", *libraries, cc=cc, api=True)
         result = self.sh("./prog", status=1)
         self.assertIn("parse_header: expected 1 call, counted 2", result.stdout + result.stderr)
 
@@ -59,6 +60,9 @@ class Counts(Case):
 
     def test_the_googletest_example_passes_and_fails_with_both_counts(self):
         self.check_example("with_googletest.cpp", "g++", "-lgtest", "-lgtest_main")
+
+    def test_the_catch2_example_passes_and_fails_with_both_counts(self):
+        self.check_example("with_catch2.cpp", "g++", "-lCatch2WithMain")
 
     def test_a_failed_assertion_names_its_place_and_aborts(self):
         self.write("main.c", """#include <ftrace.h>

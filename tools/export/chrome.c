@@ -58,14 +58,13 @@ static void write_untimed(struct writer *writer, const struct selection *selecti
 {
     struct untimed untimed = marks_untimed(selection);
     for (size_t i = 0; i < untimed.rows.count; i++) {
-        const struct trace_count_span *row = &untimed.rows.items[i];
+        const struct untimed_row *row = &untimed.rows.items[i];
         writer->has_slices[row->thread] = true;
-        begin_event(writer, 'i', row->thread, row->end_ns);
+        begin_event(writer, 'i', row->thread, marks_thread_end(selection, row->thread));
         fputs(",\"s\":\"t\",\"cat\":\"counted\",\"name\":", writer->out);
-        text_write_json(writer->out, writer->trace->functions.items[row->count.function].name);
-        fprintf(writer->out, ",\"args\":{\"calls\":%" PRIu64 "%s}}", row->count.calls,
-                marks_count_is_estimated(&untimed, row->count.function) ? ",\"estimated\":true"
-                                                                        : "");
+        text_write_json(writer->out, writer->trace->functions.items[row->function].name);
+        fprintf(writer->out, ",\"args\":{\"calls\":%" PRIu64 "%s}}", row->calls,
+                marks_count_is_estimated(&untimed, row->function) ? ",\"estimated\":true" : "");
     }
     untimed_free(&untimed);
 }

@@ -20,9 +20,15 @@ static inline bool marks_count_is_estimated(const struct untimed *untimed, uint3
     return untimed->is_unknown && untimed->is_unknown[function];
 }
 
+/* Where a timeline puts a thread's totals. */
+static inline uint64_t marks_thread_end(const struct selection *selection, uint32_t thread)
+{
+    return MIN(MAX(selection->trace->threads.items[thread].end_ns, selection->options.from_ns),
+               selection_end_ns(selection));
+}
+
 /* A timeline has no slices for the calls that were counted and not timed. These are their totals,
- * by thread and then function, each with a time at its thread's end. untimed_free() releases them.
- */
+ * by thread and then function. untimed_free() releases them. */
 struct untimed marks_untimed(const struct selection *selection);
 
 #endif

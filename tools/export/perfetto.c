@@ -161,12 +161,12 @@ static void write_untimed(struct writer *writer, const struct selection *selecti
 {
     struct untimed untimed = marks_untimed(selection);
     for (size_t i = 0; i < untimed.rows.count; i++) {
-        const struct trace_count_span *row = &untimed.rows.items[i];
-        name_event(writer, row->thread, row->count.function, COUNTED);
-        annotate(writer, "calls", ANNOTATION_COUNT, row->count.calls);
-        if (marks_count_is_estimated(&untimed, row->count.function))
+        const struct untimed_row *row = &untimed.rows.items[i];
+        name_event(writer, row->thread, row->function, COUNTED);
+        annotate(writer, "calls", ANNOTATION_COUNT, row->calls);
+        if (marks_count_is_estimated(&untimed, row->function))
             annotate(writer, "estimated", ANNOTATION_BOOL, true);
-        end_event(writer, row->thread, INSTANT, row->end_ns);
+        end_event(writer, row->thread, INSTANT, marks_thread_end(selection, row->thread));
     }
     untimed_free(&untimed);
 }

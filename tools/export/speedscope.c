@@ -71,19 +71,19 @@ static void speedscope_leave(void *context, struct call *call)
 static void write_untimed(struct writer *writer, const struct selection *selection)
 {
     struct untimed untimed = marks_untimed(selection);
-    const struct trace_count_span *rows = untimed.rows.items;
+    const struct untimed_row *rows = untimed.rows.items;
     uint64_t total = 0;
     bool is_estimated = false;
     if (untimed.rows.count) {
         fprintf(writer->out, "%s\n{\"type\":\"sampled\",\"unit\":\"none\",\"samples\":[",
                 writer->profiles ? "," : "");
         for (size_t i = 0; i < untimed.rows.count; i++)
-            fprintf(writer->out, "%s[%u]", i ? "," : "", frame_for(writer, rows[i].count.function));
+            fprintf(writer->out, "%s[%u]", i ? "," : "", frame_for(writer, rows[i].function));
         fputs("],\"weights\":[", writer->out);
         for (size_t i = 0; i < untimed.rows.count; i++) {
-            fprintf(writer->out, "%s%" PRIu64, i ? "," : "", rows[i].count.calls);
-            total += rows[i].count.calls;
-            is_estimated |= marks_count_is_estimated(&untimed, rows[i].count.function);
+            fprintf(writer->out, "%s%" PRIu64, i ? "," : "", rows[i].calls);
+            total += rows[i].calls;
+            is_estimated |= marks_count_is_estimated(&untimed, rows[i].function);
         }
         fprintf(writer->out,
                 "],\"startValue\":0,\"endValue\":%" PRIu64

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "naming/rule.h"
 #include "runtime/session_layout.h"
 
 void advice_say(const struct record_options *options, const char *format, ...)
@@ -21,9 +22,16 @@ static void report_unmatched(const struct record_options *options,
 {
     for (size_t i = 0; i < count; i++) {
         bool is_matched = false;
-        for (size_t f = 0; f < table->functions.count && !is_matched; f++)
-            is_matched = session_filter_matches(globs[i], table->functions.items[f].name,
-                                                table->functions.items[f].short_name);
+        for (size_t f = 0; f < table->functions.count && !is_matched; f++) {
+            const struct trace_function *function = &table->functions.items[f];
+            struct named named = {function->name,
+                                  function->short_name,
+                                  function->file,
+                                  function->line,
+                                  function->kind == FUNCTION_GUEST,
+                                  false};
+            is_matched = name_selects(globs[i], &named);
+        }
         if (!is_matched)
             advice_say(options,
                        "%s '%s' matched no function. Check its spelling, or widen it with *.",

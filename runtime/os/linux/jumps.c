@@ -1,5 +1,6 @@
 #include "jumps.h"
 
+#include "callers.h"
 #include "event.h"
 #include "jump_buffer.h"
 #include "loss.h"
@@ -106,11 +107,24 @@ static void log_call(struct thread *thread, enum interposed_kind kind, void *rea
     }
 }
 
+static void tell_callers(enum interposed_kind kind, void *real, void *const *arguments,
+                         uintptr_t stack)
+{
+    if (kind == KIND_LANDING)
+        stack = real_landing_stack(real, arguments[0]);
+    if (kind == KIND_JUMP || kind == KIND_SET_CONTEXT || kind == KIND_SWAP_CONTEXT)
+        callers_lose(CALLERS_JUMPED);
+    else if ((kind == KIND_CATCH || kind == KIND_LANDING) && !is_on_signal_stack())
+        callers_unwind(os_self(), stack);
+}
+
 void jumps_note(enum interposed_kind kind, void *real, void *const *arguments, uintptr_t stack,
                 const void *caller)
 {
     if (kind == KIND_SET_CONTEXT || kind == KIND_SWAP_CONTEXT)
         stacks_are_announced = true;
+    if (callers.period && caller != linux_stack_saved)
+        tell_callers(kind, real, arguments, stack);
     struct thread *thread = caller == linux_stack_saved ? NULL : event_logger();
     if (!thread)
         return;

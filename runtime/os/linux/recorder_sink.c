@@ -8,6 +8,7 @@
 #include <sys/shm.h>
 #include <sys/stat.h>
 
+#include "lookup.h"
 #include "loss.h"
 #include "os.h"
 #include "pool.h"
@@ -53,13 +54,13 @@ static bool has_filter(const struct recording *recording, char sign,
                        const struct catalog_entry *function)
 {
     const struct session *session = session_of(recording)->session;
+    struct named named = function ? lookup_describe(function) : (struct named){0};
     const char *filter = session->filters, *end = filter + sizeof session->filters;
     for (int list = 0; list < 2; list++, filter++) {
         for (size_t length; filter < end && (length = strnlen(filter, (size_t)(end - filter))) &&
                             filter + length < end;
              filter += length + 1)
-            if (*filter == sign && (!function || session_filter_matches(filter + 1, function->name,
-                                                                        function->short_name)))
+            if (*filter == sign && (!function || name_selects(filter + 1, &named)))
                 return true;
     }
     return false;

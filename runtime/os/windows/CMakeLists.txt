@@ -8,14 +8,15 @@ endif()
 
 set(root ${PROJECT_SOURCE_DIR}/runtime)
 set(arch ${root}/arch/x86_64)
-file(GLOB sources CONFIGURE_DEPENDS ${root}/*.c *.c ${arch}/windows/*.c ${arch}/windows/*.S)
+file(GLOB sources CONFIGURE_DEPENDS ${root}/*.c *.c ${arch}/windows/*.c ${arch}/windows/*.S
+    ${PROJECT_SOURCE_DIR}/naming/*.c)
 list(FILTER sources EXCLUDE REGEX "/runtime/(sites|site_table|stub_area|wake|tape|tape_head)\\.c$")
 list(APPEND sources ${arch}/state.c)
 set(light ${root}/event.c ${arch}/windows/sites.c)
 # Wine cannot unwind from an epilogue that ends in a jump.
 set(options -std=gnu11 -O2 -g -Wall -Wextra -fno-strict-aliasing -fno-optimize-sibling-calls
     -mcmodel=small -D_GNU_SOURCE -DWIN32_LEAN_AND_MEAN
-    -I${root} -I${root}/include -I${CMAKE_CURRENT_SOURCE_DIR} -I${arch})
+    -I${root} -I${PROJECT_SOURCE_DIR} -I${root}/include -I${CMAKE_CURRENT_SOURCE_DIR} -I${arch})
 if(FTRACE_WERROR)
     list(APPEND options -Werror)
 endif()

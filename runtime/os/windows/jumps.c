@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <string.h>
 
+#include "callers.h"
 #include "event.h"
 #include "internal.h"
 
@@ -16,10 +17,12 @@ static void resume_at(uintptr_t stack)
     struct thread *thread = event_logger();
     if (thread)
         event_timed_note(thread, NOTE_CATCH, event_stack_bits(stack));
+    callers_unwind(os_self(), stack);
 }
 
 static void stand_in_longjmp(jmp_buf buffer, int value)
 {
+    callers_lose(CALLERS_JUMPED);
     resume_at(((const _JUMP_BUFFER *)buffer)->Rsp);
     real_longjmp(buffer, value);
 }
@@ -36,6 +39,7 @@ static void WINAPI stand_in_switch(void *fiber)
 {
     uintptr_t mark = (uintptr_t)__builtin_dwarf_cfa();
     struct thread *thread = event_logger();
+    callers_lose(CALLERS_JUMPED);
     bool is_marked = thread != NULL;
     if (thread) {
         event_note(thread, NOTE_MARK, mark);
