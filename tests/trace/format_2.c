@@ -167,9 +167,9 @@ static void an_unknown_block_is_skipped_if_optional_and_else_named(void **unused
 /* Any words in any order, with samples that need not agree with the frames. */
 static char *random_story(uint64_t state)
 {
-    static const char *const words[] = {"+%c",   "+%c",     "+%c", "x%c",  "x%c", "x%c",
-                                        "=%c",   "7",       "z30", "|",    "v%c", "#%c3",
-                                        "@A%ce", "!AB%cfD", "@%c", "!~g%c"};
+    static const char *const words[] = {"+%c",   "+%c",     "+%c",   "x%c",  "x%c", "x%c",
+                                        "=%c",   "7",       "z30",   "|",    "v%c", "#%c3",
+                                        "@A%ce", "!AB%cfD", "@*A%c", "!~g%c"};
     struct bytes story = {0};
     for (int i = 0; i < 3000; i++) {
         const char *word = words[random_below(&state, COUNT_OF(words))];

@@ -34,7 +34,8 @@ static void add_sample(struct teller *teller, const char *word)
     struct sample sample = {teller->encoder.tick - 1, 100 * US, .file = "story.c",
                             .frames = frames};
     sample.is_cut = *word == '~';
-    for (word += sample.is_cut; isalpha(*word); word++)
+    sample.is_in_runtime = *word == '*';
+    for (word += sample.is_cut || sample.is_in_runtime; isalpha(*word); word++)
         frames[sample.depth++] = (struct sample_frame){story_function(*word)};
     if (*word == ':')
         sample.line = (uint32_t)strtoul(word + 1, NULL, 10);

@@ -10,7 +10,8 @@
  *   ^A       A is timed again                  xA        A returns, beneath other frames
  *   #A7      7 calls of A were counted since the last such word
  *   @AbC:9   100 microseconds pass, and a sample for them finds that stack, at line 9
- *   !AbC     the sample alone, with no time; in either, ~ before the stack says that it is cut */
+ *   !AbC     the sample alone, with no time; in either, ~ before the stack says that it is cut,
+ *            and * that it called the runtime, where the sample fell */
 #ifndef STORY_H
 #define STORY_H
 

@@ -47,6 +47,11 @@ class Stacks(Story):
         self.tell("+A vB " + "+C 1 !ACB - " * 300 + "+C 40000 - -")
         self.assertEqual(self.stacks(), {"AC": 10300, "ACB": 30000})
 
+    def test_the_runtimes_work_for_a_demoted_function_is_not_its_timed_callers(self):
+        self.tell("+A vB @AB @*AB @AB @AB @*A +C @*ACB - -")
+        self.assertEqual(self.stacks(), {"AB": 300, "A": 100, "ACB": 100})
+        self.assertEqual(self.stacks("--raw")["AB"], 400)
+
     def test_a_prologue_and_a_fused_leaf_get_their_samples(self):
         self.tell("+A @AB =B @AC +C 50 - -")
         self.assertEqual(self.stacks(), {"AB": 100, "AC": 150})

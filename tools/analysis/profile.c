@@ -165,7 +165,8 @@ static bool add_estimates(struct tally *tally, const struct selection *selection
         row->durations = (struct histogram){0};
         bool has_mean =
             row->calls && !row->has_unknown_calls && !(row->flags_seen & CALL_RECURSIVE);
-        row->durations_sum = has_mean ? times_get(row->inclusive, tally->time) / row->calls : 0;
+        row->durations_sum =
+            has_mean ? (times_get(row->inclusive, tally->time) + row->calls / 2) / row->calls : 0;
     }
     bool has_unknown = false;
     for (size_t i = 0; i < trace->functions.count && untimed.calls; i++)

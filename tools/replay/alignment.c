@@ -62,7 +62,7 @@ static bool is_in_next(const struct alignment *alignment, uint32_t function)
     return alignment->functions[function].sample == alignment->serial;
 }
 
-static bool is_untimed(const struct alignment *alignment, uint32_t function, uint64_t now_ns)
+bool alignment_is_untimed(const struct alignment *alignment, uint32_t function, uint64_t now_ns)
 {
     return alignment->functions[function].untimed_from_ns <= now_ns;
 }
@@ -114,7 +114,8 @@ static size_t place_by_sample(const struct alignment *alignment, const struct pl
 {
     const struct sample *sample = alignment->next;
     size_t first = sample->depth;
-    while (first && is_untimed(alignment, sample->frames[first - 1].function, player->now_ns))
+    while (first &&
+           alignment_is_untimed(alignment, sample->frames[first - 1].function, player->now_ns))
         first--;
     if (!first)
         return first_of_program(alignment);
@@ -144,7 +145,7 @@ size_t alignment_place(const struct alignment *alignment, const struct player *p
             first--;
         /* The compiler has moved code of one inlined call in among that of another. */
         if (tried && first < sample->depth && !player->frames[anchor].is_estimated &&
-            !is_untimed(alignment, sample->frames[first].function, player->now_ns))
+            !alignment_is_untimed(alignment, sample->frames[first].function, player->now_ns))
             *owner = function;
         return first;
     }
@@ -172,7 +173,7 @@ static bool find_bridge(const struct alignment *alignment, const struct player *
         if (function == caller)
             start = at + 1;
         is_open = function == caller || (is_open && function != callee &&
-                                         is_untimed(alignment, function, player->now_ns));
+                                         alignment_is_untimed(alignment, function, player->now_ns));
     }
     return is_found;
 }

@@ -32,6 +32,9 @@ void alignment_init(struct alignment *alignment, const struct trace *trace);
 void alignment_forget(struct alignment *alignment);
 void alignment_free(struct alignment *alignment);
 
+/* Whether the function may be running without events at that time. */
+bool alignment_is_untimed(const struct alignment *alignment, uint32_t function, uint64_t now_ns);
+
 /* The sample must last until the next call. NULL when there are no more. */
 void alignment_expect(struct alignment *alignment, const struct sample *next);
 /* For that sample, as it falls: returns the index of its first frame that lies inside `*owner`, the

@@ -11,11 +11,19 @@
 #include "replay/window.h"
 #include "trace/sample_reader.h"
 
-/* A function's unpaid claims. Each is its frames, outermost first, their number, and the
- * nanoseconds still owed, which are never 0. The newest is last, and is paid first, so that a slow
- * call gets its own samples. */
-typedef ARRAY(uint32_t) claims;
+/* What a timed function owes. */
+typedef struct {
+    /* Each claim is its frames, outermost first, their number, and the nanoseconds still owed,
+     * which are never 0. The newest is last, and is paid first, so that a slow call gets its own
+     * samples. */
+    uint32_t *items;
+    size_t count, capacity;
+    uint64_t called_ns;  /* when its latest call began */
+    uint64_t runtime_ns; /* of that call, which were the runtime's and are still to be taken out */
+} claims;
 enum { CLAIM_WORDS = 2 };
+/* Taking a sample's weight out of a call of fewer weights than this would falsify its length. */
+enum { WEIGHTS_IN_A_LONG_CALL = 4 };
 
 struct sample_player {
     const struct sample_list *list;
@@ -48,7 +56,18 @@ static bool open_block(struct player *player, uint64_t from_ns)
     return false;
 }
 
-/* Finds the first sample from `from_ns` on that has some of the program's time. */
+/* The cost of the hooks is already out of the gaps, so a sample in one has no time to claim. What
+ * the runtime does for a function that is not timed, such as its setjmp, is still in them. */
+static bool is_in_a_hook(const struct sample_player *samples)
+{
+    const struct sample *next = &samples->next;
+    return next->is_in_runtime &&
+           (!next->depth ||
+            !alignment_is_untimed(&samples->alignment, next->frames[next->depth - 1].function,
+                                  samples->next_ns));
+}
+
+/* Finds the first sample from `from_ns` on that has time to claim. */
 static void read_next(struct player *player, uint64_t from_ns)
 {
     struct sample_player *samples = player->samples;
@@ -56,8 +75,7 @@ static void read_next(struct player *player, uint64_t from_ns)
         while (sample_reader_next(&samples->reader, &samples->next)) {
             samples->next_ns =
                 timeline_ns(player->trace, samples->reader.block->body.file, samples->next.tick);
-            if (samples->next_ns >= from_ns && samples->next.weight_ns &&
-                !samples->next.is_in_runtime) {
+            if (samples->next_ns >= from_ns && samples->next.weight_ns && !is_in_a_hook(samples)) {
                 alignment_expect(&samples->alignment, &samples->next);
                 return;
             }
@@ -120,6 +138,8 @@ void samples_free(struct player *player)
 
 void samples_lead_to(struct player *player, uint32_t function)
 {
+    player->samples->claims[function].called_ns = player->now_ns;
+    player->samples->claims[function].runtime_ns = 0;
     const struct bridge *bridge =
         player->options->without_bridges
             ? NULL
@@ -145,10 +165,16 @@ static void take_next(struct player *player, const struct gap *gap)
     struct sample_player *samples = player->samples;
     uint32_t function;
     size_t first = alignment_place(&samples->alignment, player, &function);
-    if (first < samples->next.depth || gap->is_late) {
-        claims *owed = &samples->claims[function];
-        if (!owed->items)
-            *ARRAY_ADD(samples->claimed) = function;
+    claims *owed = &samples->claims[function];
+    if (!owed->items) {
+        *ARRAY_ADD(samples->claimed) = function;
+        ARRAY_RESERVE(*owed, CLAIM_WORDS);
+    }
+    uint64_t weight = samples->next.weight_ns;
+    if (samples->next.is_in_runtime && !player->options->raw &&
+        player->now_ns + gap->ns >= owed->called_ns + WEIGHTS_IN_A_LONG_CALL * weight) {
+        owed->runtime_ns += weight;
+    } else if (first < samples->next.depth || gap->is_late) {
         ARRAY_RESERVE(*owed, owed->count + samples->next.depth - first + CLAIM_WORDS);
         for (size_t at = first; at < samples->next.depth; at++)
             owed->items[owed->count++] = samples->next.frames[at].function;
@@ -192,26 +218,45 @@ static void pay(struct player *player, struct gap *gap, claims *owed, uint64_t m
         owed->count -= depth + CLAIM_WORDS;
 }
 
+static void remove_runtime(struct player *player, struct gap *gap, claims *owed)
+{
+    uint64_t ns = MIN(MIN(owed->runtime_ns, gap->charged.cpu), gap->ns);
+    pass_part(player, gap, ns, (struct times){0});
+    gap->charged.wall -= ns;
+    gap->charged.cpu -= ns;
+    owed->runtime_ns -= ns;
+}
+
+/* Plays the next sample, which fell in the gap, as far as the gap has time for it. */
+static void play_next(struct player *player, struct gap *gap, claims *owed)
+{
+    uint64_t weight = player->samples->next.weight_ns;
+    size_t before = owed->count;
+    take_next(player, gap);
+    if (gap->is_open_ended && gap->charged.cpu < weight)
+        *gap = (struct gap){weight, {weight, weight}, true, true};
+    if (owed->count > before && gap->charged.cpu && gap->ns)
+        pay(player, gap, owed, gap->ns);
+}
+
 static void pass_gap(struct player *player, struct gap gap, claims *owed)
 {
     struct sample_player *samples = player->samples;
     const uint64_t end_ns = player->now_ns + gap.ns;
     while (gap.ns || samples->next_ns < end_ns) {
+        if (owed->runtime_ns && gap.charged.cpu && gap.ns) {
+            remove_runtime(player, &gap, owed);
+            continue;
+        }
         /* A sample stands for the time before it. One that is a little late follows on at once,
          * which keeps the frames whole that it shares with the last. */
         uint64_t weight = samples->next.weight_ns, free_ns = gap.ns;
-        if (samples->next_ns < end_ns) {
-            if (samples->next_ns <= player->now_ns + 2 * weight) {
-                size_t before = owed->count;
-                take_next(player, &gap);
-                if (gap.is_open_ended && gap.charged.cpu < weight)
-                    gap = (struct gap){weight, {weight, weight}, true, true};
-                if (owed->count > before && gap.charged.cpu && gap.ns)
-                    pay(player, &gap, owed, gap.ns);
-                continue;
-            }
-            free_ns = MIN(gap.ns, samples->next_ns - weight - player->now_ns);
+        if (samples->next_ns < end_ns && samples->next_ns <= player->now_ns + 2 * weight) {
+            play_next(player, &gap, owed);
+            continue;
         }
+        if (samples->next_ns < end_ns)
+            free_ns = MIN(gap.ns, samples->next_ns - weight - player->now_ns);
         assert(free_ns);
         if (owed->count && gap.charged.cpu)
             pay(player, &gap, owed, free_ns);
@@ -231,7 +276,7 @@ static claims *claims_on_top(const struct player *player)
 void samples_pass(struct player *player, uint64_t ns, struct times charged)
 {
     claims *owed = claims_on_top(player);
-    if (player->samples->next_ns < player->now_ns + ns || owed->count) {
+    if (player->samples->next_ns < player->now_ns + ns || owed->count || owed->runtime_ns) {
         pass_gap(player, (struct gap){ns, charged, false, false}, owed);
         return;
     }
