@@ -119,6 +119,13 @@ class Stacks(Story):
                          {(name, None, "estimated") for name in "BDe"})
         self.assertIn("extra time is in D", self.sh([FTRACE, "slowest", "C"]).stdout)
 
+    def test_slowest_of_a_demoted_function_is_of_its_timed_calls_and_says_so(self):
+        self.tell("+A +B 10 - +B 10 - +B 50 - vB @AB @AB #B9 -")
+        result = self.json("slowest", "B")
+        self.assertEqual((result["total_calls"], result["timing"]), (3, "estimated"))
+        self.assertEqual(result["calls"][0]["callees"][0]["typical_exclusive_ns"], 10000)
+        self.assertIsNone(result["calls"][0]["ordinal"])
+
 
 class Counts(Story):
     def test_every_view_adds_up_to_the_exact_counts(self):
@@ -193,6 +200,6 @@ class Lines(Story):
                           ("D", 8, 100), ("e", None, 100)])
 
     def test_no_samples_and_no_lines_each_name_their_fix(self):
-        for story, fix in (("+A 100 -", "--sample"), ("+A @A -", "with -g")):
+        for story, fix in (("+A 100 -", "--sample"), ("+A @A @Ae:5 -", "with -g")):
             self.tell(story)
             self.assertIn(fix, self.sh([FTRACE, "report", "--by", "line"], status=2).stderr)

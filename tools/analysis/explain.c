@@ -54,12 +54,18 @@ static bool is_typical(const struct slowest *slowest, size_t listed, enum time_k
     return times_get(slowest->calls.items[listed].duration, time) <= slowest->median_ns;
 }
 
+/* An estimated frame of the function is none of its timed calls. */
+static bool is_candidate(const struct inspection *inspection, const struct call *call)
+{
+    return call->function == inspection->function && call->id;
+}
+
 static void inspect_enter(void *context, struct call *call)
 {
     struct inspection *inspection = context;
     if (inspection->open_typical || inspection->open_listed.count)
         inspection->open[call->function]++;
-    if (call->function != inspection->function)
+    if (!is_candidate(inspection, call))
         return;
     call->user = map_get(inspection->listed, call->id);
     if (call->user)
@@ -82,7 +88,7 @@ static void inspect_leave(void *context, struct call *call)
     struct inspection *inspection = context;
     struct contents *typical = &inspection->contents[inspection->slowest->calls.count];
     double own = (double)times_get(call->exclusive, inspection->time);
-    if (call->function == inspection->function) {
+    if (is_candidate(inspection, call)) {
         struct callee_share share = {0, own, own, 0};
         if (call->user) {
             inspection->open_listed.count--;

@@ -106,17 +106,22 @@ bool lines_build(struct lines *lines, const struct selection *selection,
     free(gatherer.weights);
 
     *lines = gatherer.lines;
-    bool has_sample = false;
-    for (size_t i = 0; i < lines->count; i++) {
-        has_sample |= lines->items[i].samples != 0;
-        if (lines->items[i].line) {
-            qsort(lines->items, lines->count, sizeof *lines->items, compare_rows);
-            return true;
-        }
+    /* The C library's lines are no answer if the traced code has none. */
+    bool has_samples[FUNCTION_KINDS] = {0}, has_lines[FUNCTION_KINDS] = {0};
+    for (const struct line_row *row = lines->items; row < lines->items + lines->count; row++) {
+        enum function_kind kind = selection->trace->functions.items[row->function].kind;
+        has_samples[kind] |= row->samples != 0;
+        has_lines[kind] |= row->line != 0;
+    }
+    enum function_kind kind = has_samples[FUNCTION_NATIVE] ? FUNCTION_NATIVE : FUNCTION_SAMPLED;
+    if (has_lines[kind]) {
+        qsort(lines->items, lines->count, sizeof *lines->items, compare_rows);
+        return true;
     }
     free(lines->items);
-    return fail(error, has_sample ? "no sample has a source line: the program had no debug "
-                                    "information. Build it with -g, and record it again."
-                                  : "no sample fell in the selected code, so it has no lines. "
-                                    "Record a longer run, or widen the selectors.");
+    return fail(error, has_samples[kind]
+                           ? "the samples have no source lines: the program had no debug "
+                             "information. Build it with -g, and record it again."
+                           : "no sample fell in the selected code, so it has no lines. "
+                             "Record a longer run, or widen the selectors.");
 }

@@ -18,7 +18,7 @@ struct lines {
     size_t count, capacity;
 };
 
-/* `profile` is the selection's, and is not grouped. Fails if no row would have a line. */
+/* `profile` is the selection's, and is not grouped. Fails if the program has no lines. */
 bool lines_build(struct lines *lines, const struct selection *selection,
                  const struct profile *profile, struct error *error);
 
