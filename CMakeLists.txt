@@ -28,6 +28,9 @@ set(FTRACE_LIB_DIR ${FTRACE_TREE}/${FTRACE_LIB_SUBDIR})
 set(FTRACE_INCLUDE_DIR ${FTRACE_TREE}/include)
 
 set(parts naming runtime plugin-common plugin-gcc plugin-clang tools examples packaging)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+    list(APPEND parts adapters)
+endif()
 if(WIN32) # ftrace.exe alone: the rest comes from the build for Linux
     set(parts naming tools)
     set(FTRACE_TESTS OFF)

@@ -89,7 +89,7 @@ static uint64_t join(struct recording *recording)
         return 0;
     bool has_forgotten = false;
     this_process->serial = recording->sink->join(recording, &has_forgotten);
-    this_process->revision = 0;
+    this_process->revision = this_process->guest_cost = 0;
     this_process->joined = recording;
     if (has_forgotten)
         recording_forget_names(recording);
@@ -127,7 +127,8 @@ bool announce(struct thread *thread, const struct plan *plan)
         has_stubs |= needs_stubs_named(module, recording);
     }
     bool has_demoted = this_process->revision != plan->revision;
-    if (!ancestor && !has_names && !has_stubs && !has_demoted)
+    bool has_cost = this_process->guest_cost != guest_cost;
+    if (!ancestor && !has_names && !has_stubs && !has_demoted && !has_cost)
         return true;
 
     log_pause(thread);
@@ -142,6 +143,9 @@ bool announce(struct thread *thread, const struct plan *plan)
             log_stubs(thread, module->linked);
     if (has_demoted)
         log_demoted(thread, plan);
+    if (has_cost)
+        log_blob(thread, BLOB_GUEST_COST, &(struct blob_part){&guest_cost, sizeof guest_cost}, 1);
+    this_process->guest_cost = guest_cost;
     log_resume(thread);
     return !thread->stream.has_failed;
 }

@@ -72,8 +72,10 @@ static bool open_ledger(const struct recording *recording)
 /* NULL unless the word is a call event of a function that may be demoted. */
 static struct history *candidate(uint64_t word, uint32_t *id)
 {
-    *id = (uint32_t)low_bits(word >> EVENT_FUNCTION_SHIFT, EVENT_FUNCTION_BITS);
-    if (!(word & 3) || *id >= ledger->id_limit || plan_limit(plan_in_force, *id) != POLICY_TIME)
+    bool is_yield = low_bits(word, 8) == note_word(NOTE_GUEST_YIELD, 0);
+    *id = (uint32_t)low_bits(word >> (is_yield ? 9 : EVENT_FUNCTION_SHIFT), EVENT_FUNCTION_BITS);
+    if (!(word & 3 || is_yield) || *id >= ledger->id_limit ||
+        plan_limit(plan_in_force, *id) != POLICY_TIME)
         return NULL;
     struct history *history = &ledger->by_id[*id];
     if (!history->was_looked_up) {

@@ -144,6 +144,8 @@ static const char *reason_for_no_counts(void)
                "instruction";
     if (loss_all() & (LOSS_MEMORY | LOSS_FUNCTIONS | LOSS_NEWER_ABI))
         return "ftrace ran out of memory or ids, or met code built by a newer ftrace";
+    if (loss_all() & LOSS_GUEST_HOOK)
+        return "the VM's adapter has missed calls, as when the program sets a hook of its own";
     return period        ? NULL
            : last_period ? "the ftrace::Counter that counted them is gone"
                          : "ftrace_count_begin() has not been called";
@@ -217,6 +219,31 @@ static struct request ask(const char *name, int64_t least, int64_t most, int wan
 OS_EXPORT int64_t ftrace_calls(const char *name)
 {
     return ask(name, 0, 0, NO_MESSAGE).answer;
+}
+
+struct count_of {
+    ftrace_function function;
+    int64_t answer;
+};
+
+static void answer_by_id(struct thread *thread, void *argument)
+{
+    (void)thread;
+    struct count_of *count = argument;
+    process_lock();
+    if (wishes.counts_for_program)
+        take_sums(&latest);
+    if (!reason_for_no_counts())
+        count->answer = count->function ? (int64_t)calls_of(count->function) : FTRACE_UNKNOWN_NAME;
+    process_unlock();
+}
+
+OS_EXPORT int64_t ftrace_function_calls(ftrace_function function)
+{
+    struct count_of count = {function, FTRACE_NOT_COUNTING};
+    runtime_init();
+    thread_run(answer_by_id, &count);
+    return count.answer;
 }
 
 OS_EXPORT int64_t ftrace_calls_explained(const char *name, const char **text)

@@ -74,6 +74,8 @@ enum note {
     NOTE_STACK = 29,
     NOTE_SITE =
         30, /* enum ftrace_site_kind << 32 | the `stack` bits of an UNWIND, or a TAIL's function */
+    /* function << 1 | whether it resumes; arguments: the call, and a sequence number */
+    NOTE_GUEST_YIELD,
 };
 /* A fiber may resume on another thread, so fiber switches carry a sequence number that counts from
  * 1 through the process, modulo 2^38. It is 0 in a process that has never switched stacks. */
@@ -121,6 +123,8 @@ enum blob {
     BLOB_REGION,   /* a byte, for the sampler: whether the process now has a region open */
     BLOB_ANCESTOR, /* struct blob_ancestor */
     BLOB_DEMOTED,  /* struct blob_demoted, and then a 32-bit entry for each function */
+    /* 32 bits: what the VM's adapter adds to a guest event, in 1/256 ns */
+    BLOB_GUEST_COST,
     BLOB_SNAPSHOT_PIECE = 12, /* struct blob_snapshot, path */
 };
 #define BLOB_MORE 0x80
@@ -188,6 +192,7 @@ enum loss {
     LOSS_OUTPUT = 32,
     LOSS_BREAKPOINT = 64,
     LOSS_FOREIGN_CLOCK = 128,
+    LOSS_GUEST_HOOK = 256,
     LOSS_UNSEEN_PROGRAM = 1 << 12,
     /* These qualify a trace, and leave it complete. */
     DOUBT_UNSEEN_PROGRAM = 1 << 13, /* it has no sites of its own */

@@ -7,6 +7,7 @@
 #include "follow.h"
 #include "guests.h"
 #include "log.h"
+#include "loss.h"
 #include "runtime.h"
 
 /* One that the recording leaves out has no id for the program, and so is left out for good. */
@@ -66,6 +67,72 @@ OS_EXPORT void ftrace_switch(const void *fiber)
     guest_fiber = fiber;
     if (thread)
         event_fiber_switch(thread, NOTE_GUEST_SWITCH, (uintptr_t)fiber, true);
+}
+
+/* A call may resume on another thread, so these are put in order with the switches of fibers. */
+static void log_yield(ftrace_function function, const void *call, bool resumes)
+{
+    bool is_timed = guest_is_on && function && function < EVENT_FUNCTION_LIMIT &&
+                    event_policy(function) == POLICY_TIME;
+    struct thread *thread = is_timed ? event_logger() : NULL;
+    if (!thread)
+        return;
+    event_note(thread, NOTE_ARGUMENT, (uintptr_t)call);
+    event_note(thread, NOTE_ARGUMENT, ++this_process->fiber_switches);
+    event_timed_note(thread, NOTE_GUEST_YIELD, (uint64_t)function << 1 | resumes);
+}
+
+OS_EXPORT void ftrace_suspend(ftrace_function function)
+{
+    log_yield(function, NULL, false);
+}
+
+OS_EXPORT void ftrace_resume(ftrace_function function)
+{
+    log_yield(function, NULL, true);
+}
+
+OS_EXPORT void ftrace_suspend_call(ftrace_function function, const void *call)
+{
+    log_yield(function, call, false);
+}
+
+OS_EXPORT void ftrace_resume_call(ftrace_function function, const void *call)
+{
+    log_yield(function, call, true);
+}
+
+static void set_cost(struct thread *thread, void *cost)
+{
+    process_lock();
+    guest_cost = *(const uint32_t *)cost;
+    control_apply(thread);
+    process_unlock();
+}
+
+OS_EXPORT void ftrace_guest_cost(double nanoseconds)
+{
+    enum { MOST_NS = 4096 };
+    double within = nanoseconds > MOST_NS ? MOST_NS : nanoseconds > 0 ? nanoseconds : 0;
+    runtime_init();
+    thread_run(set_cost, &(uint32_t){(uint32_t)(within * 256)});
+}
+
+static void note_missed(struct thread *thread, void *unused)
+{
+    (void)unused;
+    process_lock();
+    control_seek(thread);
+    loss_add(LOSS_GUEST_HOOK);
+    control_apply(thread);
+    process_unlock();
+}
+
+OS_EXPORT void ftrace_missed(void)
+{
+    runtime_init();
+    if (!(loss_all() & LOSS_GUEST_HOOK))
+        thread_run(note_missed, NULL);
 }
 
 struct code {

@@ -26,6 +26,7 @@ struct arena {
 };
 
 volatile uint8_t guest_is_on;
+uint32_t guest_cost;
 static struct table *table;
 static struct arena *arena;
 

@@ -7,6 +7,7 @@
 
 /* Tested by ftrace_enter() and ftrace_exit(), as a module's flag is by its branch sites. */
 extern volatile uint8_t guest_is_on;
+extern uint32_t guest_cost; /* as in BLOB_GUEST_COST */
 
 /* The one with the name, file and line of `wanted`, which is copied if it is new. NULL if it cannot
  * be. */

@@ -131,6 +131,7 @@ struct process {
     const struct recording *joined; /* the last recording in which it opened a stream, */
     uint32_t serial;                /* its number there, */
     uint32_t revision;              /* and the last list of demoted functions that it logged */
+    uint32_t guest_cost;            /* as it last logged it there */
     _Atomic bool is_calibrating;
     _Atomic uint32_t forks;
     _Atomic uint64_t fiber_switches;

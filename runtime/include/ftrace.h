@@ -55,6 +55,8 @@ ftrace_period ftrace_count_period(void);
  * "over(const std::string &)" or "twice<*>", with "file.c:" in front where that is needed. With
  * callers, it may be "CALLER -> CALLEE". */
 int64_t ftrace_calls(const char *name);
+/* The same for a guest function, which needs no unique name. */
+int64_t ftrace_function_calls(ftrace_function function);
 
 /* Each text from these three lasts until the thread calls one of them again. */
 
@@ -73,12 +75,24 @@ ftrace_function ftrace_define(const char *name, const char *file, int line);
 void ftrace_enter(ftrace_function function);
 /* Closes the newest open frame of `function`, and any guest frames opened since. */
 void ftrace_exit(ftrace_function function);
+/* For generators. Suspending sets aside what ftrace_exit() would close, and resuming puts it back
+ * on top and adds no call. It takes the call of `function` that this fiber suspended last or, given
+ * `call`, the one that any thread suspended with that address. If there is none, it opens a frame.
+ */
+void ftrace_suspend(ftrace_function function);
+void ftrace_resume(ftrace_function function);
+void ftrace_suspend_call(ftrace_function function, const void *call);
+void ftrace_resume_call(ftrace_function function, const void *call);
 /* ftrace_restore() closes the guest frames opened since the ftrace_save() that gave `mark`. */
 ftrace_mark ftrace_save(void);
 void ftrace_restore(ftrace_mark mark);
 /* Sets this thread's guest frames aside and takes up those of `fiber`: any pointer that is unique
  * to a coroutine, or NULL for the thread's own. */
 void ftrace_switch(const void *fiber);
+/* What the VM's hooks add to each guest event of this process, besides the calls above. */
+void ftrace_guest_cost(double nanoseconds);
+/* Guest calls may have gone unreported: marks the trace incomplete, and the counts unknown. */
+void ftrace_missed(void);
 
 /* Generated code: names an address range for `ftrace record --sample`. */
 void ftrace_code_load(const char *name, const void *address, size_t size);
@@ -125,6 +139,14 @@ FTRACE_INLINE_ void ftrace_leave_region_(const int *unused)
 #define ftrace_count_end() ((void)0)
 #define ftrace_enter(function) ((void)(function))
 #define ftrace_exit(function) ((void)(function))
+#define ftrace_suspend(function) ((void)(function))
+#define ftrace_resume(function) ((void)(function))
+#define ftrace_suspend_call(function, call) ((void)(function), (void)(call))
+#define ftrace_resume_call(function, call) ((void)(function), (void)(call))
+#define ftrace_guest_cost(nanoseconds) ((void)(nanoseconds))
+#define ftrace_missed() ((void)0)
+#define ftrace_function_calls(function) \
+    ((void)(function), (int64_t)ftrace_constant_(FTRACE_NOT_COUNTING))
 #define ftrace_restore(mark) ((void)(mark))
 #define ftrace_switch(fiber) ((void)(fiber))
 #define ftrace_code_load(name, address, size) ((void)(name), (void)(address), (void)(size))

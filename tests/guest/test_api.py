@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from support import FTRACE, PLUGIN, ROOT, flags, run
+from support import FTRACE, PLUGIN, RECORDINGS, ROOT, flags, run
 
 from .common import PROGRAMS, GuestCase
 
@@ -97,6 +97,31 @@ class GuestApi(GuestCase):
         self.play("+k @1 +f a( +g r0 b( ) ) @0 +h -h -k")
         self.assertEqual(self.edges(), {"f>a": 1, "a>g": 1, "a>b": 1, "k>h": 1})
 
+    def test_a_suspended_frame_resumes_under_another_caller_as_the_same_call(self):
+        for options in RECORDINGS:
+            self.play("+f +g +k <g -f +h >g -k +k -k <g >g -g -h", *options)
+            self.assertEqual(self.calls(), {"f": 1, "g": 1, "h": 1, "k": 2})
+        self.play("+f +g +k <g -f +h >g -k +k -k <g >g -g -h")
+        self.assertEqual(self.edges(), {"f>g": 1, "g>k": 2})
+        self.assertEqual(self.marks("g"), ["suspended", "suspended", "returned"])
+        self.assertEqual(len(self.stacks("g")), 1)
+
+    def test_an_address_tells_suspended_calls_apart_on_any_thread(self):
+        self.play("+g <g:1 +g <g:2 t( >g:1 -g ) +k -k >g:2 -g")
+        first, second = sorted((call["start_ns"], call["end_ns"])
+                               for call in self.json("slowest", "g")["calls"])
+        self.assertLess(first[1], second[1])
+        self.assertLess(second[0], first[1])
+
+    def test_a_resume_of_a_call_that_was_not_seen_adds_no_call(self):
+        self.play("+g <g [ +f >g +k -k <g >g -g <h -f ]", "--paused")
+        self.assertEqual(self.calls(), {"f": 1, "k": 1})
+        self.assertEqual(self.callers("k"), {"g": 1})
+
+    def test_a_call_stays_whole_over_many_blocks(self):
+        self.play("+f +g " + "<g >g " * 150000 + "-g -f")
+        self.assertEqual(self.stacks("g"), [["f", "g"]])
+
     def test_longjmp_leaves_guest_frames_open(self):
         self.play("+f j( +g a( +h ! +k -k -h -g -f")
         self.assertEqual(self.callers("k"), {"h": 1})
@@ -144,15 +169,18 @@ class GuestApi(GuestCase):
             struct function { const char *name, *file; int line; ftrace_function traced; };
             struct handler { ftrace_mark mark; };
             struct coroutine { int is_main; };
+            struct generator { struct function *function; };
             """ + adapter + """
             int main(void) {
                 struct function f = {"f"}, g = {"g"}, h = {"h"};
                 struct coroutine own = {1}, other = {0};
                 struct handler handler;
+                struct generator lazy = {&h};
                 on_load(&f), on_load(&g), on_load(&h);
                 on_call(&f), on_try(&handler), on_call(&g), on_tail_call(&g, &h);
-                on_resume(&other), on_call(&g), on_coroutine_end(), on_resume(&own);
-                on_catch(&handler), on_call(&h), on_return(&h), on_return(&f);
+                on_switch(&other), on_call(&g), on_coroutine_end(), on_switch(&own);
+                on_catch(&handler), on_call(&h), on_yield(&lazy), on_next(&lazy), on_return(&h);
+                on_return(&f);
             }"""), api=True))
         self.assertEqual(self.guest_calls(), {"f": 1, "g": 2, "h": 2})
         self.assertEqual(self.guest_edges(), {"f>g": 1, "f>h": 2})

@@ -1,11 +1,11 @@
-"""OCaml bytecode, in the ocamlrun that examples/ocaml/build.sh makes."""
+"""OCaml bytecode, in the ocamlrun that ftrace-build-ocamlrun makes."""
 
 import re
 import shutil
 
 from support import BUILD, FTRACE, PLUGIN, run
 
-from .common import EXAMPLES, PROGRAMS, GuestCase
+from .common import PROGRAMS, GuestCase
 
 OCAMLRUN = BUILD / "vms" / "ocaml" / "ocamlrun"
 
@@ -13,10 +13,10 @@ OCAMLRUN = BUILD / "vms" / "ocaml" / "ocamlrun"
 class Ocaml(GuestCase):
     @classmethod
     def setUpClass(cls):
-        inputs = [*EXAMPLES.glob("ocaml/*"), *PLUGIN.parent.glob("ftrace-gcc*.so")]
+        inputs = [*PLUGIN.parent.glob("adapters/ocaml/*"), *PLUGIN.parent.glob("ftrace-gcc*.so")]
         built = OCAMLRUN.stat().st_mtime if OCAMLRUN.exists() else 0
         if any(path.stat().st_mtime > built for path in inputs):
-            run([EXAMPLES / "ocaml" / "build.sh", OCAMLRUN.parent], timeout=850)
+            run(["ftrace-build-ocamlrun", OCAMLRUN.parent], timeout=850)
 
     def trace(self, text=None, libraries=("unix.cma",), debug=("-g",), **options):
         self.write("calls.ml", text or (PROGRAMS / "calls.ml").read_text())

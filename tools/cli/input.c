@@ -89,6 +89,10 @@ void input_close(struct selection *selection)
     }
     if (!explained)
         say("the trace is incomplete: part of it is damaged.");
+    if (!trace->functions.count)
+        say("the trace is empty: nothing that ran was built with the plugin, sampled or hooked by "
+            "an adapter.\nRebuild with $(ftrace flags), record a script with --guest auto, or use "
+            "`ftrace profile`.");
     selection_free(selection);
     trace_close(trace);
 }

@@ -25,10 +25,13 @@ static int run(text_list operands)
 {
     if (recording.budget_percent == RECORDING_NO_BUDGET)
         recording.budget_percent = DEFAULT_BUDGET;
+    if (recording.guest == RECORDING_GUEST_NOT_GIVEN)
+        recording.guest = RECORDING_GUEST_AUTO;
     const char *path = recording.settings.output;
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        options_reject("the profile is read back from the trace, so %s must be a regular file.", path);
+        options_reject("the profile is read back from the trace, so %s must be a regular file.",
+                       path);
     struct record_result result = {0};
     if (recording_run("profile", operands, &result))
         report_print(path, limit);
@@ -39,10 +42,11 @@ const struct command profile_command = {
     .name = "profile",
     .operands = "[--] PROGRAM [ARGUMENT...]",
     .summary = "Run a program and print where its time went",
-    .description = "Records PROGRAM within a budget, keeps the trace, and prints the profile. Every\n"
-                   "call is counted. Hot, tiny functions and code that was not built with the plugin\n"
-                   "get their time from samples, and the rest is timed call by call. Exits as\n"
-                   "`ftrace record` does.\n",
+    .description =
+        "Records PROGRAM within a budget, keeps the trace, and prints the profile. Every\n"
+        "call is counted. Hot, tiny functions and code that was not built with the plugin\n"
+        "get their time from samples, and the rest is timed call by call. Exits as\n"
+        "`ftrace record` does.\n",
     .options = options,
     .runs_a_program = true,
     .run = run,

@@ -9,6 +9,7 @@ struct recording_choices recording = {
     .settings = {.output = DEFAULT_TRACE},
     .ring_bytes = RECORDING_NO_RING,
     .budget_percent = RECORDING_NO_BUDGET,
+    .guest = RECORDING_GUEST_NOT_GIVEN,
 };
 
 static void notify(const char *message)
@@ -59,6 +60,8 @@ bool recording_run(const char *command, text_list operands, struct record_result
         options_reject("--mode count keeps no events or times, so it cannot go "
                        "with --ring, --sample or --clock sampled.");
     take_budget(settings);
+    static const char *const guests[] = {"auto", "python", "ruby", "lua", NULL};
+    settings->guest = recording.guest == RECORDING_GUEST_NOT_GIVEN ? NULL : guests[recording.guest];
     char *runtime = layout_find(FTRACE_LIB_SUBDIR, "libftrace.so");
     settings->runtime = runtime;
     settings->command = (char *const *)operands.items;

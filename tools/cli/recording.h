@@ -7,12 +7,15 @@
 
 #define RECORDING_NO_RING UINT64_MAX
 #define RECORDING_NO_BUDGET (-1.0)
+#define RECORDING_GUESTS "auto|python|ruby|lua|none"
+enum { RECORDING_GUEST_NOT_GIVEN = -1, RECORDING_GUEST_AUTO };
 
 /* Where the options are stored. */
 struct recording_choices {
     struct record_options settings;
     uint64_t ring_bytes;
     double budget_percent;
+    int guest; /* an index into RECORDING_GUESTS */
     text_list include, exclude, keep;
 };
 extern struct recording_choices recording;
@@ -28,6 +31,9 @@ extern struct recording_choices recording;
      "Record only these functions; may be repeated"},                                              \
     {"exclude", 0, OPTION_LIST, &recording.exclude, "GLOB",                                        \
      "Do not record these functions; may be repeated"},                                            \
+    {"guest", 0, OPTION_CHOICE, &recording.guest, RECORDING_GUESTS,                                \
+     "Trace the functions of scripts too, in stock interpreters of any kind or of this one "       \
+     "(default: auto for `profile`, none for `record`)"},                                          \
     {"paused", 0, OPTION_FLAG, &recording.settings.paused, NULL,                                   \
      "Record only the regions that the program marks. SIGUSR2, sent to ftrace, turns recording on "\
      "and off"},                                                                                   \

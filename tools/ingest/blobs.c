@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ingest/guests.h"
 #include "ingest/plans.h"
 #include "ingest/problems.h"
 
@@ -29,6 +30,7 @@ static bool take_thread(struct stream *stream, struct scanner *scanner)
         return false;
     if (!stream->process)
         stream->process = ingest_join_process(stream->ingest, thread.process);
+    stream->encoder.guest_cost = stream->process->guest_cost;
     struct thread_identity *identity = &stream->encoder.identity;
     identity->process = thread.process;
     identity->pid = thread.pid;
@@ -70,6 +72,14 @@ static bool take_ancestor(struct stream *stream, struct scanner *scanner)
     return ids_inherit(&stream->ingest->ids, stream->process->serial, &ancestor);
 }
 
+static bool take_guest_cost(struct stream *stream, struct scanner *scanner)
+{
+    uint32_t cost = 0;
+    scan_struct(scanner, &cost, sizeof cost);
+    guests_set_cost(stream, cost);
+    return !scanner->failed;
+}
+
 bool blobs_take(struct stream *stream, enum blob type)
 {
     struct scanner scanner = {stream->blob.items, stream->blob.items + stream->blob.count, false};
@@ -81,6 +91,8 @@ bool blobs_take(struct stream *stream, enum blob type)
         return take_function(stream, &scanner);
     if (type == BLOB_ANCESTOR)
         return take_ancestor(stream, &scanner);
+    if (type == BLOB_GUEST_COST)
+        return take_guest_cost(stream, &scanner);
     if (type == BLOB_DEMOTED)
         return plans_take_list(stream, &scanner);
     if (type != BLOB_SNAPSHOT && type != BLOB_SNAPSHOT_PIECE && type != BLOB_POKES &&

@@ -1,5 +1,6 @@
 #include "ingest/fibers.h"
 
+#include "ingest/guests.h"
 #include "ingest/problems.h"
 #include "ingest/unwind.h"
 
@@ -279,6 +280,7 @@ void fibers_forget(struct ingest_process *process)
     for (size_t i = 0; i < process->guest_fibers.capacity; i++)
         free_guest_fiber((void *)(uintptr_t)process->guest_fibers.entries[i].value);
     map_free(&process->guest_fibers);
+    guests_forget(process);
 }
 
 static void free_fork(struct fork_stack *fork)

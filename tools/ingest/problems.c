@@ -47,6 +47,8 @@ void ingest_losses(struct ingest *ingest, uint32_t losses)
                           "Set breakpoints past a function's first instruction."},
         {LOSS_FOREIGN_CLOCK, "An emulated program was not recorded, since its cycle counter is not "
                              "the recorder's. Set FTRACE_CLOCK=monotonic for `ftrace record`."},
+        {LOSS_GUEST_HOOK, "A VM's adapter missed calls. The program may have set its own hook, as "
+                          "sys.setprofile() and debug.sethook() do; docs/vms.md lists the causes."},
         {LOSS_OUTPUT, "The program could not extend its trace file, and ran on unrecorded. Free "
                       "some space, and leave the file in place while the program runs."},
         {LOSS_UNSEEN_PROGRAM,

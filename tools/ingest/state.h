@@ -46,8 +46,10 @@ struct ingest_process {
     struct demotions demotions;
     struct map suspended; /* by the key of a mark: the struct fiber that left it */
     size_t suspended_after_sweep;
-    struct map stack_pages;  /* by page: the struct fiber that was last seen there */
-    struct map guest_fibers; /* by address: struct frame_stack, while suspended */
+    struct map stack_pages;     /* by page: the struct fiber that was last seen there */
+    struct map guest_fibers;    /* by address: struct frame_stack, while suspended */
+    struct map suspended_calls; /* see guests.c */
+    uint32_t guest_cost;
     uint64_t fiber_switches; /* the highest sequence number so far */
     uint64_t guest_saves;    /* the highest token so far */
     uint64_t epoch;

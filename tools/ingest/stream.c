@@ -6,6 +6,7 @@
 #include "ingest/calls.h"
 #include "ingest/counts.h"
 #include "ingest/fibers.h"
+#include "ingest/guests.h"
 #include "ingest/plans.h"
 #include "ingest/problems.h"
 #include "ingest/stacks.h"
@@ -82,9 +83,30 @@ static enum step take_stack_note(struct stream *stream, uint64_t word, uint64_t 
     return STEP_DONE;
 }
 
+static enum step take_yield(struct stream *stream, uint64_t value, uint64_t word)
+{
+    uint32_t function;
+    enum step step = stream_find_function(stream, value >> 1, &function);
+    if (step != STEP_DONE)
+        return step;
+    uint64_t sequence = stream->arguments[(stream->argument_count - 1) % ARGUMENTS_KEPT];
+    if (!take_turn(stream, low_bits(sequence, NOTE_TIMED_VALUE_BITS)))
+        return STEP_AWAITS_TURN;
+    calls_take_time(stream, word);
+    tape_fetch_stacks(stream);
+    take_argument(stream);
+    uint64_t call = take_argument(stream);
+    if (!encoder_is_guest(&stream->encoder, function) || stream_has_demoted(stream, function))
+        return STEP_DONE;
+    (value & 1 ? guests_resume : guests_suspend)(stream, function, call);
+    return STEP_DONE;
+}
+
 static enum step take_timed_note(struct stream *stream, enum note note, uint64_t word)
 {
     uint64_t value = low_bits(word >> 8, NOTE_TIMED_VALUE_BITS);
+    if (note == NOTE_GUEST_YIELD)
+        return take_yield(stream, value, word);
     uint32_t function = 0;
     if (note == NOTE_REENTER || note == NOTE_LAND) {
         enum step step = stream_find_function(stream, value, &function);

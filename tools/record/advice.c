@@ -60,5 +60,11 @@ void advice_on_no_calls(const struct record_options *options, const struct funct
                  "Mark a region with FTRACE_PROFILE, or send SIGUSR2 to the recorder.";
     else if (options->include_count || options->exclude_count)
         reason = "--include and --exclude left out every function that ran.";
-    advice_say(options, "%s made no traced calls: %s", options->command[0], reason);
+    const char *for_scripts =
+        table->functions.count ? ""
+        : options->guest ? "\nNor did an interpreter run that --guest has an adapter for: CPython "
+                           "3.11 to 3.15, or the\nRuby and Lua that ftrace was built for."
+                         : "\nFor a Python, Ruby or Lua script, add --guest auto. `ftrace profile` "
+                           "does that, and also\nsamples programs that were not rebuilt.";
+    advice_say(options, "%s made no traced calls: %s%s", options->command[0], reason, for_scripts);
 }

@@ -10,6 +10,7 @@
 
 #include "base/memory.h"
 #include "record/emulator.h"
+#include "record/guests.h"
 #include "runtime/session_layout.h"
 
 static const int handled[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
@@ -80,6 +81,14 @@ static void offer_jit_libraries(const char *folder)
     free(collector);
 }
 
+/* The library that loads the adapters, or NULL. */
+static char *guest_loader(const struct record_options *options)
+{
+    char *loader = guests_loader(options), *path = loader ? loader_path(loader) : NULL;
+    free(loader);
+    return path;
+}
+
 static void run_command(const struct record_options *options, const char *preload,
                         const char *session, int gate, int report)
 {
@@ -102,6 +111,8 @@ static void run_command(const struct record_options *options, const char *preloa
 bool child_prepare(struct child *child, const struct record_options *options, const char *session,
                    struct error *error)
 {
+    if (!guests_check(options, error))
+        return false;
     const char *target = emulator_target(options);
     char *runtime =
         target ? emulator_runtime(options, target) : memory_format("%s", options->runtime);
@@ -113,6 +124,7 @@ bool child_prepare(struct child *child, const struct record_options *options, co
     if (!preload)
         return false;
     char *jit = options->sample ? jit_folder(options->runtime) : NULL;
+    char *guests = guest_loader(options);
     sigset_t ours, original;
     sigemptyset(&ours);
     for (size_t i = 0; i < COUNT_OF(handled); i++)
@@ -129,10 +141,13 @@ bool child_prepare(struct child *child, const struct record_options *options, co
         sigprocmask(SIG_SETMASK, &original, NULL);
         if (jit)
             offer_jit_libraries(jit);
+        if (guests && setenv(GUESTS_VARIABLE, options->guest, 1) == 0)
+            prepend("LD_PRELOAD", guests);
         run_command(options, preload, session, gate[0], report[1]);
     }
     free(preload);
     free(jit);
+    free(guests);
     if (pid < 0)
         return fail(error, "cannot start a process: %s.", strerror(errno));
     close(gate[0]);

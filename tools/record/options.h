@@ -10,6 +10,7 @@ struct record_options {
     char *const *command; /* ends with NULL */
     const char *output;
     const char *runtime; /* the path of libftrace.so */
+    const char *guest;   /* "auto" or a VM's name, or NULL to load no adapter */
     bool counts_only;
     bool paused;
     bool sampled_clock;

@@ -13,7 +13,7 @@ void gaps_advance_slowly(struct player *player, uint64_t ns, struct times charge
 }
 
 void gaps_pass(struct player *player, struct decoder *decoder, unsigned symbol, uint64_t ticks,
-               bool is_hook)
+               uint64_t hook)
 {
     /* Up to a second stays in the fraction, so that debts can be paid from it. */
     unsigned __int128 gap = (unsigned __int128)ticks * decoder->file->tick_ns;
@@ -21,7 +21,7 @@ void gaps_pass(struct player *player, struct decoder *decoder, unsigned symbol, 
     uint64_t ns = (uint64_t)MIN((gap - fraction) >> 32, (unsigned __int128)1 << 60);
     bool is_ours = symbol == SYMBOL_WAITED || (symbol == SYMBOL_OVERHEAD && !player->options->raw);
     if (!is_ours && symbol != SYMBOL_OFF_CPU) {
-        gaps_pass_running(player, decoder, ns, fraction, is_hook ? decoder->hook : 0);
+        gaps_pass_running(player, decoder, ns, fraction, hook);
         return;
     }
     decoder->now_fraction += fraction;

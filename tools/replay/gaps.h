@@ -16,15 +16,21 @@ struct decoder {
     const uint8_t *deltas;
     struct scanner extra;
     uint64_t first_id, resumed;
-    uint64_t hook, debt_limit;
+    uint64_t hook, guest_hook, debt_limit; /* a guest's event has its adapter's cost too */
     uint64_t now_fraction, wall_fraction;
 };
 
 /* As window_charge(), and samples take their part. */
 void gaps_advance_slowly(struct player *player, uint64_t ns, struct times charged);
-/* Passes the gap before an event of any kind. */
+/* Passes the gap before an event of any kind, of which `hook` was a hook's. */
 void gaps_pass(struct player *player, struct decoder *decoder, unsigned symbol, uint64_t ticks,
-               bool is_hook);
+               uint64_t hook);
+
+static inline uint64_t gaps_hook_of(const struct player *player, const struct decoder *decoder,
+                                    uint32_t function)
+{
+    return player->functions[function].is_guest ? decoder->guest_hook : decoder->hook;
+}
 
 static inline void gaps_advance(struct player *player, uint64_t ns, struct times charged)
 {

@@ -18,9 +18,11 @@ void player_init(struct player *player, struct trace *trace, const struct replay
         .pieces = pieces,
         .functions = memory_new(trace->functions.count + 1, sizeof *player->functions),
     };
-    for (size_t i = 0; i < trace->functions.count; i++)
+    for (size_t i = 0; i < trace->functions.count; i++) {
+        player->functions[i].is_guest = trace->functions.items[i].kind == FUNCTION_GUEST;
         player->shows_hiders |= trace->functions.items[i].may_hide_callers &&
                                 (!options->functions || options->functions[i]);
+    }
     frames_grow(player);
 }
 
@@ -104,7 +106,13 @@ static bool play_close(struct player *player, struct decoder *decoder, uint64_t 
     uint64_t how = scan_number(&decoder->extra), above = scan_number(&decoder->extra);
     if (how >= CLOSE_KINDS)
         return false;
-    gaps_pass(player, decoder, SYMBOL_CLOSE, ticks, how == CLOSE_RETURNED);
+    const struct frame *top = &player->frames[player->depth];
+    bool is_yield =
+        how == CLOSE_SUSPENDED && ticks && player->functions[top->call.function].is_guest;
+    gaps_pass(player, decoder, SYMBOL_CLOSE, ticks,
+              is_yield                ? decoder->guest_hook
+              : how == CLOSE_RETURNED ? decoder->hook
+                                      : 0);
     frames_drop_estimates(player);
     size_t index = player->depth;
     while (index && (player->frames[index].is_estimated || above--))
@@ -121,7 +129,9 @@ __attribute__((noinline)) static bool play_rare(struct player *player, struct de
     unsigned symbol = decoder->symbols[index];
     if (symbol == SYMBOL_CLOSE)
         return play_close(player, decoder, ticks);
-    gaps_pass(player, decoder, symbol, ticks, false);
+    /* Under an adapter, a generator resumes. The frames that follow at once had no event. */
+    bool is_resume = symbol == SYMBOL_CONTINUE && ticks && decoder->guest_hook != decoder->hook;
+    gaps_pass(player, decoder, symbol, ticks, is_resume ? decoder->guest_hook : 0);
     struct continued continued = {.id = decoder->first_id + index,
                                   .is_at_seam = index < decoder->resumed};
     switch (symbol) {
@@ -139,6 +149,14 @@ __attribute__((noinline)) static bool play_rare(struct player *player, struct de
     }
 }
 
+static inline uint32_t exiting_function(const struct player *player)
+{
+    const struct frame *frame = &player->frames[player->depth];
+    while (frame->is_estimated)
+        frame--;
+    return frame->call.function;
+}
+
 /* The decoder. False if the event makes no sense. */
 static inline bool play_event(struct player *player, struct decoder *decoder, size_t index)
 {
@@ -150,15 +168,18 @@ static inline bool play_event(struct player *player, struct decoder *decoder, si
     bool is_wide = symbol == SYMBOL_WIDE_ENTER || symbol == SYMBOL_WIDE_LEAF;
     if (symbol != SYMBOL_EXIT && symbol < SYMBOL_FIRST_CALL && !is_wide)
         return play_rare(player, decoder, index, ticks);
+    uint64_t number = is_wide ? scan_number(&decoder->extra) : (symbol - SYMBOL_FIRST_CALL) / 2;
+    uint32_t function = exiting_function(player);
+    if (symbol != SYMBOL_EXIT && !find_function(decoder, number, &function))
+        return false;
+    uint64_t hook = gaps_hook_of(player, decoder, function);
     if (is_long)
-        gaps_pass(player, decoder, symbol, ticks, true);
+        gaps_pass(player, decoder, symbol, ticks, hook);
     else
-        gaps_pass_running(player, decoder, 0, ticks * decoder->file->tick_ns, decoder->hook);
-    if (symbol != SYMBOL_EXIT) {
-        uint64_t number = is_wide ? scan_number(&decoder->extra) : (symbol - SYMBOL_FIRST_CALL) / 2;
+        gaps_pass_running(player, decoder, 0, ticks * decoder->file->tick_ns, hook);
+    if (symbol != SYMBOL_EXIT)
         return play_call(player, decoder, number, index,
                          is_wide ? symbol == SYMBOL_WIDE_LEAF : symbol & 1);
-    }
     frames_drop_estimates(player);
     if (!player->depth)
         return false;
@@ -173,7 +194,7 @@ __attribute__((noinline)) static size_t play_batch(struct player *player, struct
                                                    size_t index, size_t to)
 {
     enum { BATCH = 256 }; /* so that its time fits in the fractions */
-    const uint64_t tick_ns = decoder->file->tick_ns, hook = decoder->hook;
+    const uint64_t tick_ns = decoder->file->tick_ns;
     const uint64_t start_ns = player->now_ns;
     const uint64_t latest_ns = start_ns + (tick_ns * BATCH * DELTA_WIDE >> 32) + 1;
     const bool may_hide = start_ns >= player->hiding_from_ns;
@@ -194,6 +215,8 @@ __attribute__((noinline)) static size_t play_batch(struct player *player, struct
                                    : number >= decoder->file->functions.count || top == last))
             break;
         now += gap *= tick_ns;
+        uint64_t hook = gaps_hook_of(
+            player, decoder, symbol == SYMBOL_EXIT ? top->call.function : functions[number]);
         wall += gaps_pay_debt(&player->functions[top->call.function].debt, gap, hook,
                               decoder->debt_limit);
         uint64_t now_ns = start_ns + (now >> 32);
@@ -312,10 +335,12 @@ void player_play(struct player *player, const struct stored_block *block)
         .resumed = head->resumed,
         .hook = player->options->raw ? 0 : MIN(head->hook_cost, 1 << 20) * (file->tick_ns >> 8),
     };
+    decoder.guest_hook =
+        decoder.hook + (player->options->raw ? 0 : MIN(head->guest_cost, 1 << 20) << 24);
     /* A sampled clock charges a function in rare, large steps, and its debt must wait for one. */
     player->has_sampled_clock = about->clock == TRACE_CLOCK_SAMPLED;
     decoder.debt_limit =
-        player->has_sampled_clock ? (uint64_t)100000 << 32 : decoder.hook * DEBT_LIMIT_HOOKS;
+        player->has_sampled_clock ? (uint64_t)100000 << 32 : decoder.guest_hook * DEBT_LIMIT_HOOKS;
     player->blocks_played += !head->is_chained;
     player->newest_call = 0;
 

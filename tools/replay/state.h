@@ -23,6 +23,7 @@ struct function_state {
     uint64_t debt;  /* hook time that its gaps have been too short to give back */
     uint32_t open;  /* shown frames */
     uint32_t block; /* the debt is this block's, so that the order of blocks does not matter */
+    bool is_guest;
 };
 
 struct player {

@@ -122,7 +122,7 @@ struct events_head {
     /* It repeats no stack, and goes on from where the thread's previous block ended. Then `resumed`
      * is 0, and no frame begins a new piece. Format 1 ends before this. */
     uint64_t is_chained;
-    uint64_t guest_cost; /* what an event of a guest function costs beyond `hook_cost` */
+    uint64_t guest_cost; /* what an event of a guest function costs beyond that, in 1/256 ns */
 };
 
 /* The numbers in the head of BLOCK_COUNTS, in order. Format 1 has only the first. */

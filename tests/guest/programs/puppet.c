@@ -1,6 +1,7 @@
 /* Makes the calls that its standard input spells out, so that a test can drive the guest API.
  *
  *     +f -f       enter and exit the guest function f
+ *     <f >f       suspend and resume it; <f:1 and >f:1 give the call an address
  *     s1 r1       save and restore mark 1; mark 0 is never saved
  *     @1          switch to fiber 1; fiber 0 is the thread's own
  *     a( b( )     call the native function a or b, and return
@@ -14,6 +15,7 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define UNTRACED __attribute__((no_instrument_function))
 
@@ -36,6 +38,19 @@ static void j(void)
         run(NULL);
 }
 
+UNTRACED static void yield(char *word)
+{
+    char *colon = strchr(word, ':');
+    if (colon)
+        *colon = 0;
+    ftrace_function function = ftrace_define(word + 1, "guest.src", 7);
+    if (colon)
+        (*word == '<' ? ftrace_suspend_call : ftrace_resume_call)(function,
+                                                                  (void *)atol(colon + 1));
+    else
+        (*word == '<' ? ftrace_suspend : ftrace_resume)(function);
+}
+
 UNTRACED static void *run(void *unused)
 {
     static ftrace_mark marks[1 << 16];
@@ -49,6 +64,10 @@ UNTRACED static void *run(void *unused)
             break;
         case '-':
             ftrace_exit(ftrace_define(word + 1, "guest.src", 7));
+            break;
+        case '<':
+        case '>':
+            yield(word);
             break;
         case 's':
             marks[number] = ftrace_save();

@@ -6,9 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#pragma GCC visibility push(hidden)
-
-enum { NAME_SIZE = 256 };
+#include "common/adapter.h"
 
 struct source;
 
@@ -22,7 +20,5 @@ const char *source_path(const struct source *source);
 /* Gives "" for an anonymous function. False if the line is missing, or does not define exactly one
  * function. */
 bool source_name(const struct source *source, int line, char name[NAME_SIZE]);
-
-#pragma GCC visibility pop
 
 #endif

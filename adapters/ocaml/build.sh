@@ -4,12 +4,12 @@
 set -eu
 
 fail() {
-    echo "build.sh: $1" >&2
+    echo "${0##*/}: $1" >&2
     exit 2
 }
 
-[ $# -eq 1 ] || fail "usage: build.sh FOLDER"
-here=$(cd "$(dirname "$0")" && pwd)
+if [ $# -ne 1 ] || [ "${1#-}" != "$1" ]; then fail "usage: ${0##*/} FOLDER"; fi
+here=$(dirname "$(realpath "$0")")
 plugin=$(ftrace flags) || fail "put ftrace on PATH."
 version=$(ocamlc -version) || fail "install Debian's ocaml and ocaml-compiler-libs."
 archive=/usr/src/ocaml-source-$version.tar
@@ -39,11 +39,13 @@ quietly ./configure CC="$cc" --libdir="$(ocamlc -where)" --disable-native-compil
 
 # The adapter is compiled without the plugin. What `ftrace flags` prints is quoted for a shell.
 for part in adapter names; do
-    eval "quietly $cc -O2 -D_GNU_SOURCE -Iruntime $(ftrace flags --cflags) \
+    eval "quietly $cc -O2 -D_GNU_SOURCE -Iruntime -I\"\$here/..\" $(ftrace flags --cflags) \
         -c \"\$here/$part.c\" -o runtime/ftrace_$part.o"
 done
+cp "$here/common.a" runtime/ftrace_common.a
 quietly make -C runtime -j"$(nproc)" ocamlrun CFLAGS="$plugin ${CFLAGS:-}" \
-    SAK_CFLAGS= BYTECCLIBS="ftrace_adapter.o ftrace_names.o $(ftrace flags --libs) -lm -ldl -lpthread"
+    SAK_CFLAGS= BYTECCLIBS="ftrace_adapter.o ftrace_names.o ftrace_common.a \
+    $(ftrace flags --libs) -lm -ldl -lpthread"
 
 cp "$here/list_functions.ml" .
 quietly ocamlopt -I +compiler-libs ocamlcommon.cmxa ocamlbytecomp.cmxa list_functions.ml \

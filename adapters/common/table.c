@@ -1,4 +1,4 @@
-#include "table.h"
+#include "common/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,10 +8,15 @@ void *reallocate(void *memory, size_t size)
 {
     void *moved = realloc(memory, size);
     if (!moved) {
-        fputs("ftrace: the Lua module is out of memory\n", stderr);
+        fputs("ftrace: the adapter is out of memory\n", stderr);
         abort();
     }
     return moved;
+}
+
+void *allocate(size_t size)
+{
+    return memset(reallocate(NULL, size), 0, size);
 }
 
 static struct table_entry *find(const struct table *table, uint64_t key)
@@ -27,8 +32,7 @@ static void grow(struct table *table)
 {
     struct table old = *table;
     table->capacity = old.capacity ? 2 * old.capacity : 64;
-    size_t size = table->capacity * sizeof *table->entries;
-    table->entries = memset(reallocate(NULL, size), 0, size);
+    table->entries = allocate(table->capacity * sizeof *table->entries);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key)
             *find(table, old.entries[i].key) = old.entries[i];
@@ -60,4 +64,11 @@ uint64_t table_hash(const char *text)
     for (; *text; text++)
         hash = (hash ^ (unsigned char)*text) * 0x100000001b3u;
     return hash | 1ull << 63; /* never 0, and never an address */
+}
+
+uint64_t table_mix(uint64_t key, uint64_t word)
+{
+    key *= 0x9e3779b97f4a7c15u;
+    key = (key ^ key >> 32 ^ word) * 0xd6e8feb86659fd93u;
+    return (key ^ key >> 32) | 1ull << 63;
 }

@@ -1,4 +1,4 @@
-#include "source.h"
+#include "lua/source.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "table.h"
+#include "common/table.h"
 
 struct source {
     char *path, *text;
@@ -45,8 +45,7 @@ static void split_lines(struct source *source)
 
 struct source *source_open(const char *origin)
 {
-    struct source *source = reallocate(NULL, sizeof *source);
-    *source = (struct source){0};
+    struct source *source = allocate(sizeof *source);
     if (*origin == '@') {
         source->path = realpath(origin + 1, NULL);
         source->text = source->path ? read_file(source->path) : NULL;

@@ -5,13 +5,15 @@
 #include <ftrace.h>
 #include <lua.h>
 
-#include "table.h"
-
-#pragma GCC visibility push(hidden)
+#include "common/table.h"
 
 struct functions {
     struct table known;   /* by prototype, C function or hashed name; also hashes by origin */
-    struct table sources; /* by hashed origin */
+    struct table sources; /* by hashed origin: as of the last time that it was loaded */
+    struct table loads;   /* by hashed origin: how often that was */
+    /* Rises whenever a prototype may be made whose main chunk is not seen to run. */
+    unsigned unseen_loads;
+    int modules; /* a registry reference to package.loaded */
     /* A registry reference to a weak table that holds a closure for each prototype and origin in
      * `known`. Once that is collected, they may be gone too, and their addresses reused. */
     int witnesses;
@@ -25,7 +27,5 @@ void functions_close(struct functions *functions);
 ftrace_function functions_find_lua(struct functions *functions, lua_State *L, lua_Debug *call);
 ftrace_function functions_find_c(struct functions *functions, lua_State *L, lua_Debug *call,
                                  lua_CFunction code);
-
-#pragma GCC visibility pop
 
 #endif

@@ -1,22 +1,12 @@
-#include "functions.h"
+#include "lua/functions.h"
 
 #include <errno.h>
-#include <lauxlib.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "source.h"
-
-#if LUA_VERSION_NUM < 502 || LUA_VERSION_NUM > 504
-#error "This module knows the closures of Lua 5.2 to 5.4."
-#endif
-
-/* How a Lua closure begins. The API has no other way to tell which definition one comes from. */
-struct closure_head {
-    void *next;
-    unsigned char type, colour, upvalue_count;
-    void *gray_list, *prototype;
-};
+#include "common/adapter.h"
+#include "lua/source.h"
+#include "lua/versions.h"
 
 /* A value in `known` is the function, with these bits above it. */
 static const uint64_t IS_KNOWN = 1ull << 32;
@@ -46,28 +36,28 @@ static void name_module(struct functions *functions, lua_State *L, const char *m
                 continue;
             char name[NAME_SIZE];
             snprintf(name, sizeof name, "%s%s%s", module, *module ? "." : "", lua_tostring(L, -2));
-            *known = IS_KNOWN | ftrace_define(name, "[C]", 0);
+            *known = IS_KNOWN | adapter_define(name, ADAPTER_C_FILE, 0);
         }
     }
     lua_pop(L, 1);
 }
 
-/* The standard modules go first, so that another name for one of their functions loses. */
+/* The standard modules go first, so that another name for one of their functions loses. This only
+ * walks tables, since a look-up by name could run a metamethod, or the collector. */
 static void name_modules(struct functions *functions, lua_State *L)
 {
     static const char *const standard[] = {"coroutine", "debug", "io",   "math",  "os", "package",
-                                           "string",    "table", "utf8", "bit32", "_G"};
-    lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
-    for (size_t i = 0; i < sizeof standard / sizeof *standard; i++) {
-        lua_getfield(L, -1, standard[i]);
-        bool is_global = strcmp(standard[i], "_G") == 0;
-        name_module(functions, L, is_global ? "" : standard[i], !is_global);
-    }
-    for (lua_pushnil(L); lua_next(L, -2);) {
-        if (lua_type(L, -2) == LUA_TSTRING)
-            name_module(functions, L, lua_tostring(L, -2), false);
-        else
-            lua_pop(L, 1);
+                                           "string",    "table", "utf8", "bit32", "_G", NULL};
+    lua_rawgeti(L, LUA_REGISTRYINDEX, functions->modules);
+    for (size_t i = 0; lua_istable(L, -1) && i < sizeof standard / sizeof *standard; i++) {
+        for (lua_pushnil(L); lua_next(L, -2);) {
+            const char *name = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : NULL;
+            bool is_global = name && strcmp(name, "_G") == 0;
+            if (name && (!standard[i] || strcmp(name, standard[i]) == 0))
+                name_module(functions, L, is_global ? "" : name, standard[i] && !is_global);
+            else
+                lua_pop(L, 1);
+        }
     }
     lua_pop(L, 1);
 }
@@ -80,12 +70,15 @@ void functions_open(struct functions *functions, lua_State *L)
     lua_setfield(L, -2, "__mode");
     lua_setmetatable(L, -2);
     functions->witnesses = luaL_ref(L, LUA_REGISTRYINDEX);
+    lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
+    functions->modules = luaL_ref(L, LUA_REGISTRYINDEX);
     name_modules(functions, L);
 }
 
 void functions_close(struct functions *functions)
 {
     table_free(&functions->known, NULL);
+    table_free(&functions->loads, NULL);
     table_free(&functions->sources, source_close);
 }
 
@@ -103,7 +96,7 @@ ftrace_function functions_find_c(struct functions *functions, lua_State *L, lua_
         const char *name = call->name ? call->name : "(C function)";
         known = table_at(&functions->known, table_hash(name));
         if (!*known)
-            *known = IS_KNOWN | ftrace_define(name, "[C]", 0);
+            *known = IS_KNOWN | adapter_define(name, ADAPTER_C_FILE, 0);
     }
     return (ftrace_function)*known;
 }
@@ -113,7 +106,9 @@ static ftrace_function define(struct functions *functions, lua_State *L, lua_Deb
 {
     int saved_errno = errno;
     uint64_t *slot = table_at(&functions->sources, origin);
-    if (!*slot)
+    if (*slot && call->linedefined == 0)
+        source_close((void *)(uintptr_t)*slot); /* the file may have been edited */
+    if (!*slot || call->linedefined == 0)
         *slot = (uintptr_t)source_open(call->source);
     errno = saved_errno;
     const struct source *source = (const struct source *)(uintptr_t)*slot;
@@ -126,7 +121,7 @@ static ftrace_function define(struct functions *functions, lua_State *L, lua_Deb
         name = call->name;
     }
     const char *file = source_path(source) ? source_path(source) : call->short_src;
-    return ftrace_define(name && *name ? name : "(anonymous)", file, call->linedefined);
+    return adapter_define(name && *name ? name : "(anonymous)", file, call->linedefined);
 }
 
 /* With the closure and the witnesses on top of the stack. Makes it the witness if there is none. */
@@ -151,6 +146,8 @@ static uint64_t hash_origin(struct functions *functions, lua_State *L, const cha
     return *hash;
 }
 
+/* With no witness, the prototype is still the one that was known if it has the same place, and
+ * nothing has been loaded from there since. */
 ftrace_function functions_find_lua(struct functions *functions, lua_State *L, lua_Debug *call)
 {
     const void *prototype = ((const struct closure_head *)lua_topointer(L, -1))->prototype;
@@ -159,7 +156,10 @@ ftrace_function functions_find_lua(struct functions *functions, lua_State *L, lu
         return (ftrace_function)*table_at(&functions->known, (uintptr_t)prototype);
     lua_getinfo(L, "S", call);
     uint64_t origin = hash_origin(functions, L, call->source);
-    uint64_t place = ((origin + (uint64_t)call->linedefined) * 0x9e3779b97f4a7c15u) & PLACE_HASH;
+    uint64_t loads = *table_at(&functions->loads, origin) += call->linedefined == 0;
+    uint64_t place = table_mix(table_mix(origin, (uint64_t)call->linedefined),
+                               loads << 32 | functions->unseen_loads) &
+                     PLACE_HASH;
     uint64_t *known = table_at(&functions->known, (uintptr_t)prototype);
     if (!*known || (*known & PLACE_HASH) != place)
         *known = place | IS_KNOWN | define(functions, L, call, origin);

@@ -1,0 +1,60 @@
+"""A large VM: Debian's source of CPython, built with the plugin through its own build system, runs
+a share of its own tests as it does with no recorder. Only with FTRACE_FULL=1."""
+
+import re
+import shutil
+from pathlib import Path
+
+from support import BUILD, FTRACE, FULL, PLUGIN, debian, run
+
+from .common import GuestCase
+
+FOLDER = BUILD / "vms" / "cpython"
+PYTHON = FOLDER / "source" / "python"
+# Those that most depend on how the process runs, and those that look at frames and hooks.
+TESTS = """test_audit test_call test_context test_coroutines test_exceptions test_faulthandler
+    test_fork1 test_frame test_gc test_generators test_mmap test_posix test_resource test_select
+    test_sys test_sys_setprofile test_thread test_threading test_threadsignals test_wait4
+    test_weakref""".split()
+
+
+def build():
+    done = FOLDER / "done"
+    built = done.stat().st_mtime if done.exists() else 0
+    if all(plugin.stat().st_mtime < built for plugin in PLUGIN.parent.glob("ftrace-gcc*.so")):
+        return
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    shutil.copytree(debian.source("python3.11"), PYTHON.parent)
+    run("./configure -q --without-ensurepip OPT=-DNDEBUG CFLAGS=\"-Og $(ftrace flags)\" && "
+        "make -s -j$(nproc)", cwd=PYTHON.parent, timeout=3000)
+    done.touch()
+
+
+if FULL:
+    class Cpython(GuestCase):
+        @classmethod
+        def setUpClass(cls):
+            build()
+
+        def verdicts(self, *recorder, tests=TESTS):
+            """Each test's name and what came of it."""
+            self.sh([*recorder, PYTHON, "-m", "test", "--junit-xml", self.dir / "junit.xml",
+                     *tests], status=None, timeout=1500)
+            cases = re.findall(r'<testcase name="(.*?)"(.*?)</testcase>',
+                               Path(self.dir / "junit.xml").read_text(), re.S)
+            return {name: re.findall(r"<(failure|error|skipped)\b", body) for name, body in cases}
+
+        def test_its_own_tests_end_as_they_do_unrecorded(self):
+            plain = self.verdicts()
+            self.assertGreater(sum(not verdict for verdict in plain.values()), 900)
+            recorded = self.verdicts(FTRACE, "record", "--budget", "10%", "--guest", "auto", "--")
+            self.assertEqual({name: verdict for name, verdict in recorded.items()
+                              if verdict != plain.get(name)}, {})
+            self.assertEqual(len(recorded), len(plain))
+
+        def test_the_vms_functions_appear_beneath_the_scripts(self):
+            self.record(PYTHON, "-S", "-c", "def f(): sorted([2, 1])\nfor _ in range(100): f()",
+                        options=["--guest", "python"])
+            self.assertEqual(self.calls("--under", "f")["builtin_sorted"], 100)
+            self.assertEqual(self.callers("sorted"), {"f": 100})
+            self.assertTrue(self.complete())
