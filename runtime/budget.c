@@ -22,6 +22,8 @@ enum {
     RARE_PART = 64,
     PROMOTED_PART = 4,
     MOST_DOUBLINGS = 6,
+    /* After a chunk with little to demote, as when a kept function fills it, these are not judged. */
+    RESTING_CHUNKS = 15,
 };
 
 struct history {
@@ -38,6 +40,7 @@ static struct ledger {
     const struct recording *recording;
     size_t size;
     uint32_t id_limit, review;
+    uint32_t resting_chunks;
     uint64_t reviewed_tick;
     int64_t reserve; /* the grace, and what threads have left or owed at their ends */
     struct history by_id[];
@@ -113,6 +116,10 @@ static int rank_of(uint32_t events)
  * are gone, or most of those that can be: the chunk may show only a burst. */
 static void demote(struct thread *thread, const uint64_t *words, size_t count, uint64_t excess)
 {
+    if (ledger->resting_chunks) {
+        ledger->resting_chunks--;
+        return;
+    }
     uint64_t by_rank[32] = {0}, events = 0;
     uint32_t id;
     for (size_t at = 0; at < count; at = next_word(words, at)) {
@@ -128,6 +135,8 @@ static void demote(struct thread *thread, const uint64_t *words, size_t count, u
     /* What cannot be demoted, as the calls of a kept function, is no reason to demote the rest. */
     uint64_t allowed = count - count * excess / MILLION;
     allowed = allowed > events / 8 ? allowed : events / 8;
+    if (events <= allowed && events < count / 8)
+        ledger->resting_chunks = RESTING_CHUNKS;
     int rank = 32;
     for (uint64_t left = events; left > allowed && rank; left -= by_rank[rank])
         rank--;

@@ -18,6 +18,8 @@
 
 enum { BREAKPOINT = 0xcc, JUMP = 0xe9, HEAD = FTRACE_X86_PREFIXES + 1, WIDE = HEAD + 4 };
 
+static const uint8_t opcodes[] = {
+    [SITE_OFF] = FTRACE_X86_SITE_OFF, [SITE_CALL] = FTRACE_X86_SITE_ON, [SITE_JUMP] = JUMP};
 static const uint8_t increment[HEAD] = {0x65, 0x48, 0xff, 0x04, 0x25};
 
 bool arch_site_has_breakpoint(uintptr_t site)
@@ -35,20 +37,30 @@ uintptr_t arch_site_target(uintptr_t site, const ftrace_offset *entry)
     return site + FTRACE_X86_SITE_SIZE + (uintptr_t)(intptr_t)offset;
 }
 
+static uint32_t word_at(const uint8_t *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static uint32_t operand_of(const struct site_goal *goal)
+{
+    return goal->state == SITE_INCREMENT
+               ? goal->counter
+               : (uint32_t)(goal->stub - goal->address - FTRACE_X86_SITE_SIZE);
+}
+
 /* As a wide site. */
 static void spell(const struct site_goal *goal, uint8_t bytes[WIDE])
 {
-    static const uint8_t opcodes[] = {
-        [SITE_OFF] = FTRACE_X86_SITE_OFF, [SITE_CALL] = FTRACE_X86_SITE_ON, [SITE_JUMP] = JUMP};
-    uint32_t operand = goal->counter;
     if (goal->state == SITE_INCREMENT) {
         memcpy(bytes, increment, HEAD);
     } else {
         memset(bytes, FTRACE_X86_PREFIX, FTRACE_X86_PREFIXES);
         bytes[FTRACE_X86_PREFIXES] = opcodes[goal->state];
-        operand = (uint32_t)(goal->stub - goal->address - FTRACE_X86_SITE_SIZE);
     }
-    memcpy(bytes + HEAD, &operand, sizeof operand);
+    memcpy(bytes + HEAD, &(uint32_t){operand_of(goal)}, WIDE - HEAD);
 }
 
 /* The bytes from `from` up to `to`, of a wide site. */
@@ -87,6 +99,13 @@ struct site_patch arch_next_patch(const struct site_goal *goal)
 {
     enum { OPCODE = FTRACE_X86_PREFIXES };
     const uint8_t *now = (const uint8_t *)(goal->address - FTRACE_X86_PREFIXES);
+    /* A region turns every site on and off, so that case is quick. */
+    if (goal->state != SITE_INCREMENT && word_at(now + HEAD) == operand_of(goal) &&
+        (!goal->is_wide || word_at(now) == FTRACE_X86_PREFIX * 0x01010101u)) {
+        uint8_t opcode = opcodes[goal->state];
+        return (struct site_patch){
+            goal->address, now[OPCODE] != opcode && now[OPCODE] != BREAKPOINT, {opcode}, true};
+    }
     uint8_t wanted[WIDE];
     spell(goal, wanted);
     /* A debugger's breakpoint stays, and what it will put back is a prefix or this very opcode. */

@@ -69,7 +69,9 @@ static void write_directly(uintptr_t address, const void *bytes, size_t size)
 {
     uint64_t word;
     size_t offset = address % sizeof word;
-    if (size > 1 && offset + size <= sizeof word) {
+    if (size == 1) {
+        *(volatile uint8_t *)address = *(const uint8_t *)bytes;
+    } else if (offset + size <= sizeof word) {
         volatile uint64_t *place = (volatile uint64_t *)(address - offset);
         word = *place;
         memcpy((char *)&word + offset, bytes, size);
@@ -84,8 +86,7 @@ static void write_directly(uintptr_t address, const void *bytes, size_t size)
 
 void os_code_write(struct code_writer *writer, uintptr_t address, const void *bytes, size_t size)
 {
-    /* An unchanged page stays shared with the file. */
-    if (writer->has_failed || memcmp((const void *)address, bytes, size) == 0)
+    if (writer->has_failed)
         return;
     if (writer->handle == DIRECT)
         write_directly(address, bytes, size);
