@@ -1,0 +1,77 @@
+"""How much of the time `ftrace profile` places differently from perf on the plain build.
+
+perf sees only the functions that the compiler kept, so each of its samples goes to the innermost
+function that the debug information shows at its address, inlined or not. LLVM reads that, so that
+none of ftrace's own reading is trusted. All code outside the program counts as one function.
+
+It needs perf, and kernel.perf_event_paranoid <= 2.
+"""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+from bench.measure import show
+from support import FTRACE, PLUGIN, ROOT, WORKLOADS, run, vms
+
+LIBRARIES = "[libraries]"
+TARGETS = {"lua": 10, "duktape": 18}
+LUA_SCALE, DUKTAPE_ROUNDS = 160, 160  # for runs of over two seconds
+
+
+def run_workload(prefix: list, name: str, program: Path, work: Path) -> None:
+    if name == "lua":
+        run([*prefix, program, WORKLOADS / "mixed.lua", LUA_SCALE], cwd=work)
+    else:
+        script, count = re.subn(r"round < \d+", f"round < {DUKTAPE_ROUNDS}",
+                                (WORKLOADS / "mixed.js").read_text())
+        assert count == 1
+        run([*prefix, program], cwd=work, input=script)
+
+
+def by_perf(name: str, program: Path, work: Path) -> Counter:
+    # In a call chain, an address is printed as the file has it.
+    run_workload(["perf", "record", "-N", "-e", "cpu-clock:u", "-F", "10000", "--call-graph", "fp",
+                  "-o", "perf.data", "--"], name, program, work)
+    text = run("perf script -i perf.data --no-inline --max-stack 1 -F ip,dso", cwd=work).stdout
+    places = Counter(re.findall(r"([0-9a-f]+) \((.*)\)", text))
+    own = {address: count for (address, file), count in places.items() if file == str(program)}
+    lines = run(["llvm-addr2line-19", "-f", "-e", program], input="\n".join(own)).stdout.splitlines()
+    samples = Counter({LIBRARIES: places.total() - sum(own.values())})
+    for function, count in zip(lines[::2], own.values(), strict=True):
+        samples[LIBRARIES if function == "??" else function.split(".")[0]] += count
+    return samples
+
+
+def by_ftrace(name: str, program: Path, work: Path, wrapper: list) -> Counter:
+    run_workload([*wrapper, FTRACE, "profile", "-o", "profile.ftrace", "--"], name, program, work)
+    report = run([FTRACE, "report", "profile.ftrace", "--format", "json"], cwd=work).stdout
+    times: Counter = Counter()
+    for row in json.loads(report)["functions"]:
+        times[LIBRARIES if row["calls"] is None else row["name"]] += row["cpu_exclusive_ns"]
+    return times
+
+
+def placed_differently(one: Counter, other: Counter) -> float:
+    """Half the sum of the differences in share, in percent."""
+    totals = one.total(), other.total()
+    return 50 * sum(abs(one[name] / totals[0] - other[name] / totals[1]) for name in one | other)
+
+
+def against_perf(work: Path, compilers: list, workloads: list, rounds: int) -> None:
+    run(["gcc", ROOT / "tests" / "sampling" / "programs" / "forbid.c", "-o", "forbid"], cwd=work)
+    ways = [("with -g", ["-g"], []), ("without -g", [], []),
+            ("without -g or perf_event_open", [], ["./forbid"])]
+    for cc in compilers:
+        for name in (name for name in workloads if name in TARGETS):
+            print(f"{name}, {cc}: time placed differently from perf on the plain build")
+            build = getattr(vms, name)
+            perfs = [by_perf(name, build("-O2", "-g", cc=cc), work) for _ in range(rounds + 1)]
+            show("perf again", median(map(placed_differently, perfs, perfs[1:])), "%")
+            for label, options, wrapper in ways:
+                program = build("-O2", *options, f"-fplugin={PLUGIN}", cc=cc)
+                show(f"ftrace profile, {label}",
+                     median(placed_differently(perf, by_ftrace(name, program, work, wrapper))
+                            for perf in perfs[1:]), "%", TARGETS[name])
