@@ -14,18 +14,27 @@ from pathlib import Path
 from statistics import median
 
 from bench.measure import show
-from support import FTRACE, PLUGIN, ROOT, WORKLOADS, run, vms
+from support import FTRACE, PLUGIN, ROOT, SAMPLED, WORKLOADS, run, vms
 
 LIBRARIES = "[libraries]"
 TARGETS = {"lua": 10, "duktape": 18}
-LUA_SCALE, DUKTAPE_ROUNDS = 160, 160  # for runs of over two seconds
+SIZES = {"lua": 100, "duktape": 120}  # for runs of over two seconds
+# The options of the build, the command, and how much shorter its run is made.
+WAYS = {
+    "profile, with -g": (["-g"], [FTRACE, "profile"], 1),
+    "profile, without -g": ([], [FTRACE, "profile"], 1),
+    "profile, without -g or perf_event_open": ([], ["./forbid", FTRACE, "profile"], 1),
+    "record": ([], [FTRACE, "record"], 5),
+    "record --clock sampled": ([], [FTRACE, "record", *SAMPLED], 5),
+}
 
 
-def run_workload(prefix: list, name: str, program: Path, work: Path) -> None:
+def run_workload(prefix: list, name: str, program: Path, work: Path, shorter: int = 1) -> None:
+    size = SIZES[name] // shorter
     if name == "lua":
-        run([*prefix, program, WORKLOADS / "mixed.lua", LUA_SCALE], cwd=work)
+        run([*prefix, program, WORKLOADS / "mixed.lua", size], cwd=work)
     else:
-        script, count = re.subn(r"round < \d+", f"round < {DUKTAPE_ROUNDS}",
+        script, count = re.subn(r"round < \d+", f"round < {size}",
                                 (WORKLOADS / "mixed.js").read_text())
         assert count == 1
         run([*prefix, program], cwd=work, input=script)
@@ -45,9 +54,11 @@ def by_perf(name: str, program: Path, work: Path) -> Counter:
     return samples
 
 
-def by_ftrace(name: str, program: Path, work: Path, wrapper: list) -> Counter:
-    run_workload([*wrapper, FTRACE, "profile", "-o", "profile.ftrace", "--"], name, program, work)
-    report = run([FTRACE, "report", "profile.ftrace", "--format", "json"], cwd=work).stdout
+def by_ftrace(name: str, cc: str, way: str, work: Path) -> Counter:
+    options, command, shorter = WAYS[way]
+    program = getattr(vms, name)("-O2", *options, f"-fplugin={PLUGIN}", cc=cc)
+    run_workload([*command, "-o", "truth.ftrace", "--"], name, program, work, shorter)
+    report = run([FTRACE, "report", "truth.ftrace", "--format", "json"], cwd=work).stdout
     times: Counter = Counter()
     for row in json.loads(report)["functions"]:
         times[LIBRARIES if row["calls"] is None else row["name"]] += row["cpu_exclusive_ns"]
@@ -62,16 +73,13 @@ def placed_differently(one: Counter, other: Counter) -> float:
 
 def against_perf(work: Path, compilers: list, workloads: list, rounds: int) -> None:
     run(["gcc", ROOT / "tests" / "sampling" / "programs" / "forbid.c", "-o", "forbid"], cwd=work)
-    ways = [("with -g", ["-g"], []), ("without -g", [], []),
-            ("without -g or perf_event_open", [], ["./forbid"])]
     for cc in compilers:
         for name in (name for name in workloads if name in TARGETS):
             print(f"{name}, {cc}: time placed differently from perf on the plain build")
-            build = getattr(vms, name)
-            perfs = [by_perf(name, build("-O2", "-g", cc=cc), work) for _ in range(rounds + 1)]
+            plain = getattr(vms, name)("-O2", "-g", cc=cc)
+            perfs = [by_perf(name, plain, work) for _ in range(rounds + 1)]
             show("perf again", median(map(placed_differently, perfs, perfs[1:])), "%")
-            for label, options, wrapper in ways:
-                program = build("-O2", *options, f"-fplugin={PLUGIN}", cc=cc)
-                show(f"ftrace profile, {label}",
-                     median(placed_differently(perf, by_ftrace(name, program, work, wrapper))
-                            for perf in perfs[1:]), "%", TARGETS[name])
+            for way in WAYS:
+                shares = [placed_differently(perf, by_ftrace(name, cc, way, work))
+                          for perf in perfs[1:]]
+                show(way, median(shares), "%", TARGETS[name] if "profile" in way else None)

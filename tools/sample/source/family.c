@@ -48,10 +48,19 @@ static const char *path_of(char *path, uint32_t pid, uint32_t tid, const char *n
     return path;
 }
 
-bool family_read(uint32_t pid, uint32_t tid, const char *name, char *text, size_t size)
+static bool read_thread(uint32_t pid, uint32_t tid, const char *name, char *text, size_t size)
 {
     char path[PATH_BYTES];
     return read_text(path_of(path, pid, tid, name), text, size);
+}
+
+uint64_t family_status(uint32_t pid, uint32_t tid, const char *field, int base)
+{
+    char text[1 << 14], label[32];
+    int length = snprintf(label, sizeof label, "\n%s:", field);
+    read_thread(pid, tid, "status", text, sizeof text);
+    const char *line = strstr(text, label);
+    return line ? strtoull(line + length, NULL, base) : 0;
 }
 
 bool family_is_possible(void)
@@ -64,7 +73,7 @@ bool family_is_possible(void)
 static bool read_status(uint32_t pid, uint32_t tid, struct status *status)
 {
     char text[1024];
-    family_read(pid, tid, "stat", text, sizeof text);
+    read_thread(pid, tid, "stat", text, sizeof text);
     char *name = strchr(text, '('), *at = strrchr(text, ')');
     if (!name || at < name || strlen(at) < 3)
         return false;
@@ -288,7 +297,7 @@ void family_update_mappings(struct family *family, const struct family_thread *t
 bool family_times(const struct family_thread *thread, uint64_t *cpu_ns, uint64_t *waited_ns)
 {
     char text[80], *at;
-    bool is_read = family_read(thread->pid, thread->tid, "schedstat", text, sizeof text);
+    bool is_read = read_thread(thread->pid, thread->tid, "schedstat", text, sizeof text);
     *cpu_ns = strtoull(text, &at, 10);
     *waited_ns = strtoull(at, NULL, 10);
     return is_read;

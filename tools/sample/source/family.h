@@ -37,7 +37,7 @@ void family_update_mappings(struct family *family, const struct family_thread *t
 bool family_times(const struct family_thread *thread, uint64_t *cpu_ns, uint64_t *waited_ns);
 void family_free(struct family *family);
 
-/* Reads /proc/PID/task/TID/NAME as a string, cut to fit. False if it is gone or empty. */
-bool family_read(uint32_t pid, uint32_t tid, const char *name, char *text, size_t size);
+/* A number in a thread's `status` file; 0 if it is gone. */
+uint64_t family_status(uint32_t pid, uint32_t tid, const char *field, int base);
 
 #endif

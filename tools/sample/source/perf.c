@@ -17,7 +17,7 @@
 
 enum {
     /* Primes, so as not to keep step with a program's own timers. */
-    PERIOD_NS = 250007,
+    PERIOD_NS = 333337,
     FAST_PERIOD_NS = 40009,
     /* Any user may lock the least for each processor, and most may lock ALL_RINGS_BYTES besides. */
     RING_BYTES_MOST = 4 << 20,

@@ -15,7 +15,7 @@
 #include "sample/source/tracee.h"
 
 enum {
-    PERIOD_NS = 700001, /* on average */
+    PERIOD_NS = 800000, /* on average */
     REST = 3,           /* times as long as a tick's work took, at least */
     SPIN_NS = 30000,
     FIRST_NAP_NS = 20000,
@@ -91,22 +91,28 @@ static bool attend(struct stopper *stopper, struct stop *stop)
     return is_done;
 }
 
-/* Only its tracer may interrupt a thread. One that calls exec takes its process's id. */
-static bool is_lost(struct tracee *tracee)
+static bool is_ours(const struct tracee *tracee)
 {
-    char text[2];
-    if (family_read(tracee->pid, tracee->tid, "stat", text, sizeof text) &&
-        (tracee->transfer || ptrace(PTRACE_INTERRUPT, tracee->tid, NULL, NULL) == 0))
+    return family_status(tracee->pid, tracee->tid, "TracerPid", 10) == (uint64_t)gettid();
+}
+
+/* A thread that calls exec takes its process's id, and ends the thread that had it. */
+static bool is_lost(const struct stopper *stopper, struct tracee *tracee)
+{
+    if (is_ours(tracee))
         return false;
+    for (size_t i = 0; i < stopper->stops.count; i++)
+        if (stopper->stops.items[i].tracee.tid == tracee->pid)
+            return true;
     tracee->tid = tracee->pid;
-    return tracee->transfer || ptrace(PTRACE_INTERRUPT, tracee->tid, NULL, NULL) != 0;
+    return !is_ours(tracee);
 }
 
 static void attend_all(struct stopper *stopper, bool checks_for_loss)
 {
     for (size_t i = stopper->stops.count; i--;) {
         struct stop *stop = &stopper->stops.items[i];
-        if (attend(stopper, stop) || (checks_for_loss && is_lost(&stop->tracee))) {
+        if (attend(stopper, stop) || (checks_for_loss && is_lost(stopper, &stop->tracee))) {
             stop->thread->is_attached = false;
             free(stop->tracee.transfer);
             *stop = stopper->stops.items[--stopper->stops.count];
@@ -126,7 +132,7 @@ static bool is_young(struct family_thread *thread)
 
 static void interrupt(struct stopper *stopper, struct family_thread *thread)
 {
-    if (ptrace(PTRACE_SEIZE, thread->tid, NULL, PTRACE_O_TRACESYSGOOD) != 0)
+    if (ptrace(PTRACE_SEIZE, thread->tid, NULL, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC) != 0)
         return; /* it has ended, or a debugger has it */
     ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
     thread->is_attached = true;

@@ -10,8 +10,6 @@
 #include <sys/uio.h>
 #include <sys/xattr.h>
 
-#include "sample/source/family.h"
-
 enum { MEMORY_DEVICES = 1, MOST_BYTES = 0x7ffff000 };
 
 struct transfer_form {
@@ -117,12 +115,4 @@ bool transfer_next(const struct transfer_rest *rest, struct system_call *call)
     if (form->flags)
         call->arguments[form->data + 2] = arguments[form->flags];
     return buffer.iov_len != 0;
-}
-
-bool transfer_is_caught(uint32_t pid, uint32_t tid, int signal)
-{
-    char text[8192];
-    family_read(pid, tid, "status", text, sizeof text);
-    const char *mask = strstr(text, "\nSigCgt:");
-    return !mask || strtoull(mask + strlen("\nSigCgt:"), NULL, 16) >> (signal - 1) & 1;
 }

@@ -24,7 +24,5 @@ bool transfer_begin(struct transfer_rest *rest, uint32_t pid, uint32_t tid,
                     const struct system_call *call, uint64_t done);
 /* False if all is done. */
 bool transfer_next(const struct transfer_rest *rest, struct system_call *call);
-/* Whether the signal has a handler. */
-bool transfer_is_caught(uint32_t pid, uint32_t tid, int signal);
 
 #endif

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 
+#include "sample/source/family.h"
 #include "sample/source/transfer.h"
 
 enum { ERESTARTSYS = 512, ERESTARTNOHAND = 514, SYSCALL_BYTES = 2 };
@@ -86,15 +87,20 @@ static bool pass_call(struct tracee *tracee)
     return (result > 0 || result == -ERESTARTSYS || result == -EINTR) && call_for_rest(tracee);
 }
 
+static bool is_caught(const struct tracee *tracee, long signal)
+{
+    return signal && family_status(tracee->pid, tracee->tid, "SigCgt", 16) >> (signal - 1) & 1;
+}
+
 bool tracee_resume(struct tracee *tracee, const siginfo_t *stop)
 {
+    if (stop->si_code >> 8 == PTRACE_EVENT_EXEC)
+        return ptrace(PTRACE_DETACH, tracee->tid, NULL, NULL) == 0;
     bool is_at_call = stop->si_code == (SIGTRAP | 0x80) && stop->si_signo == SIGTRAP;
     bool is_event = stop->si_code >> 8 == PTRACE_EVENT_STOP;
     long signal = is_event || is_at_call ? 0 : stop->si_signo;
     /* Whether the program would have been interrupted without us. */
-    bool is_signalled = is_event
-                            ? stop->si_signo != SIGTRAP
-                            : signal && transfer_is_caught(tracee->pid, tracee->tid, (int)signal);
+    bool is_signalled = is_event ? stop->si_signo != SIGTRAP : is_caught(tracee, signal);
     bool goes_on = !tracee->transfer ? repair(tracee, is_signalled)
                    : is_at_call      ? pass_call(tracee)
                                      : !is_signalled && !tracee->must_leave;
