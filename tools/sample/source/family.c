@@ -14,7 +14,14 @@ enum {
 };
 
 /* The fields of `stat` in proc(5), and the kernel's PF_ flags. */
-enum { STAT_FLAGS = 9, STAT_STARTED = 22, STAT_SIZE = 23, STAT_CODE = 26, STAT_STACK = 28 };
+enum {
+    STAT_FLAGS = 9,
+    STAT_SYSTEM = 15,
+    STAT_STARTED = 22,
+    STAT_SIZE = 23,
+    STAT_CODE = 26,
+    STAT_STACK = 28
+};
 enum { FLAG_EXITING = 4, FLAG_FORKED_ONLY = 0x40 };
 
 struct status {
@@ -195,6 +202,7 @@ static void look_at(struct family *family, struct family_thread *thread,
                     const struct status *status)
 {
     check_program(family, thread, status);
+    thread->system_ns = status->fields[STAT_SYSTEM] * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
     thread->process->size = status->fields[STAT_SIZE];
     /* A 32-bit process has other system calls, which could not be repaired. */
     thread->is_running = status->state == 'R' && status->fields[STAT_STACK] > UINT32_MAX;

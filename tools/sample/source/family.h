@@ -9,9 +9,10 @@ struct family_thread {
     uint32_t pid, tid;
     bool is_running; /* or waiting for a processor */
     char name[16];
-    uint64_t started; /* tells it from a later thread with the same id */
+    uint64_t started;   /* tells it from a later thread with the same id */
+    uint64_t system_ns; /* its CPU time in the kernel, to the nearest tick */
     /* The caller's, and zero at first. */
-    uint64_t sampled_cpu_ns;
+    uint64_t sampled_cpu_ns, dropped_ns;
     bool is_attached;
     struct family_process *process;
 };

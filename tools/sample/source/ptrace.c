@@ -29,6 +29,7 @@ struct stop {
     struct tracee tracee;
     struct family_thread *thread;
     bool is_sampled;
+    uint64_t asked_ns;
 };
 
 struct stopper {
@@ -67,6 +68,21 @@ static uint64_t weigh(const struct stopper *stopper, struct family_thread *threa
     return last ? cpu - last : MAX(cpu, (uint64_t)(share * (double)stopper->interval_ns));
 }
 
+/* The thread was in a system call, so its time is dropped. But one that was waiting for a processor
+ * is far more often there, as that is where the kernel takes it off. Then only what the kernel
+ * counts as its own is dropped, and the rest goes to the next sample. */
+static void drop_system_time(struct family_thread *thread, bool was_on_processor)
+{
+    uint64_t cpu, waited;
+    if (!family_times(thread, &cpu, &waited) || cpu <= thread->sampled_cpu_ns)
+        return;
+    uint64_t ns = cpu - thread->sampled_cpu_ns;
+    if (!was_on_processor)
+        ns = MIN(ns, MAX(thread->system_ns, thread->dropped_ns) - thread->dropped_ns);
+    thread->sampled_cpu_ns += ns;
+    thread->dropped_ns += ns;
+}
+
 /* True once it is no longer attached. */
 static bool attend(struct stopper *stopper, struct stop *stop)
 {
@@ -79,9 +95,13 @@ static bool attend(struct stopper *stopper, struct stop *stop)
     struct report report = {REPORT_SAMPLED, tracee->pid, tracee->tid, .ns = source_now_ns(),
                             .state = is_first ? copy_state(tracee) : NULL};
     bool is_done = tracee_resume(tracee, &cause);
-    uint64_t weight = is_first ? weigh(stopper, stop->thread) : 0;
+    if (is_first && !report.state)
+        drop_system_time(stop->thread, report.ns - stop->asked_ns < SPIN_NS);
+    if (!report.state)
+        return is_done;
+    uint64_t weight = weigh(stopper, stop->thread);
     report.weight_ns = (uint32_t)MIN(weight, UINT32_MAX);
-    if (report.state && report.weight_ns) {
+    if (weight) {
         family_update_mappings(&stopper->family, stop->thread);
         report.state = memory_resize(report.state, 1, sizeof *report.state + report.state->size);
         source_post(stopper->family.source, &report);
@@ -96,16 +116,37 @@ static bool is_ours(const struct tracee *tracee)
     return family_status(tracee->pid, tracee->tid, "TracerPid", 10) == (uint64_t)gettid();
 }
 
+static bool is_listed(const struct stopper *stopper, uint32_t tid)
+{
+    for (size_t i = 0; i < stopper->stops.count; i++)
+        if (stopper->stops.items[i].tracee.tid == tid)
+            return true;
+    return false;
+}
+
 /* A thread that calls exec takes its process's id, and ends the thread that had it. */
 static bool is_lost(const struct stopper *stopper, struct tracee *tracee)
 {
     if (is_ours(tracee))
         return false;
-    for (size_t i = 0; i < stopper->stops.count; i++)
-        if (stopper->stops.items[i].tracee.tid == tracee->pid)
-            return true;
+    if (is_listed(stopper, tracee->pid))
+        return true;
     tracee->tid = tracee->pid;
     return !is_ours(tracee);
+}
+
+/* After such an exec, the kernel refuses every request until the stop has been waited for. This
+ * also sees that no thread stays stopped because we lost track of it. */
+static void acknowledge_stops(const struct stopper *stopper)
+{
+    siginfo_t stop = {0};
+    while (waitid(P_ALL, 0, &stop, WSTOPPED | WNOHANG | __WALL | __WNOTHREAD) == 0 && stop.si_pid) {
+        struct tracee stray = {(uint32_t)stop.si_pid, (uint32_t)stop.si_pid, .must_leave = true};
+        if (!is_listed(stopper, stray.tid) &&
+            ptrace(PTRACE_GETSIGINFO, stray.tid, NULL, &stop) == 0)
+            tracee_resume(&stray, &stop);
+        free(stray.transfer);
+    }
 }
 
 static void attend_all(struct stopper *stopper, bool checks_for_loss)
@@ -138,7 +179,7 @@ static void interrupt(struct stopper *stopper, struct family_thread *thread)
     thread->is_attached = true;
     size_t others = stopper->stops.count;
     *ARRAY_ADD(stopper->stops) =
-        (struct stop){{.pid = thread->pid, .tid = thread->tid}, thread, false};
+        (struct stop){{.pid = thread->pid, .tid = thread->tid}, thread, false, source_now_ns()};
     for (uint64_t end = source_now_ns() + SPIN_NS;
          stopper->stops.count > others && source_now_ns() < end;)
         attend_all(stopper, false);
@@ -156,6 +197,7 @@ static void tick(struct stopper *stopper, uint64_t now)
     uint64_t began = own_cpu_ns();
     stopper->interval_ns = now - stopper->tick_ns;
     stopper->tick_ns = now;
+    acknowledge_stops(stopper);
     attend_all(stopper, true);
     family_update(&stopper->family);
     /* The newest first, since they are the likeliest to end soon. */
