@@ -63,6 +63,12 @@ class Sources(Emulated):
         self.sh([*CLANG[0].split(), "-c", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
                  f"-I{ROOT}", *(f"-I{ROOT / folder}" for folder in folders), *sources])
 
+    def test_the_sampler_compiles(self):
+        sample = ROOT / "tools" / "sample"
+        self.sh([*CLANG[0].split(), "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
+                 f"-I{ROOT}", f"-I{ROOT / 'tools'}", "-idirafter", "/usr/include",
+                 *sample.glob("arch/aarch64/*.c"), *sample.glob("source/*.c")])
+
 
 if FULL:
     class Tools(Emulated):

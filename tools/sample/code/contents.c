@@ -48,12 +48,9 @@ static void read_sites(struct contents *contents, const struct section *table,
             continue;
         uint64_t within = operand.base + word_at(&word, word.start) - descriptors->start;
         unsigned code = within % step;
-        if (within / step < contents->descriptors.all.count)
-            *ARRAY_ADD(contents->sites) = (struct site){site, (uint32_t)(within / step) + 1,
-                                                        code == 10  ? 2
-                                                        : code > 7  ? 0
-                                                        : code == 7 ? 1
-                                                                    : code};
+        if (within / step < contents->descriptors.all.count && code < FTRACE_SITE_CODES)
+            *ARRAY_ADD(contents->sites) =
+                (struct site){site, (uint32_t)(within / step) + 1, ftrace_site_kind_of(code)};
     }
 }
 

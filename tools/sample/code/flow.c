@@ -71,11 +71,16 @@ static bool opens(const struct site *site)
     return site->kind == FTRACE_SITE_ENTER || site->kind == FTRACE_SITE_REENTER;
 }
 
+static bool closes(const struct site *site)
+{
+    return site->kind == FTRACE_SITE_EXIT || site->kind == FTRACE_SITE_TAIL;
+}
+
 /* The nest on the other side of a step. */
 static uint32_t cross(struct solver *solver, const struct step *step, uint32_t nest, bool forwards)
 {
     const struct site *site = step->site;
-    if (!site || (!opens(site) && site->kind != FTRACE_SITE_EXIT))
+    if (!site || (!opens(site) && !closes(site)))
         return nest;
     if (opens(site) == forwards)
         return push(solver, nest, site->descriptor);
@@ -133,7 +138,7 @@ static void spread_to_the_rest(struct solver *solver)
     const struct step *steps = solver->steps.items;
     for (uint32_t at = 0; at < solver->steps.count; at++) {
         const struct site *site = steps[at].site;
-        if (site && !opens(site) && site->kind != FTRACE_SITE_LEAF &&
+        if (site && (closes(site) || site->kind == FTRACE_SITE_LAND) &&
             map_get(&solver->entered, site->descriptor))
             spread(solver, at, (uint32_t)map_get(&solver->entered, site->descriptor));
     }
@@ -215,9 +220,9 @@ static void find_root(struct solver *solver)
     struct flow *flow = solver->flow;
     for (size_t at = 0; at < solver->steps.count; at++) {
         const struct step *step = &solver->steps.items[at];
-        if (!step->site || step->nest)
+        if (!step->site || step->nest || step->site->kind == FTRACE_SITE_UNWIND)
             continue;
-        if (step->site->kind == FTRACE_SITE_EXIT) {
+        if (closes(step->site)) {
             flow->root = step->site->descriptor;
             flow->is_part = true;
             return;

@@ -33,7 +33,7 @@ struct family_process {
     unsigned threads;
     uint64_t program;         /* changes with an exec; 0 before the first */
     uint64_t size, read_size; /* of its address space: now, and when the mappings were read */
-    uint64_t read_ns, rest_ns;
+    uint64_t read_ns, rest_ns; /* the first is well after the time given to its fork or exec */
     struct map mappings; /* by the hash of their lines */
 };
 
@@ -125,7 +125,7 @@ static void add_thread(struct family *family, uint32_t pid, uint32_t tid,
         thread->process = parent->process;
     } else {
         thread->process = memory_new(1, sizeof *thread->process);
-        thread->process->read_ns = family->looked_ns;
+        thread->process->read_ns = source_now_ns();
         thread->process->program = parent ? 0 : UINT64_MAX;
     }
     thread->process->threads++;
@@ -192,7 +192,7 @@ static void check_program(struct family *family, const struct family_thread *thr
     if (thread->tid != thread->pid || program == process->program || !status->fields[STAT_CODE])
         return;
     process->program = program;
-    process->read_ns = family->looked_ns;
+    process->read_ns = source_now_ns();
     process->read_size = process->rest_ns = 0;
     map_free(&process->mappings);
     post(family, thread, (struct report){REPORT_EXECED, .text = memory_format("%s", status->name)});
