@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -58,11 +59,12 @@ static void add_cleanup(Function &function, ArrayRef<CallInst *> calls, StringRe
         changeToInvokeAndSplitBasicBlock(call, pad);
 }
 
-static void mark_unwinding(Function &function, const Sites &sites)
+static void mark_landings(Function &function, const Sites &sites, const Placement &placement)
 {
     for (BasicBlock &block : function) {
         if (LandingPadInst *pad = block.getLandingPadInst()) {
-            pad->setCleanup(true); // or an exception that no handler here matches would skip it
+            if (placement.is_last_pass) // no UNWIND site will close a frame whose pad is skipped
+                pad->setCleanup(true);
             sites.insert(FTRACE_SITE_LAND, pad->getNextNode());
         }
         if (isa<ResumeInst>(block.getTerminator()))
@@ -76,6 +78,15 @@ static Instruction *first_after_allocas(Function &function)
     while (isa<AllocaInst>(first))
         first = first->getNextNode();
     return first;
+}
+
+bool calls_nothing(const Function &function)
+{
+    return none_of(instructions(function), [](const Instruction &instruction) {
+        const auto *call = dyn_cast<CallBase>(&instruction);
+        return call && (!isa<IntrinsicInst>(call) ||
+                        call->getCalledOperand()->getName().contains("llvm.coro."));
+    });
 }
 
 void instrument(Function &function, const Sites &sites, const Placement &placement)
@@ -95,8 +106,8 @@ void instrument(Function &function, const Sites &sites, const Placement &placeme
     SmallVector<CallInst *> throwing;
     for (CallBase *call : calls) {
         bool twice = may_return_twice(*call);
-        if (call->isMustTailCall() || (placement.keep_tail_calls && !twice && suspended.empty() &&
-                                       isolate_tail_call(*call))) {
+        if (call->isMustTailCall() || (placement.exits_before_tail_calls && !twice &&
+                                       suspended.empty() && isolate_tail_call(*call))) {
             sites.insert(FTRACE_SITE_EXIT, call);
             exited.insert(call->getParent());
             continue;
@@ -113,7 +124,7 @@ void instrument(Function &function, const Sites &sites, const Placement &placeme
 
     if (!placement.personality.empty() && !function.doesNotThrow() && !throwing.empty())
         add_cleanup(function, throwing, placement.personality);
-    mark_unwinding(function, sites);
+    mark_landings(function, sites, placement);
 }
 
 } // namespace ftrace

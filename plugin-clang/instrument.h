@@ -9,10 +9,14 @@ namespace ftrace
 {
 
 struct Placement {
-    bool keep_tail_calls;
+    bool is_last_pass;            // of ours
+    bool exits_before_tail_calls; // which keeps them where keep_chains() cannot
     // For a function with no personality routine of its own. Empty where exceptions are disabled.
     llvm::StringRef personality;
 };
+
+// Ask before it has sites.
+bool calls_nothing(const llvm::Function &function);
 
 void instrument(llvm::Function &function, const Sites &sites, const Placement &placement);
 

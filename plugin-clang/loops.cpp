@@ -45,18 +45,6 @@ static bool is_self_contained(const Loop &loop)
     return loop.isSafeToClone();
 }
 
-static Value *is_recording(IRBuilder<> &builder)
-{
-    static_assert(offsetof(ftrace_module_state, on) == 0);
-    Module &module = *builder.GetInsertBlock()->getModule();
-    auto *state =
-        cast<GlobalVariable>(module.getOrInsertGlobal(FTRACE_STATE_SYMBOL, builder.getInt8Ty()));
-    state->setVisibility(GlobalValue::HiddenVisibility);
-    LoadInst *on = builder.CreateLoad(builder.getInt8Ty(), state, /*isVolatile=*/true);
-    on->setMetadata("nosanitize", MDNode::get(builder.getContext(), {}));
-    return builder.CreateIsNotNull(on);
-}
-
 // `loop` has a preheader, and its values leave it only through the phis of its exits.
 static void add_copy(Loop &loop)
 {

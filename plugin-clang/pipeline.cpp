@@ -1,8 +1,12 @@
 #include "pipeline.h"
 
+#include <llvm/IR/InstIterator.h>
+
+#include "landings.h"
 #include "leaves.h"
 #include "loops.h"
 #include "sites.h"
+#include "tail_chains.h"
 
 using namespace llvm;
 
@@ -23,12 +27,34 @@ template <class Unit> struct Step : PassInfoMixin<Step<Unit>> {
     }
 };
 
-bool finish_sites(Module &module, const Pipeline &pipeline)
+std::optional<ftrace_site> any_site_in(Module &module)
 {
-    unsigned tables = 0;
+    for (Function &function : module)
+        for (Instruction &instruction : instructions(function))
+            if (auto site = as_site(instruction))
+                return site;
+    return std::nullopt;
+}
+
+bool finish_sites(Module &module, ModuleAnalysisManager &analyses, const Pipeline &pipeline)
+{
+    std::optional<ftrace_site> any_site = any_site_in(module);
+    if (!any_site)
+        return false;
     for (Function &function : module) {
         if (pipeline.skip_inlined)
             drop_inlined_sites(function);
+        remove_cleanups(function);
+    }
+    if (pipeline.finds_chains)
+        find_chains(module);
+    unsigned tables = 0;
+    for (Function &function : module) {
+        if (pipeline.may_name_state)
+            keep_chains(
+                *pipeline.target, function,
+                analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
+        mark_unwinding(function, Sites(*pipeline.target, *any_site));
         fuse_leaves(*pipeline.target, function);
         // A COMDAT group has a table of its own as it is.
         bool apart = pipeline.function_sections && !function.hasComdat();
@@ -70,16 +96,17 @@ void add_passes(PassBuilder &builder, const Pipeline &pipeline)
         });
     builder.registerVectorizerStartEPCallback(
         [pipeline](FunctionPassManager &passes, OptimizationLevel level) {
-            if (pipeline.copies_loops && level.getSpeedupLevel() > 1)
+            if (pipeline.may_name_state && level.getSpeedupLevel() > 1)
                 passes.addPass(Step<Function>(copy_loops_without_sites));
         });
     builder.registerOptimizerLastEPCallback(
         [pipeline](ModulePassManager &passes, OptimizationLevel level, auto...) {
-            if (pipeline.copies_loops && pipeline.thin_lto && level.getSpeedupLevel() > 1)
+            if (pipeline.may_name_state && pipeline.thin_lto && level.getSpeedupLevel() > 1)
                 passes.addPass(
                     createModuleToFunctionPassAdaptor(Step<Function>(copy_loops_without_sites)));
-            passes.addPass(Step<Module>(
-                [pipeline](Module &module, auto &) { return finish_sites(module, pipeline); }));
+            passes.addPass(Step<Module>([pipeline](Module &module, auto &analyses) {
+                return finish_sites(module, analyses, pipeline);
+            }));
         });
 }
 

@@ -101,7 +101,7 @@ Pipeline pipeline_for(clang::CompilerInstance &compiler)
     pipeline.makes_code = !code.PrepareForLTO && emits_machine_code(compiler);
     pipeline.thin_lto = code.PrepareForThinLTO;
     // COFF bitcode hides that symbol from the linker, which would then call it undefined.
-    pipeline.copies_loops =
+    pipeline.may_name_state =
         !code.PrepareForLTO || !compiler.getTarget().getTriple().isOSBinFormatCOFF();
     pipeline.function_sections = code.FunctionSections;
     return pipeline;
@@ -158,8 +158,9 @@ class Action : public clang::PluginASTAction
         Pipeline pipeline = pipeline_for(compiler);
         pipeline.target = &target;
         pipeline.skip_inlined = options.skip_inlined;
-        pipeline.instrument = [unit, origins](llvm::Module &module) {
-            unit->instrument(module, *origins);
+        pipeline.finds_chains = options.tail_calls == FTRACE_TAIL_CALLS_AUTO;
+        pipeline.instrument = [unit, origins, pipeline](llvm::Module &module) {
+            unit->instrument(module, *origins, pipeline);
         };
         if (!add_pipeline_hook(code, [pipeline](auto &builder) { add_passes(builder, pipeline); }))
             refuse(compiler, "the legacy pass manager runs no plugin; drop -flegacy-pass-manager");

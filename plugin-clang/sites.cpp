@@ -1,8 +1,8 @@
 #include "sites.h"
 
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -59,6 +59,18 @@ std::optional<ftrace_site> as_site(const Instruction &instruction)
 void rewrite_site(const ftrace_target &target, Instruction &call, const ftrace_site &site)
 {
     cast<CallInst>(call).setCalledOperand(site_assembly(target, call.getContext(), site, true));
+}
+
+Value *is_recording(IRBuilder<> &builder)
+{
+    static_assert(offsetof(ftrace_module_state, on) == 0);
+    Module &module = *builder.GetInsertBlock()->getModule();
+    auto *state =
+        cast<GlobalVariable>(module.getOrInsertGlobal(FTRACE_STATE_SYMBOL, builder.getInt8Ty()));
+    state->setVisibility(GlobalValue::HiddenVisibility);
+    LoadInst *on = builder.CreateLoad(builder.getInt8Ty(), state, /*isVolatile=*/true);
+    on->setMetadata("nosanitize", MDNode::get(builder.getContext(), {}));
+    return builder.CreateIsNotNull(on);
 }
 
 bool drop_inlined_sites(Function &function)

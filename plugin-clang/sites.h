@@ -4,7 +4,7 @@
 #ifndef FTRACE_CLANG_SITES_H
 #define FTRACE_CLANG_SITES_H
 
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include <cstdlib>
 #include <optional>
@@ -46,6 +46,9 @@ std::optional<ftrace_site> as_site(const llvm::Instruction &instruction);
 
 // Makes the site `call` into `site`.
 void rewrite_site(const ftrace_target &target, llvm::Instruction &call, const ftrace_site &site);
+
+// Reads the module's state.
+llvm::Value *is_recording(llvm::IRBuilder<> &builder);
 
 // Removes the sites that inlining brought into `function`. True if there were any.
 bool drop_inlined_sites(llvm::Function &function);

@@ -7,6 +7,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
+#include "sites.h"
+
 using namespace llvm;
 
 namespace ftrace
@@ -22,7 +24,9 @@ Value *local_behind(Value *pointer)
 class ReturnPath
 {
   public:
-    // False if anything but moves lies between `call` and a return of its result.
+    bool has_exit = false;
+
+    // False if anything but moves and exit sites lies between `call` and a return of its result.
     bool follow(CallBase &call)
     {
         results.insert(&call);
@@ -72,6 +76,11 @@ class ReturnPath
     {
         if (step.isLifetimeStartOrEnd() || isa<DbgInfoIntrinsic>(step))
             return true;
+        if (auto site = as_site(step)) {
+            steps.emplace_back(&step, nullptr);
+            has_exit = true;
+            return site->kind == FTRACE_SITE_EXIT;
+        }
         if (step.isVolatile() || step.isAtomic())
             return false;
         auto *phi = dyn_cast<PHINode>(&step);
@@ -87,6 +96,8 @@ class ReturnPath
         if (isa<BitCastInst, ZExtInst, TruncInst, PtrToIntInst, IntToPtrInst, ExtractValueInst>(
                 step))
             return move(step.getOperand(0), &step);
+        if (auto *insert = dyn_cast<InsertValueInst>(&step))
+            return move(insert->getInsertedValueOperand(), insert);
         return isa<GetElementPtrInst>(step);
     }
 
@@ -130,15 +141,24 @@ bool needs_callers_frame(const CallBase &call)
     });
 }
 
+bool could_jump(const CallBase &call)
+{
+    return isa<CallInst>(call) && !call.isInlineAsm() && !isa<IntrinsicInst>(call) &&
+           !needs_callers_frame(call);
+}
+
 } // namespace
+
+bool precedes_exit(CallBase &call)
+{
+    ReturnPath path;
+    return could_jump(call) && path.follow(call) && path.has_exit;
+}
 
 bool isolate_tail_call(CallBase &call)
 {
-    if (!isa<CallInst>(call) || call.isInlineAsm() || isa<IntrinsicInst>(call) ||
-        needs_callers_frame(call))
-        return false;
     ReturnPath path;
-    if (!path.follow(call))
+    if (!could_jump(call) || !path.follow(call))
         return false;
     path.copy_after(call);
     return true;

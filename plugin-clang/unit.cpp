@@ -7,8 +7,10 @@
 
 #include "classes.h"
 #include "instrument.h"
+#include "ir_input.h"
 #include "names.h"
 #include "purity.h"
+#include "tail_chains.h"
 #include "versions.h"
 
 namespace ftrace
@@ -54,6 +56,8 @@ bool Unit::describe(const clang::Decl &declaration, const std::string &name, ftr
         bool shared = !sources.isInMainFile(declaration.getLocation());
         descriptors += owned(ftrace_descriptor_text(&target, &function, shared));
     }
+    if (ftrace_options_keep_tail_calls(&options, &function))
+        kept_by_option.insert(function.symbol);
     llvm::copy(function.symbol, site.descriptor);
     ftrace_function_free(&function);
     return selected;
@@ -90,12 +94,13 @@ static std::string for_coff_link_time(const std::string &text)
     return ".ifdef \"@feat.00\"\n" + text + ".endif\n";
 }
 
-void Unit::instrument(llvm::Module &module, Origins &origins)
+void Unit::instrument(llvm::Module &module, Origins &origins, const Pipeline &pipeline)
 {
+    mark_as_instrumented(module);
     keep_pure_calls(module, origins);
 
     Names names(compiler.getASTContext());
-    Placement placement{options.keep_tail_calls, personality(module)};
+    Placement placement{pipeline.passes_disabled, false, personality(module)};
     ftrace_site site{};
     site.branch = options.branch_sites;
     llvm::SmallPtrSet<const clang::Decl *, 32> emitted;
@@ -106,8 +111,15 @@ void Unit::instrument(llvm::Module &module, Origins &origins)
         emitted.insert(body);
         keep_library_calls(function, *body);
         const clang::FunctionDecl *source = body->getAsFunction();
-        if (describe(*body, source ? names.of(*source) : function.getName().str(), site))
-            ftrace::instrument(function, Sites(target, site), placement);
+        if (!describe(*body, source ? names.of(*source) : function.getName().str(), site))
+            continue;
+        site.calls_nothing = calls_nothing(function);
+        bool is_kept = kept_by_option.contains(site.descriptor);
+        if (is_kept)
+            note_tail_calls_are_kept(function);
+        placement.exits_before_tail_calls =
+            is_kept && (pipeline.passes_disabled || !pipeline.may_name_state);
+        ftrace::instrument(function, Sites(target, site), placement);
     }
     for (const clang::FunctionDecl *constructor : inline_copiers(compiler.getASTContext()))
         if (is_traceable(*constructor))

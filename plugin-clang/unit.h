@@ -8,6 +8,7 @@
 #include "assembly.h"
 #include "options.h"
 #include "origins.h"
+#include "pipeline.h"
 
 namespace ftrace
 {
@@ -29,7 +30,7 @@ class Unit
     void note_definition(clang::FunctionDecl &function);
 
     // Places all sites and descriptors in the module as the front end wrote it.
-    void instrument(llvm::Module &module, Origins &origins);
+    void instrument(llvm::Module &module, Origins &origins, const Pipeline &pipeline);
 
   private:
     bool describe(const clang::Decl &declaration, const std::string &name, ftrace_site &site);
@@ -39,7 +40,7 @@ class Unit
     ftrace_options options;
     const ftrace_target &target;
     std::vector<const clang::FunctionDecl *> definitions;
-    llvm::StringSet<> described;
+    llvm::StringSet<> described, kept_by_option; // descriptors
     std::string descriptors;
 };
 

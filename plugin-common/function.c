@@ -3,6 +3,7 @@
 #include <demangle.h>
 #include <inttypes.h>
 #include <libiberty.h>
+#include <safe-ctype.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,6 +60,22 @@ static void remove_abi_tags(char *name)
         memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
+/* Nor the "@shapes.core:part" that follows a name from a C++20 module. */
+static void remove_modules(char *name)
+{
+    char *out = name;
+    for (const char *in = name; *in;) {
+        if (*in != '@') {
+            *out++ = *in++;
+            continue;
+        }
+        do
+            in++;
+        while (ISIDNUM(*in) || *in & 0x80 || ((*in == '.' || *in == ':') && ISIDST(in[1])));
+    }
+    *out = '\0';
+}
+
 static char *source_name(const char *name, int style)
 {
     if (strncmp(name, "_Z", 2) != 0)
@@ -72,6 +89,7 @@ static char *source_name(const char *name, int style)
     if (version)
         *version = '\0';
     remove_abi_tags(out.text);
+    remove_modules(out.text);
     return out.text;
 }
 

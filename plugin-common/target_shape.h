@@ -41,6 +41,9 @@ struct ftrace_target {
     const char *architecture, *system; /* a triple's start, and a part of the rest */
     const char *const *gcc_clobbers;   /* what a site changes; ends with NULL */
     const char *llvm_clobbers;         /* the same; LLVM ignores a name that it does not know */
+    /* Four bytes that do nothing and that no compiler writes, for chains.h; and their directive. */
+    uint32_t chain_mark;
+    const char *word_directive;
     char *(*site)(const struct ftrace_site *site);
     char *(*descriptor)(const struct ftrace_descriptor_parts *parts, bool shared);
     char *(*module)(void);

@@ -4,6 +4,8 @@ execute_process(COMMAND ${CMAKE_C_COMPILER} -dumpmachine
     OUTPUT_VARIABLE host_triple OUTPUT_STRIP_TRAILING_WHITESPACE)
 string(REGEX REPLACE "-(pc|unknown)-" "-" host_triple "${host_triple}")
 
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+
 # Builds the back end for `compiler`, and sets `problem` to the reason if it cannot.
 function(ftrace_gcc_back_end compiler problem)
     set(${problem} "" PARENT_SCOPE)
@@ -31,9 +33,7 @@ function(ftrace_gcc_back_end compiler problem)
         return()
     endif()
 
-    add_library(${name} MODULE
-        classes.cpp functions.cpp fuse.cpp inlined.cpp loops.cpp place.cpp plugin.cpp purity.cpp
-        sites.cpp tail_calls.cpp unwind.cpp weights.cpp)
+    add_library(${name} MODULE ${sources})
     # GCC's headers take far longer to compile than any of these files.
     set_target_properties(${name} PROPERTIES
         PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR} CXX_STANDARD 17

@@ -11,6 +11,11 @@ namespace
 /* No source can spell a name with a space. Attributes follow clones, and go through LTO. */
 const char descriptor_attribute[] = "ftrace descriptor";
 
+const char kept_attribute[] = "ftrace tail calls";
+
+/* Descriptors of the functions whose tail calls an option keeps. */
+std::set<std::string> kept_by_option;
+
 const char *plain_name(tree declaration)
 {
     return DECL_NAME(declaration) ? IDENTIFIER_POINTER(DECL_NAME(declaration)) : "";
@@ -89,6 +94,8 @@ const std::string &describe(tree declaration)
         emit_descriptor(function,
                         DECL_COMDAT(declaration) || strcmp(file, main_input_filename) != 0);
         entry->second = function.symbol;
+        if (ftrace_options_keep_tail_calls(&options, &function))
+            kept_by_option.insert(function.symbol);
     }
     ftrace_function_free(&function);
     return entry->second;
@@ -175,6 +182,19 @@ void choose_descriptor(tree declaration)
         return;
     tree value = build_tree_list(NULL_TREE, get_identifier(symbol.c_str()));
     attributes = tree_cons(get_identifier(descriptor_attribute), value, attributes);
+    if (kept_by_option.count(symbol))
+        note_tail_calls_are_kept(declaration);
+}
+
+void note_tail_calls_are_kept(tree declaration)
+{
+    tree &attributes = DECL_ATTRIBUTES(declaration);
+    attributes = tree_cons(get_identifier(kept_attribute), NULL_TREE, attributes);
+}
+
+bool are_tail_calls_kept(tree declaration)
+{
+    return lookup_attribute(kept_attribute, DECL_ATTRIBUTES(declaration));
 }
 
 const char *descriptor_of(tree declaration)

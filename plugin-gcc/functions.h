@@ -22,6 +22,10 @@ void choose_descriptor(tree declaration);
  * it is not traced. */
 const char *descriptor_of(tree declaration);
 
+/* The note goes with the function to its clones, and through LTO. */
+void note_tail_calls_are_kept(tree declaration);
+bool are_tail_calls_kept(tree declaration);
+
 } // namespace ftrace
 
 #endif

@@ -17,6 +17,7 @@
 #include <ssa.h>
 #include <cgraph.h>
 #include <attribs.h>
+#include <builtins.h>
 #include <cfganal.h>
 #include <cfghooks.h>
 #include <cfgloop.h>
@@ -27,11 +28,13 @@
 #include <fold-const.h>
 #include <gimple-iterator.h>
 #include <gimple-walk.h>
+#include <graphds.h>
 #include <langhooks.h>
 #include <opts.h>
 #include <target.h>
 #include <toplev.h>
 #include <tree-cfg.h>
+#include <tree-cfgcleanup.h>
 #include <tree-eh.h>
 #include <tree-into-ssa.h>
 #include <tree-nested.h>
@@ -40,6 +43,9 @@
 #include <tree-ssa-loop-manip.h>
 #include <tree-ssa-loop-niter.h>
 #include <varasm.h>
+#include <rtl.h>
+#include <memmodel.h>
+#include <emit-rtl.h>
 #include <alloc-pool.h>
 #include <symbol-summary.h>
 #include <sreal.h>

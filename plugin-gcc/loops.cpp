@@ -58,24 +58,6 @@ bool has_trip_count(class loop *loop)
     return false;
 }
 
-/* The first byte of the module's state. */
-tree recording_flag()
-{
-    static_assert(offsetof(ftrace_module_state, on) == 0, "the flag is read through the symbol");
-    tree name = get_identifier(FTRACE_STATE_SYMBOL);
-    if (varpool_node *known = varpool_node::get_for_asmname(name))
-        return known->decl;
-    tree type = build_qualified_type(unsigned_char_type_node, TYPE_QUAL_VOLATILE);
-    tree flag = build_decl(BUILTINS_LOCATION, VAR_DECL, name, type);
-    SET_DECL_ASSEMBLER_NAME(flag, name);
-    TREE_PUBLIC(flag) = DECL_EXTERNAL(flag) = DECL_ARTIFICIAL(flag) = DECL_IGNORED_P(flag) = true;
-    TREE_THIS_VOLATILE(flag) = TREE_SIDE_EFFECTS(flag) = true;
-    DECL_VISIBILITY(flag) = VISIBILITY_HIDDEN;
-    DECL_VISIBILITY_SPECIFIED(flag) = true;
-    varpool_node::get_create(flag);
-    return flag;
-}
-
 /* The original loses its sites, since it carries what pragmas said about the loop. */
 void copy_loop(class loop *loop)
 {

@@ -50,6 +50,26 @@ void place_landings(function *body)
     }
 }
 
+/* Some builtins, such as malloc, may be the program's own. */
+bool may_call(gimple *statement)
+{
+    if (gimple_code(statement) == GIMPLE_ASM)
+        return !is_site(statement);
+    return is_gimple_call(statement) && !gimple_call_internal_p(statement) &&
+           !is_inexpensive_builtin(gimple_call_fndecl(statement));
+}
+
+bool calls_nothing(function *body)
+{
+    basic_block block;
+    FOR_EACH_BB_FN(block, body) {
+        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+            if (may_call(gsi_stmt(at)))
+                return false;
+    }
+    return true;
+}
+
 } // namespace
 
 unsigned place_sites(function *body)
@@ -59,10 +79,10 @@ unsigned place_sites(function *body)
     std::map<gimple *, gcall *> tail_calls = isolate_tail_calls(body);
     place_exits(body, tail_calls);
     place_landings(body);
-    ftrace_site_kind entry =
-        is_coroutine_actor(body->decl) ? FTRACE_SITE_REENTER : FTRACE_SITE_ENTER;
-    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(body)),
-                                 build_site(body, entry));
+    Site entry =
+        site_of(body, is_coroutine_actor(body->decl) ? FTRACE_SITE_REENTER : FTRACE_SITE_ENTER);
+    entry.calls_nothing = calls_nothing(body);
+    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(body)), build_site(entry));
     return tail_calls.empty() ? 0 : TODO_cleanup_cfg;
 }
 

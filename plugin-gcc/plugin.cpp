@@ -30,6 +30,8 @@ const Step steps[] = {
     {"ftrace_early_weights", discount_sites, PASS_POS_INSERT_AFTER, "local-fnsummary"},
     {"ftrace_inlined", remove_inlined_sites, PASS_POS_INSERT_BEFORE, "ehdisp"},
     {"ftrace_loops", copy_loops, PASS_POS_INSERT_AFTER, "loopinit"},
+    {"ftrace_chains", keep_chains, PASS_POS_INSERT_BEFORE, "tailc"},
+    {"ftrace_landings", mark_unwinding, PASS_POS_INSERT_BEFORE, "resx"},
     {"ftrace_fuse", fuse_sites, PASS_POS_INSERT_AFTER, "optimized"},
     {"ftrace_table", assign_site_table, PASS_POS_INSERT_AFTER, "ftrace_fuse"},
 };
@@ -50,14 +52,35 @@ class StepPass : public gimple_opt_pass
     const Step &step;
 };
 
+class MarksPass : public rtl_opt_pass
+{
+  public:
+    MarksPass()
+        : rtl_opt_pass({RTL_PASS, "ftrace_marks", OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0}, g)
+    {
+    }
+
+    unsigned execute(function *) override
+    {
+        move_marks_to_their_calls();
+        return 0;
+    }
+};
+
+void summarise()
+{
+    discount_all_sites();
+    find_chains();
+}
+
 /* Runs while the summaries for the whole-unit inliner are made, and so before LTO writes them. */
 class WeightsPass : public ipa_opt_pass_d
 {
   public:
     WeightsPass()
         : ipa_opt_pass_d({IPA_PASS, "ftrace_weights", OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0},
-                         g, discount_all_sites, nullptr, nullptr, nullptr, nullptr, nullptr, 0,
-                         nullptr, nullptr)
+                         g, summarise, nullptr, nullptr, nullptr, nullptr, nullptr, 0, nullptr,
+                         nullptr)
     {
     }
 };
@@ -70,6 +93,7 @@ void parse_and_describe()
     if (TYPE_PRECISION(ptr_type_node) != 64 || BYTES_BIG_ENDIAN)
         fatal_error(UNKNOWN_LOCATION, "ftrace: " FTRACE_UNFIT_ABI);
     front_end_parse_file();
+    allow_inlining();
     if (!seen_error() && !flag_syntax_only && !in_lto_p)
         describe_functions();
 }
@@ -83,15 +107,26 @@ void on_attributes(tree declaration, tree *attributes)
     target_insert_attributes(declaration, attributes);
 }
 
+/* Each, since GCC resets its flags as it enters or leaves a function that has its own. */
+void on_parsing(void *, void *)
+{
+    forbid_folding();
+}
+
 void on_definition(void *declaration, void *)
 {
+    forbid_folding();
     forget_purity(static_cast<tree>(declaration));
 }
 
-/* Partial inlining could inline a function's entry, and leave its exit behind. */
 void on_gate(void *runs, void *)
 {
-    if (options.skip_inlined && current_pass->name && strstr(current_pass->name, "fnsplit"))
+    const char *name = current_pass->name ? current_pass->name : "";
+    /* Partial inlining could inline a function's entry, and leave its exit behind. */
+    if (options.skip_inlined && strstr(name, "fnsplit"))
+        *static_cast<bool *>(runs) = false;
+    /* To combine stack adjustments could make an open frame seem deeper than an UNWIND site. */
+    if (strcmp(name, "csa") == 0 && has_unwind_site(cfun))
         *static_cast<bool *>(runs) = false;
 }
 
@@ -104,8 +139,8 @@ bool fits(const plugin_gcc_version *running)
         return true;
     fprintf(stderr,
             "ftrace: the back end is for GCC %s %s, and this is GCC %s %s.\n"
-            "        Rebuild ftrace with -DFTRACE_EXTRA_GCC=/path/to/this/gcc.\n",
-            gcc_version.basever, ours.text, running->basever, theirs.text);
+            "        Rebuild ftrace with cmake -DFTRACE_EXTRA_GCC=%s\n",
+            gcc_version.basever, ours.text, running->basever, theirs.text, ftrace_gcc_driver());
     return false;
 }
 
@@ -138,6 +173,8 @@ void install(const char *plugin)
     static plugin_info about = {FTRACE_VERSION, "Adds ftrace's sites: see ftrace(1)."};
     register_callback(plugin, PLUGIN_INFO, nullptr, &about);
     register_callback(plugin, PLUGIN_FINISH_PARSE_FUNCTION, on_definition, nullptr);
+    register_callback(plugin, PLUGIN_START_PARSE_FUNCTION, on_parsing, nullptr);
+    register_callback(plugin, PLUGIN_PRE_GENERICIZE, on_parsing, nullptr);
     register_callback(plugin, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
     watch_variables(plugin);
     const int every_instance = 0;
@@ -148,6 +185,8 @@ void install(const char *plugin)
     }
     register_pass_info weights = {new WeightsPass, "fnsummary", 1, PASS_POS_INSERT_AFTER};
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &weights);
+    register_pass_info marks = {new MarksPass, "vartrack", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &marks);
     target_insert_attributes = targetm.insert_attributes;
     targetm.insert_attributes = on_attributes;
     front_end_parse_file = lang_hooks.parse_file;

@@ -11,6 +11,9 @@ namespace
 /* In the text, since under LTO each unit's options are gone by the time it is inlined. */
 const char unless_inlined_mark[] = "/* unless inlined */";
 
+Site newest_site;
+const function *newest_with_unwind_site;
+
 std::string text_of(const Site &site)
 {
     char *code = ftrace_site_text(target, &site);
@@ -36,14 +39,26 @@ vec<tree, va_gc> *asm_operand(const char *constraint, tree value)
 
 } // namespace
 
-gasm *build_site(function *body, ftrace_site_kind kind, tree hidden)
+Site site_of(function *body, ftrace_site_kind kind)
 {
     Site site = {};
     snprintf(site.descriptor, sizeof site.descriptor, "%s", descriptor_of(body->decl));
     site.kind = kind;
     site.branch = options.branch_sites;
     site.unless_inlined = options.skip_inlined;
+    newest_site = site;
+    return site;
+}
 
+gasm *build_site(function *body, ftrace_site_kind kind, tree hidden)
+{
+    return build_site(site_of(body, kind), hidden);
+}
+
+gasm *build_site(const Site &site, tree hidden)
+{
+    if (site.kind == FTRACE_SITE_UNWIND)
+        newest_with_unwind_site = cfun;
     vec<tree, va_gc> *clobbers = nullptr;
     for (const char *const *name = target->gcc_clobbers; *name; name++)
         vec_safe_push(clobbers, build_tree_list(NULL_TREE, asm_string(*name)));
@@ -102,11 +117,43 @@ std::vector<gimple *> sites_in(function *body)
     return sites;
 }
 
+bool find_any_site(function *body, Site *site)
+{
+    std::vector<gimple *> own = sites_in(body);
+    if (!own.empty())
+        read_site(own.front(), &newest_site);
+    *site = newest_site;
+    site->unless_inlined = false;
+    return *site->descriptor;
+}
+
+bool has_unwind_site(const function *body)
+{
+    return body == newest_with_unwind_site;
+}
+
 bool is_marker(const gimple *statement)
 {
     enum gimple_code code = gimple_code(statement);
     return code == GIMPLE_LABEL || code == GIMPLE_DEBUG || code == GIMPLE_PREDICT ||
            code == GIMPLE_NOP || gimple_clobber_p(statement);
+}
+
+tree recording_flag()
+{
+    static_assert(offsetof(ftrace_module_state, on) == 0, "the flag is read through the symbol");
+    tree name = get_identifier(FTRACE_STATE_SYMBOL);
+    if (varpool_node *known = varpool_node::get_for_asmname(name))
+        return known->decl;
+    tree type = build_qualified_type(unsigned_char_type_node, TYPE_QUAL_VOLATILE);
+    tree flag = build_decl(BUILTINS_LOCATION, VAR_DECL, name, type);
+    SET_DECL_ASSEMBLER_NAME(flag, name);
+    TREE_PUBLIC(flag) = DECL_EXTERNAL(flag) = DECL_ARTIFICIAL(flag) = DECL_IGNORED_P(flag) = true;
+    TREE_THIS_VOLATILE(flag) = TREE_SIDE_EFFECTS(flag) = true;
+    DECL_VISIBILITY(flag) = VISIBILITY_HIDDEN;
+    DECL_VISIBILITY_SPECIFIED(flag) = true;
+    varpool_node::get_create(flag);
+    return flag;
 }
 
 unsigned assign_site_table(function *body)

@@ -1,7 +1,7 @@
 #include "tail_calls.h"
 
+#include "functions.h"
 #include "plugin.h"
-#include "sites.h"
 
 namespace ftrace
 {
@@ -20,7 +20,11 @@ bool is_required(const gcall *call)
 class ResultWalk
 {
   public:
-    explicit ResultWalk(gcall *call) : call(call), result(gimple_call_lhs(call)) {}
+    ResultWalk(function *body, gcall *call) : body(body), call(call), result(gimple_call_lhs(call))
+    {
+    }
+
+    std::vector<Site> exits; /* those passed, innermost first */
 
     /* The return that the call leads straight to, or null. */
     greturn *find_return()
@@ -36,6 +40,7 @@ class ResultWalk
                 if (!next)
                     return nullptr;
                 block = next->dest;
+                pass_phis(next);
                 at = gsi_start_bb(block);
             } else if (greturn *end = dyn_cast<greturn *>(gsi_stmt(at))) {
                 return returns_result(gimple_return_retval(end)) ? end : nullptr;
@@ -49,6 +54,7 @@ class ResultWalk
     }
 
   private:
+    function *body;
     gcall *call;
     tree result; /* where the call's result is by now */
     /* Without optimisation, the paths through a scope's end share it, and a switch parts them. */
@@ -59,10 +65,10 @@ class ResultWalk
         return TREE_CODE(place) == MEM_REF && TREE_CODE(TREE_OPERAND(place, 0)) == RESULT_DECL;
     }
 
-    static bool is_local(tree place)
+    bool is_local(tree place) const
     {
         return TREE_CODE(place) == SSA_NAME || is_result_slot(place) ||
-               (auto_var_in_fn_p(place, current_function_decl) && !TREE_THIS_VOLATILE(place));
+               (auto_var_in_fn_p(place, body->decl) && !TREE_THIS_VOLATILE(place));
     }
 
     bool returns_result(tree value) const
@@ -71,14 +77,27 @@ class ResultWalk
                (result && is_result_slot(result) && TREE_OPERAND(result, 0) == value);
     }
 
+    void pass_phis(edge in)
+    {
+        for (gphi_iterator at = gsi_start_phis(in->dest); !gsi_end_p(at); gsi_next(&at))
+            if (result && PHI_ARG_DEF_FROM_EDGE(at.phi(), in) == result) {
+                result = gimple_phi_result(at.phi());
+                return;
+            }
+    }
+
     bool passes(gimple *statement)
     {
+        if (Site site; read_site(statement, &site)) {
+            exits.push_back(site);
+            return site.kind == FTRACE_SITE_EXIT;
+        }
         if (is_marker(statement))
             return true;
         if (gimple_call_internal_p(statement, IFN_ASAN_MARK))
             return is_required(call);
         if (gswitch *choice = dyn_cast<gswitch *>(statement))
-            return gimple_switch_index(choice) == selector;
+            return gimple_switch_index(choice) == selector && !gimple_in_ssa_p(body);
         if (!is_gimple_assign(statement) || !is_local(gimple_assign_lhs(statement)))
             return false;
         tree to = gimple_assign_lhs(statement), from = gimple_assign_rhs1(statement);
@@ -158,31 +177,42 @@ greturn *return_after(gcall *call, greturn *end)
     return copy;
 }
 
-bool should_keep(gcall *call)
+/* Under LTO, keep_chains() runs only if the link has the plugin, and an option must not fail. */
+bool must_isolate(gcall *call)
 {
-    if (gimple_call_internal_p(call) || gimple_call_noreturn_p(call))
-        return false;
-    return is_required(call) || (options.keep_tail_calls && throws_straight_out(call));
+    return is_required(call) ||
+           (flag_generate_lto && are_tail_calls_kept(cfun->decl) && throws_straight_out(call));
 }
 
 } // namespace
 
-std::map<gimple *, gcall *> isolate_tail_calls(function *body)
+std::vector<TailCall> tail_calls_in(function *body)
 {
-    std::vector<std::pair<gcall *, greturn *>> found;
+    std::vector<TailCall> found;
     basic_block block;
     FOR_EACH_BB_FN(block, body) {
         for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
             gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
-            greturn *end = call && should_keep(call) ? ResultWalk(call).find_return() : nullptr;
-            if (end)
-                found.emplace_back(call, end);
+            if (!call || gimple_call_internal_p(call) || gimple_call_noreturn_p(call))
+                continue;
+            ResultWalk walk(body, call);
+            if (greturn *end = walk.find_return())
+                found.push_back({call, end, walk.exits});
         }
     }
+    return found;
+}
+
+std::map<gimple *, gcall *> isolate_tail_calls(function *body)
+{
+    std::vector<TailCall> found;
+    for (const TailCall &tail : tail_calls_in(body))
+        if (must_isolate(tail.call))
+            found.push_back(tail);
     free_dominance_info(body, CDI_DOMINATORS);
     std::map<gimple *, gcall *> returns;
-    for (auto [call, end] : found)
-        returns[return_after(call, end)] = call;
+    for (const TailCall &tail : found)
+        returns[return_after(tail.call, tail.end)] = tail.call;
     return returns;
 }
 

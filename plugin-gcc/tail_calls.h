@@ -1,15 +1,23 @@
-/* Calls that must not have an exit site after them. */
+/* Calls after which a function only returns. */
 #ifndef FTRACE_GCC_TAIL_CALLS_H
 #define FTRACE_GCC_TAIL_CALLS_H
 
-#include "gcc.h"
+#include "sites.h"
 
 namespace ftrace
 {
 
-/* Finds the tail calls to keep: musttail, a coroutine's transfer to another, and under
- * tail-calls=keep all of them. Each gets a return of its own, and its exceptions no longer run the
- * function's cleanup. The result maps each new return to its call. */
+struct TailCall {
+    gcall *call;
+    greturn *end;
+    std::vector<Site> exits; /* between the two, innermost first */
+};
+
+std::vector<TailCall> tail_calls_in(function *body);
+
+/* Finds those that must be jumps whatever runs later: musttail, and a coroutine's transfer to
+ * another. Each gets a return of its own, and its exceptions no longer run the function's cleanup.
+ * The result maps each new return to its call. */
 std::map<gimple *, gcall *> isolate_tail_calls(function *body);
 
 } // namespace ftrace

@@ -71,14 +71,17 @@ void walk_statements(gbind *scope, walk_stmt_fn visit)
     walk_gimple_seq_mod(gimple_bind_body_ptr(scope), visit, nullptr, &walk);
 }
 
-/* A try block whose handler is no catch is a cleanup that runs for exceptions alone. */
+/* A cleanup that runs for exceptions alone; landings.cpp takes away most of them. In C++ that is a
+ * try block whose handler is no catch. Elsewhere such a handler would end the unwinding. */
 void exit_on_exception(function *body, gbind *scope)
 {
-    gimple_seq cleanup = nullptr, guarded = nullptr;
-    gimple_seq_add_stmt(&cleanup, build_site(body, FTRACE_SITE_EXIT));
-    gimple_seq_add_stmt(&guarded,
-                        gimple_build_try(gimple_bind_body(scope), cleanup, GIMPLE_TRY_CATCH));
-    gimple_bind_set_body(scope, guarded);
+    gimple_seq cleanup = gimple_seq_alloc_with_stmt(build_site(body, FTRACE_SITE_EXIT));
+    if (!lang_GNU_CXX())
+        cleanup = gimple_seq_alloc_with_stmt(
+            gimple_build_eh_else(gimple_seq_alloc_with_stmt(gimple_build_nop()), cleanup));
+    gtry *guarded = gimple_build_try(gimple_bind_body(scope), cleanup,
+                                     lang_GNU_CXX() ? GIMPLE_TRY_CATCH : GIMPLE_TRY_FINALLY);
+    gimple_bind_set_body(scope, gimple_seq_alloc_with_stmt(guarded));
 }
 
 } // namespace

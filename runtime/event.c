@@ -20,6 +20,10 @@ _Static_assert(FTRACE_SITE_ENTER + EVENT_ENTER == EVENT_ENTER &&
                    FTRACE_SITE_LEAF + EVENT_ENTER == EVENT_LEAF,
                "site_word() maps one to the other");
 
+_Static_assert((int)NOTE_SITE_UNWIND == FTRACE_SITE_UNWIND &&
+                   (int)NOTE_SITE_TAIL == FTRACE_SITE_TAIL,
+               "the recorder knows them by these numbers");
+
 struct pending_word {
     uint64_t word;
     bool is_timed;

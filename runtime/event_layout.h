@@ -80,6 +80,9 @@ enum note {
 /* A fiber may resume on another thread, so fiber switches carry a sequence number that counts from
  * 1 through the process, modulo 2^38. It is 0 in a process that has never switched stacks. */
 
+/* The kinds of site that NOTE_SITE tells of, as hook_abi.h numbers them. */
+enum { NOTE_SITE_UNWIND = 6, NOTE_SITE_TAIL = 7 };
+
 #define NOTE_TIMED_VALUE_BITS 38
 #define NOTE_VALUE_BITS 56
 

@@ -12,7 +12,6 @@ HERE = Path(__file__).parent
 VERSIONS = (14, 19, 22) if shutil.which("clang-22") or os.environ.get("CI") else (14, 19)
 LEVELS = ("-O0", "-O2", "-O3") if FULL else ("-O2",)
 LTO = (["-flto"], ["-flto=thin"])
-KEEP = "-fplugin-arg-ftrace-tail-calls=keep"
 
 
 class BackEnd(Case):
@@ -68,6 +67,22 @@ class BackEnd(Case):
                 self.build(stage, "-emit-llvm", "with.c", cc="clang-19", output=f"with.{suffix}")
                 self.sh(["clang-19", stage, "-emit-llvm", "without.c"])
                 self.assertEqual(self.trace(f"with.{suffix}", f"without.{suffix}"), {"main": 1})
+
+    def test_llvm_ir_without_sites_gets_a_warning(self):
+        def warnings(*arguments):
+            return self.sh([cc, f"-fplugin={PLUGIN}", *arguments]).stderr.count("ftrace: warning")
+
+        self.write("a.c", "int main(void) { return 0; }")
+        self.write("arguments", "-c 'plain.ll'")
+        for cc in (f"clang-{version}" for version in VERSIONS):
+            with self.subTest(cc=cc):
+                self.sh(f"{cc} -S -emit-llvm a.c -o plain.ll && {cc} -c -emit-llvm a.c -o plain.ir")
+                self.assertEqual([warnings("-c", "plain.ll"), warnings("plain.ll"),
+                                  warnings("@arguments"),
+                                  warnings("-xir", "plain.ir", "-c", "-o", "out.o")], [1] * 4)
+                self.assertEqual([warnings("-c", "-emit-llvm", "a.c", "-o", "made.bc"),
+                                  warnings("made.bc"), warnings("-save-temps", "a.c"),
+                                  warnings("-S", "-emit-llvm", "a.c", "-o", "plain.ll")], [0] * 4)
 
     def test_what_cannot_be_traced_stops_the_compile(self):
         self.write("a.c", "int main(void) { return 0; }")
@@ -144,10 +159,6 @@ class BackEnd(Case):
         self.assertEqual(self.trace("-fno-sized-deallocation", "a.cpp"),
                          {"main": 1, "operator new(unsigned long)": 1, "operator delete(void*)": 1})
 
-    def test_cleanups_need_no_cxx_library(self):
-        self.write("a.cpp", 'extern "C" int puts(const char *); int main() { puts("hello"); }')
-        self.assertEqual(self.trace("a.cpp"), {"main": 1})
-
     def test_each_version_of_a_function_is_the_function(self):
         self.write("a.c", """
             __attribute__((target_clones("avx2", "default"))) int f(int x) { return x; }
@@ -155,23 +166,6 @@ class BackEnd(Case):
         for version in VERSIONS:
             with self.subTest(version=version):
                 self.assertEqual(self.trace("a.c", cc=f"clang-{version}"), {"main": 1, "f": 2})
-
-    def test_tail_calls_are_kept_through_scopes_and_structures(self):
-        self.write("a.cpp", """
-            struct Pair { long a, b; };
-            extern "C" Pair odd(long);
-            extern "C" __attribute__((noinline)) Pair even(long n) {
-                if (n) { long less = n - 1; return odd(less); }
-                return {1, 2};
-            }
-            extern "C" __attribute__((noinline)) Pair odd(long n) {
-                return n ? even(n - 1) : Pair{0, 0};
-            }
-            int main() { return even(2000000).b != 2; }""")
-        for version in VERSIONS:
-            with self.subTest(version=version):
-                self.assertEqual(self.trace(KEEP, "a.cpp", cc=f"clang++-{version}"),
-                                 {"main": 1, "even": 1000001, "odd": 1000000})
 
     def test_a_loop_of_inlined_accessors_is_vectorised(self):
         for version in VERSIONS:

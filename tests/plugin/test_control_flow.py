@@ -60,6 +60,30 @@ class Unwinding(PluginCase):
         self.assertEqual(self.edges(), {"main>fail": 1, "fail>fail": 3, "main>after": 1})
 
     @for_each(COMPILERS, LEVELS)
+    def test_a_function_gets_no_exception_table_of_ours(self):
+        source = """extern "C" int puts(const char *);
+            static inline __attribute__((always_inline)) void say() { puts("hello"); }
+            int main() { say(); }"""
+        self.write("main.c", source)
+        for flags in [], ["-flto"]:
+            self.build(self.level, *flags, "-x", "c++", "main.c", cc=self.cc)
+            self.assertNotRegex(self.sh("readelf -SdW prog").stdout, "gcc_except_table|libgcc_s")
+            self.record("./prog")
+            self.assertEqual(self.edges(), {"main>say()": 1})
+
+    @for_each(COMPILERS, LEVELS)
+    def test_a_librarys_template_closes_frames_with_the_cxx_runtime_linked_in(self):
+        self.trace("""#include <memory>
+            extern "C" { void fail() { throw 1; } void gone() {} void after() {} }
+            struct Item { __attribute__((no_instrument_function)) ~Item() { gone(); } };
+            __attribute__((no_instrument_function, noinline)) void guard() {
+                try { auto item = std::make_unique<Item>(); fail(); } catch (int) {}
+            }
+            int main() { guard(); after(); }""", "-static-libstdc++", "-static-libgcc",
+                   name="main.cpp")
+        self.assertEqual(self.edges(), {"main>fail": 1, "main>gone": 1, "main>after": 1})
+
+    @for_each(COMPILERS, LEVELS)
     def test_builtin_longjmp_resumes_the_right_recursive_frame(self):
         self.trace("""static void *place[5];
             __attribute__((noinline)) static void jump(void) { __builtin_longjmp(place, 1); }
@@ -147,6 +171,32 @@ class Optimisation(PluginCase):
         self.assertEqual(self.trace(source, "-w", name="main.cpp"), {
             "main": 1, "S::get() const": 3, "late(int)": 2, "Box<int>::id(int)": 2,
             "int same<int>(int)": 3})
+
+    @for_each(COMPILERS, LEVELS)
+    def test_constexpr_functions_and_lambdas_run_unless_a_constant_is_required(self):
+        source = """#include <algorithm>
+            struct Point { int x; constexpr Point(int x) : x(x) {} };
+            extern "C" constexpr int square(int x) { return x * x; }
+            static_assert(square(2) == 4, "");
+            volatile int zero;
+            int global = zero + square(1);
+            template <class T> T twice(T x) { return x + square(1); }
+            #pragma GCC optimize("no-tree-pre")
+            int main() {
+                auto next = [](int x) { return x + 1; };
+                int sum = 0;
+                for (int i = 0; i < 10; i++) {
+                    Point p(i);
+                    int part = zero + square(7);
+                    sum += next(3) + part + Point(1).x + twice(p.x) +
+                           std::max(1, 2, [](int a, int b) { return a < b; });
+                }
+                return sum != 615;
+            }"""
+        calls = self.trace(source, "-std=c++17", "-w", name="main.cpp")
+        self.assertEqual(sorted(calls.values()), [1, 10, 10, 10, 20, 21], calls)
+        if self.level != "-O0":
+            self.assertNotRegex(self.sh("nm -C prog").stdout, "square|twice|lambda")
 
     @for_each(COMPILERS)
     def test_target_clones_are_one_function(self):

@@ -14,15 +14,6 @@ int emit(void) { return 0; }
 int main(void) { return parse_a() + parse_b() + emit(); }
 """
 
-MACHINE = """
-typedef struct vm vm;
-struct vm { long left; long (*next[2])(vm *); };
-static inline long dispatch(vm *m) { return m->next[m->left & 1](m); }
-long even(vm *m) { if (!m->left) return 0; m->left--; return dispatch(m); }
-long odd(vm *m) { { volatile int scratch[2] = {1, 2}; m->left -= scratch[0]; } return even(m); }
-int main(void) { static vm m = {3000000, {even, odd}}; volatile long r = dispatch(&m); return r; }
-"""
-
 
 class Filters(PluginCase):
     def chosen(self, *options):
@@ -77,31 +68,6 @@ class Modes(PluginCase):
         self.assertEqual(self.trace(source, option("inlined=skip")), {"main": 1, "kept": 50})
 
     @for_each(COMPILERS)
-    def test_kept_tail_calls_run_in_constant_stack(self):
-        for name in ["main.c", "main.cpp"]:
-            self.compile(MACHINE, option("tail-calls=keep"), name=name)
-            self.record("sh", "-c", "ulimit -s 256; exec ./prog")
-            counts = {key.split("(")[0]: n for key, n in self.calls().items()}
-            self.assertEqual(counts,
-                             {"main": 1, "dispatch": 1500001, "even": 1500001, "odd": 1500000})
-
-    @for_each(GCCS, ["-O0", "-O2"])
-    def test_kept_tail_calls_leave_handlers_and_results_alone(self):
-        source = """#include <string>
-            int fail(int x) { if (x) throw x; return 7; }
-            unsigned pass(int x) { return fail(x); }
-            int guard(int x) { try { return pass(x); } catch (int) { return 9; } }
-            std::string make() { return std::string(40, 'x'); }
-            std::string relay() { return make(); }
-            struct Pair { long a, b, c; };
-            Pair pair() { return {1, 2, 3}; }
-            Pair again() { return pair(); }
-            int main() { return guard(0) + guard(1) + relay().size() + again().c != 59; }"""
-        self.trace(source, option("tail-calls=keep"), name="main.cpp")
-        self.assertEqual(self.edges()["guard(int)>fail(int)"], 2)
-        self.assertEqual(self.edges()["main>guard(int)"], 2)
-
-    @for_each(COMPILERS)
     def test_branch_sites_need_no_table(self):
         source = """static int leaf(int x) { return x; }
                     int main(void) { for (int i = 0; i < 9; i++) leaf(i); }"""
@@ -116,6 +82,7 @@ class Refusals(PluginCase):
         self.write("rules", "include a\n\nexculde b\n")
         self.write("wide", "include a\n".encode("utf-16"))
         for text, expected in [("bogus", "unknown option 'bogus'"), ("inlined=no", "inlined=skip"),
+                               ("tail-calls=keep:", "keep:GLOB"), ("tail-calls=keep:a[", "close each"),
                                ("include", "needs a glob"), ("exclude=a[b", "close each '['"),
                                ("filter=absent", "'absent': No such file"),
                                ("filter=.", "Is a directory"), ("filter=wide", "UTF-8"),
@@ -134,4 +101,5 @@ class Refusals(PluginCase):
         alone = shutil.copy(PLUGIN, self.dir)
         self.write("a.c", "int x;\n")
         result = self.sh([self.cc, f"-fplugin={alone}", "-c", "a.c"], status=1)
-        self.assertRegex(result.stderr, r"no back end for (gcc|clang)-\d+[^$]*rebuild ftrace")
+        self.assertRegex(result.stderr, r"no back end for (gcc|clang)-(\d+)[^$]*\1-\2-(plugin-)?dev"
+                                        r"[^$]*rebuild ftrace with cmake -DFTRACE_EXTRA_\w+=\S*\1")

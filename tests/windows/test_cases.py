@@ -12,7 +12,7 @@ from windows import wine
 HERE = Path(__file__).parent
 # These need POSIX, ELF or the System V calling convention, with or without ftrace.
 NOT_PORTABLE = {
-    "assembly_fibers",
+    "assembly_fibers", "cancel_asynchronous",
     "close_fds_chdir", "constructor_calls_host", "daemon_and_exec", "fork_children", "fork_raw",
     "ifunc_resolver", "longjmp_from_handler", "longjmp_variants", "naked_function", "own_malloc",
     "red_zone", "sigaltstack_handler", "signal_storm", "thread_exit_cancel",
@@ -22,7 +22,7 @@ NOT_PORTABLE = {
 QUICK = {
     "before_after_main", "crash_segv", "dlopen_reuse", "exception_destructors",
     "exception_foreign_catcher", "longjmp_foreign", "longjmp_frames", "lto_two_files",
-    "threads_concurrent",
+    "threads_concurrent", "exception_passes_frames",
 }
 # By signal: abort(), the low byte of an access violation, and posix/signal.h.
 STATUSES = {-6: 3, -11: 5, -9: 9}

@@ -5,12 +5,18 @@
 #include "trace/format.h"
 #include "trace/writer.h"
 
+/* A longer chain of tail calls is folded. */
+enum { CHAIN_LIMIT = 64 };
+
 struct open_frame {
     uint32_t function;
     uint32_t stack; /* a native frame's stack bits */
     uint64_t call;
     uint64_t piece : 38; /* how often it has been suspended, or cut by the end of a block */
     uint64_t is_guest : 1, is_uncounted : 1, has_landed : 1;
+    /* Not 0 once it has made a tail call: it and the frames below it that have, up to CHAIN_LIMIT.
+     */
+    uint64_t chain_length : 7;
     uint64_t is_on_tape : 1;       /* `stack` is still the index of its entry there */
     uint64_t has_stacks_below : 1; /* neither it nor any frame below it is on a tape */
     uint64_t saves; /* a guest frame's: the newest ftrace_save() token at its entry */

@@ -108,8 +108,9 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
     if (note == NOTE_GUEST_YIELD)
         return take_yield(stream, value, word);
     uint32_t function = 0;
-    if (note == NOTE_REENTER || note == NOTE_LAND) {
-        enum step step = stream_find_function(stream, value, &function);
+    bool is_tail = note == NOTE_SITE && value >> 32 == NOTE_SITE_TAIL;
+    if (note == NOTE_REENTER || note == NOTE_LAND || is_tail) {
+        enum step step = stream_find_function(stream, (uint32_t)value, &function);
         if (step != STEP_DONE)
             return step;
     }
@@ -130,6 +131,15 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
     case NOTE_CATCH:
         tape_fetch_stacks(stream);
         unwind_catch(stream, (uint32_t)value);
+        break;
+    case NOTE_SITE:
+        if (!is_tail && value >> 32 != NOTE_SITE_UNWIND)
+            return STEP_NONSENSE;
+        tape_fetch_stacks(stream);
+        if (is_tail)
+            unwind_tail_call(stream, function);
+        else
+            unwind_deeper(stream, (uint32_t)value);
         break;
     case NOTE_ARRIVE:
         fibers_arrive(stream, take_argument(stream));

@@ -49,22 +49,83 @@ void unwind_land(struct stream *stream, uint32_t function)
     stack->frames[index].has_landed = true;
 }
 
+/* The index of the newest native frame at or below `index`, or 0. */
+static size_t native_from(const struct frame_stack *stack, size_t index)
+{
+    while (index && stack->frames[index].is_guest)
+        index--;
+    return index;
+}
+
+static bool began_deeper(const struct open_frame *frame, uint32_t stack_bits)
+{
+    uint64_t deeper_by = low_bits(stack_bits - frame->stack, EVENT_STACK_BITS);
+    return deeper_by && !(deeper_by >> (EVENT_STACK_BITS - 1));
+}
+
 /* A catcher that has sites has been through unwind_land(). For one that has none, the frames passed
  * by the exception are those that began deeper in the stack. */
 void unwind_catch(struct stream *stream, uint32_t stack_bits)
 {
     struct frame_stack *stack = stream_stack(stream);
-    for (size_t at = stack->depth; at; at--) {
+    for (size_t at = stack->depth; (at = native_from(stack, at)); at--) {
         struct open_frame *frame = &stack->frames[at];
-        if (frame->is_guest)
-            continue;
-        uint64_t deeper_by = low_bits(stack_bits - frame->stack, EVENT_STACK_BITS);
-        if (frame->has_landed || !deeper_by || deeper_by >> (EVENT_STACK_BITS - 1)) {
+        if (frame->has_landed || !began_deeper(frame, stack_bits)) {
             frame->has_landed = false;
             return;
         }
         encoder_close(&stream->encoder, at, CLOSE_UNWOUND);
     }
+}
+
+/* After a chain of tail calls that returned, its frames are on top. Below a frame that an exception
+ * passed, they were passed too. */
+void unwind_deeper(struct stream *stream, uint32_t stack_bits)
+{
+    const struct frame_stack *stack = stream_stack(stream);
+    enum close how = CLOSE_RETURNED;
+    for (size_t at = stack->depth;
+         (at = native_from(stack, at)) && began_deeper(&stack->frames[at], stack_bits); at--) {
+        if (!stack->frames[at].chain_length)
+            how = CLOSE_UNWOUND;
+        encoder_close(&stream->encoder, at, how);
+    }
+}
+
+/* Keeps an endless chain shallow. An older frame of the same function stands in for the top one, so
+ * the call that follows has the right caller. */
+static void fold_chain(struct stream *stream, size_t top)
+{
+    const struct frame_stack *stack = stream_stack(stream);
+    for (size_t at = top - 1; (at = native_from(stack, at)) && stack->frames[at].chain_length;
+         at--) {
+        if (stack->frames[at].function == stack->frames[top].function) {
+            for (; top > at; top = native_from(stack, top - 1))
+                encoder_close(&stream->encoder, top, CLOSE_RETURNED);
+            return;
+        }
+    }
+}
+
+void unwind_tail_call(struct stream *stream, uint32_t function)
+{
+    struct frame_stack *stack = stream_stack(stream);
+    size_t at = stack->depth;
+    /* Those of the functions inlined in this one have come just before. */
+    while ((at = native_from(stack, at)) && stack->frames[at].chain_length)
+        at--;
+    if (!at || stack->frames[at].function != function) /* it began before the recording did */
+        return;
+    size_t caller = native_from(stack, at - 1);
+    unsigned length = caller ? stack->frames[caller].chain_length : 0;
+    for (; at <= stack->depth; at++) {
+        if (!stack->frames[at].is_guest) {
+            length++;
+            stack->frames[at].chain_length = MIN(length, CHAIN_LIMIT);
+        }
+    }
+    if (length > CHAIN_LIMIT)
+        fold_chain(stream, native_from(stack, stack->depth));
 }
 
 void unwind_to_native_depth(struct stream *stream, size_t depth)

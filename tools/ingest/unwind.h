@@ -11,6 +11,9 @@
 void unwind_exit(struct stream *stream, uint32_t function, bool is_guest);
 void unwind_land(struct stream *stream, uint32_t function);
 void unwind_catch(struct stream *stream, uint32_t stack_bits);
+/* FTRACE_SITE_UNWIND and FTRACE_SITE_TAIL. */
+void unwind_deeper(struct stream *stream, uint32_t stack_bits);
+void unwind_tail_call(struct stream *stream, uint32_t function);
 /* Leaves that many native frames open, and every guest frame. */
 void unwind_to_native_depth(struct stream *stream, size_t depth);
 void unwind_guests_since(struct stream *stream, uint64_t token);

@@ -4,6 +4,7 @@
 #include "event.h"
 #include "jump_buffer.h"
 #include "loss.h"
+#include "module.h"
 #include "os.h"
 #include "real.h"
 #include "stacks.h"
@@ -73,6 +74,18 @@ static uintptr_t sought_key(const void *buffer)
     return jump_buffer_is_readable() ? jump_buffer_stack(buffer) : (uintptr_t)buffer;
 }
 
+/* Such code exits its frames by cleanups, and its entries may seem deeper than its landings. */
+static bool has_first_abi(uintptr_t address)
+{
+    for (const struct module *module = modules; module; module = module->next) {
+        const struct ftrace_module *abi = module->abi;
+        for (size_t i = 0; abi && i < module->place.code_count; i++)
+            if (address >= module->place.code[i].start && address < module->place.code[i].end)
+                return abi->abi_version == 1;
+    }
+    return false;
+}
+
 static void log_call(struct thread *thread, enum interposed_kind kind, void *real,
                      void *const *arguments, uintptr_t stack)
 {
@@ -99,8 +112,9 @@ static void log_call(struct thread *thread, enum interposed_kind kind, void *rea
         break;
     case KIND_LANDING:
         stack = real_landing_stack(real, arguments[0]);
-        if (stack && !is_on_signal_stack())
-            event_timed_note(thread, NOTE_CATCH, event_stack_bits(stack));
+        if (stack && !is_on_signal_stack() && !has_first_abi((uintptr_t)arguments[1]))
+            event_timed_note(thread, NOTE_SITE,
+                             (uint64_t)NOTE_SITE_UNWIND << 32 | event_stack_bits(stack));
         break;
     default:
         break;

@@ -1,5 +1,6 @@
-/* Tells the trace of jumps that pass no site: a longjmp to uninstrumented code, an exception caught
- * there, and a switch of fibers. Stand-ins take the place of these functions in import tables. */
+/* Tells the trace of jumps that pass no site: a longjmp to uninstrumented code, an exception that
+ * lands there, and a switch of fibers. Stand-ins take the place of these functions in import
+ * tables. */
 #include <setjmp.h>
 #include <string.h>
 
@@ -10,6 +11,7 @@
 static void (*real_longjmp)(jmp_buf buffer, int value);
 static void *(*real_begin_catch)(void *exception);
 static void(WINAPI *real_switch)(void *fiber);
+static __typeof__(RtlUnwindEx) *real_unwind;
 
 /* Control goes on at this stack pointer, so the frames that began below it are over. */
 static void resume_at(uintptr_t stack)
@@ -31,6 +33,16 @@ static void *stand_in_begin_catch(void *exception)
 {
     resume_at((uintptr_t)__builtin_dwarf_cfa());
     return real_begin_catch(exception);
+}
+
+/* With this code, GCC's unwinder goes straight to a cleanup in that frame. */
+static void NTAPI stand_in_unwind(void *frame, void *target, EXCEPTION_RECORD *exception,
+                                  void *value, CONTEXT *context, UNWIND_HISTORY_TABLE *history)
+{
+    enum { STATUS_GCC_UNWIND = 0x21474343 };
+    if (exception && exception->ExceptionCode == STATUS_GCC_UNWIND)
+        resume_at((uintptr_t)frame);
+    real_unwind(frame, target, exception, value, context, history);
 }
 
 /* Leaves for an empty stack, which is right for a new fiber. One that has run before wakes in this
@@ -56,6 +68,7 @@ static const struct interposed {
 } interposed[] = {
     {"longjmp", &real_longjmp, stand_in_longjmp},
     {"__cxa_begin_catch", &real_begin_catch, stand_in_begin_catch},
+    {"RtlUnwindEx", &real_unwind, stand_in_unwind},
     {"SwitchToFiber", &real_switch, stand_in_switch},
 };
 
