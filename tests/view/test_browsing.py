@@ -153,8 +153,9 @@ class InBoth:
         page.type("a")
         self.assertEqual(page.evaluate("""
             [...document.querySelectorAll('body > *, nav > *, footer > *, header *')]
-            .filter((each) => each.getBoundingClientRect().right > 800 ||
-                              each.getBoundingClientRect().bottom > 600).length"""), 0)
+            .filter((each) => each.getBoundingClientRect().right > 800.5 ||
+                              each.getBoundingClientRect().bottom > 600.5)
+            .map((each) => each.tagName + each.id)"""), [])
 
     def test_a_diff_is_coloured_by_change_and_has_the_functions_of_both_runs(self):
         self.write_trace(requests(), "old.ftrace")
@@ -181,6 +182,10 @@ class InBoth:
         self.select("handle")
         page.press("n")
         self.assertEqual(page.tooltip()["Ordinal"], "#1")
+
+
+class Firefox(InBoth, PageCase):
+    browser = "firefox"
 
 
 class Chromium(InBoth, PageCase):

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -101,11 +102,11 @@ struct cache cache_open(const struct selection *selection, const char *what)
         is_known = is_known && mix_file(&cache.key, trace->files.items[i].path);
         name = mix_text(name, trace->files.items[i].path);
     }
-    char *here = getcwd(NULL, 0);
+    char here[PATH_MAX];
+    if (getcwd(here, sizeof here))
+        name = mix_text(name, here);
     if (is_known)
-        cache.path =
-            memory_format("%s/%016" PRIx64 SUFFIX, cache.folder, mix_text(name, here ? here : ""));
-    free(here);
+        cache.path = memory_format("%s/%016" PRIx64 SUFFIX, cache.folder, name);
     return cache;
 }
 

@@ -1,5 +1,6 @@
 #include "view/view.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -20,6 +21,7 @@ static uint64_t port = NO_PORT;
 static char *spell_files(const struct trace *trace)
 {
     struct bytes line = {0};
+    assert(trace->files.count);
     for (size_t i = 0; i < trace->files.count; i++) {
         const char *path = trace->files.items[i].path;
         char *operand = memory_format("%s%s", *path == '-' ? "./" : "", path);

@@ -46,7 +46,8 @@ static struct digest digest_build(const struct selection *selection, bool for_zo
     survey_free(&survey);
 
     if (for_zooming) {
-        struct timeline copy = timeline_slice(&digest.timeline, NULL, 0, UINT64_MAX, 1);
+        struct timeline copy =
+            timeline_slice(&digest.timeline, NULL, 0, UINT64_MAX, DIGEST_FULL_CALLS);
         fit_spans(&digest, &copy, DIGEST_FULL_CALLS);
         timeline_free(&copy);
     } else {

@@ -26,6 +26,8 @@ static size_t edge_into(struct summing *summing, const struct tree *tree, uint32
 static struct edges sum_tree(const struct tree *tree, struct figures *functions, size_t count)
 {
     struct summing summing = {0};
+    ARRAY_RESERVE(summing.edges, 1);
+    ARRAY_RESERVE(summing.edges_open, 1);
     uint32_t *open = memory_new(count, sizeof *open);
     for (uint32_t at = 0, next; (next = tree_next(tree, at, true)); at = next) {
         const struct tree_node *node = &tree->items[next];

@@ -1,6 +1,5 @@
 #include "view/timeline.h"
 
-#include <assert.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 1024 };
@@ -196,23 +195,28 @@ void timeline_shrink(struct timeline *timeline, size_t max_spans)
 }
 
 struct timeline timeline_slice(const struct timeline *timeline, const bool *threads,
-                               uint64_t from_ns, uint64_t to_ns, uint64_t cell_ns)
+                               uint64_t from_ns, uint64_t to_ns, size_t max_spans)
 {
-    assert(cell_ns && !(cell_ns & (cell_ns - 1)));
     struct timeline slice = *timeline;
     slice.threads = memory_new(slice.thread_count, sizeof *slice.threads);
     slice.span_count = 0;
-    slice.cell_ns = MAX(slice.cell_ns, cell_ns);
+    size_t shrink_at = 2 * max_spans;
     for (uint32_t thread = 0; thread < timeline->thread_count; thread++) {
         if (threads && !threads[thread])
             continue;
         for (uint32_t depth = 0; depth < timeline->threads[thread].count; depth++) {
             const span_lane *lane = &timeline->threads[thread].items[depth];
             for (size_t i = timeline_seek(lane, from_ns);
-                 i < lane->count && lane->items[i].start_ns <= to_ns; i++)
+                 i < lane->count && lane->items[i].start_ns <= to_ns; i++) {
                 timeline_add(&slice, thread, depth, lane->items[i]);
+                if (slice.span_count > shrink_at) {
+                    timeline_shrink(&slice, max_spans);
+                    shrink_at = slice.span_count + max_spans;
+                }
+            }
         }
     }
+    timeline_shrink(&slice, max_spans);
     return slice;
 }
 

@@ -94,10 +94,10 @@ void timeline_gather(struct timeline *into, struct timeline *from);
 void timeline_join(struct timeline *timeline);
 /* Merges until at most `max_spans` remain beside the seams, or nothing more can be done. */
 void timeline_shrink(struct timeline *timeline, size_t max_spans);
-/* A copy of the spans of these threads, or with NULL of all, that touch a window. It is merged to
- * `cell_ns` or more. */
+/* A copy of the spans of these threads, or with NULL of all, that touch a window. It is shrunk to
+ * `max_spans`. */
 struct timeline timeline_slice(const struct timeline *timeline, const bool *threads,
-                               uint64_t from_ns, uint64_t to_ns, uint64_t cell_ns);
+                               uint64_t from_ns, uint64_t to_ns, size_t max_spans);
 void timeline_free(struct timeline *timeline);
 
 /* Visits each lane, as `lane`. */

@@ -4,7 +4,7 @@
 
 #include "view/drafter.h"
 
-enum { MAX_SPANS = 60000, MIN_CELLS = 320, MAX_CELLS = 4096 };
+enum { MAX_SPANS = 60000, MIN_CELLS = 320 };
 
 struct zoomer {
     struct drafter drafter;
@@ -89,7 +89,7 @@ static struct timeline replay_thread(const struct selection *selection, const st
         contest_free(&zoomers[i].drafter.contest);
     }
     timeline_join(&all);
-    struct timeline timeline = timeline_slice(&all, only, from_ns, to_ns, 1);
+    struct timeline timeline = timeline_slice(&all, only, from_ns, to_ns, MAX_SPANS);
     numbering_apply(&digest->stretches, &timeline);
     restore_clipped(&timeline.threads[thread], &digest->timeline.threads[thread], &window.options);
     timeline_free(&all);
@@ -119,13 +119,10 @@ struct bytes zoom_section(const struct selection *selection, const struct digest
                           const bool *threads, uint64_t from_ns, uint64_t to_ns)
 {
     const struct timeline *stored = &digest->timeline;
-    uint64_t width = to_ns - from_ns, cell_ns = stored->cell_ns;
-    while (cell_ns > 1 && width / cell_ns > MAX_CELLS)
-        cell_ns *= 2;
-    struct timeline timeline = cell_ns == 1 || width / cell_ns >= MIN_CELLS
-                                   ? timeline_slice(stored, threads, from_ns, to_ns, cell_ns)
-                                   : replay_window(selection, digest, threads, from_ns, to_ns);
-    timeline_shrink(&timeline, MAX_SPANS);
+    struct timeline timeline =
+        stored->cell_ns == 1 || (to_ns - from_ns) / stored->cell_ns >= MIN_CELLS
+            ? timeline_slice(stored, threads, from_ns, to_ns, MAX_SPANS)
+            : replay_window(selection, digest, threads, from_ns, to_ns);
     struct bytes section = section_of_spans(&timeline, digest->row_of.items);
     timeline_free(&timeline);
     return section;

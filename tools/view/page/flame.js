@@ -10,6 +10,8 @@ import { Stacks } from './stacks.js';
 
 /** Each level of callers can cost a pass over the whole tree. */
 const MAX_CALLER_ROWS = 256;
+/** A search among callers could otherwise make the whole bottom-up tree. */
+const MAX_SOUGHT_STACKS = 200000;
 
 export class FlameScene {
   start = 0;
@@ -118,7 +120,7 @@ export class FlameScene {
     const { root, upward } = this.stacks;
     let best = root.fn === fn ? this.frameOf(root, 0) : null;
     const waiting = best ? [] : [{ stack: root, row: 0 }];
-    for (let next; (next = waiting.pop());) {
+    for (let next, left = MAX_SOUGHT_STACKS; left-- && (next = waiting.pop());) {
       const least = best?.stack.weight ?? 0;
       const children = this.childrenOf(next.stack).filter(({ weight }) => weight > least);
       const own = children.find((child) => child.fn === fn);
@@ -141,7 +143,7 @@ export class FlameScene {
     const { fn, subject } = stack;
     /** @type {(ns: number, wall: number, calls: number) => string} */
     const timed = (ns, wall, calls) =>
-      timeText(run, subject, ns, wall, calls) +
+      timeText(run, subject, ns, wall, calls, stack.estimated) +
       (run.summary.hasSamples && time === 'wall' ? '' : `  (${formatShare(ns, run.total[time])})`);
     const isCaller = upward && row > (root.fn === NO_FUNCTION ? 1 : 0);
     const weighs = isCaller ? 'By this path' : upward && fn !== NO_FUNCTION ? 'Self' : 'Total';

@@ -81,8 +81,8 @@ export function markedTime(ns, { estimated, vague }) {
  * @param {number} wall the same sum in wall time
  * @param {number} calls
  */
-export function timeText({ functions, summary }, fn, ns, wall, calls) {
-  const estimated = functions.estimated[fn] > 0;
+export function timeText({ functions, summary }, fn, ns, wall, calls, isEstimated = false) {
+  const estimated = isEstimated || functions.estimated[fn] > 0;
   return markedTime(ns, { estimated, vague: wall < summary.resolution * calls });
 }
 

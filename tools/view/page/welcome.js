@@ -9,6 +9,7 @@ import { functionLabel, shortPlaceOf } from './labels.js';
 /** @typedef {import('./theme.js').Theme} Theme */
 
 const MAX_OUTLIERS = 10;
+const MAX_RANKED = 200;
 const MAX_LAST_STACKS = 20;
 
 /**
@@ -65,7 +66,7 @@ function lastStacks(model, state, theme, areSuspect) {
  */
 function outliers(model, state, theme) {
   const { time } = state.now;
-  const { fn, total } = model.slowest;
+  const { fn, thread, depth, start, total } = model.slowest;
   const { usual, max } = model.functions.spread[time];
   /** @param {number} index */
   const excess = (index) => total[time][index] - usual[fn[index]];
@@ -76,8 +77,20 @@ function outliers(model, state, theme) {
     if (total[time][index] === max[each] && excess(index) > Math.max(9 * usual[each], floor))
       slowest.set(each, index);
   });
-  const links = [...slowest.values()]
-    .sort((a, b) => excess(b) - excess(a))
+  const ranked = [...slowest.values()].sort((a, b) => excess(b) - excess(a)).slice(0, MAX_RANKED);
+  /** Whether one call is slow mostly for the other, which it holds. @type {(a: number, b: number) => boolean} */
+  const wraps = (outer, inner) =>
+    thread[outer] === thread[inner] &&
+    depth[outer] < depth[inner] &&
+    start[outer] <= start[inner] &&
+    start[inner] <= start[outer] + total.wall[outer] &&
+    total[time][inner] > total[time][outer] * 0.9;
+  // Of a chain of such calls, the two ends say it all.
+  const links = ranked
+    .filter(
+      (call) =>
+        !ranked.some((other) => wraps(other, call)) || !ranked.some((other) => wraps(call, other)),
+    )
     .slice(0, MAX_OUTLIERS)
     .map((index) => {
       const typical = usual[fn[index]];
