@@ -7,7 +7,7 @@ import socket
 from urllib.parse import urlsplit
 
 from support import FTRACE
-from view.case import PageCase, page
+from view.case import PROGRAMS, PageCase, page
 
 setUpModule, tearDownModule = page.start, page.close
 
@@ -23,8 +23,8 @@ def get(address, path="", **headers):
 
 
 class Server(PageCase):
-    def spans(self, address, first, last):
-        self.write("section", get(address, f"spans?from={first}&to={last}&threads=0")[1])
+    def spans(self, address, first, last, threads="0"):
+        self.write("section", get(address, f"spans?from={first}&to={last}&threads={threads}")[1])
         return self.read_page("spans", self.dir / "section")
 
     def test_it_answers_only_its_own_page(self):
@@ -70,6 +70,25 @@ class Server(PageCase):
                                      (["--serve", "-o", "x"], "--output"),
                                      (["--diff", "trace.ftrace"], "OLD and NEW")):
                 self.assertIn(message, self.sh([FTRACE, "view", *options], status=2).stderr)
+
+    def test_a_served_window_has_the_calls_of_a_page_of_that_window(self):
+        self.build("-O1", "-pthread", PROGRAMS / "tangle.c")
+        self.record("./prog", "30000")
+        for selectors in ([], ["--under", "twice", "--hide", "leaf"]):
+            address = self.serve(*selectors)
+            self.write("page.html", get(address)[1])
+            # The server replays a window only if it has had to merge.
+            self.assertGreater(sum(self.calls(*selectors).values()), 300000)
+            blocks = [span for span in self.read_page("spans") if span["calls"] > 9]
+            for block in blocks[len(blocks) // 9::len(blocks) // 2]:
+                first, last = block["start"], block["start"] + 20000
+                served = self.spans(address, first, last, "0,1")
+                self.write_page(*selectors, "--from", f"{first - 1}ns", "--to", f"{last + 1}ns")
+                served, written = (
+                    [[span[key] for key in ("thread", "depth", "name", "start", "end", "flags")]
+                     for span in spans if first < span["start"] and span["end"] < last]
+                    for spans in (served, self.read_page("spans")))
+                self.assertEqual(served, written)
 
     def test_a_long_run_zooms_to_single_calls_which_are_whole_and_numbered(self):
         self.record_program("shapes", "long", "6000000", level="-O2")

@@ -84,13 +84,22 @@ static char *find_folder(void)
     return NULL;
 }
 
+static uint64_t timed_calls(const struct trace *trace)
+{
+    uint64_t calls = trace->calls;
+    for (size_t t = 0; t < trace->threads.count; t++)
+        for (size_t i = 0; i < trace->threads.items[t].counts.count; i++)
+            calls -= MIN(calls, trace->threads.items[t].counts.items[i].calls);
+    return calls;
+}
+
 struct cache cache_open(const struct selection *selection, const char *what)
 {
     const struct trace *trace = selection->trace;
     struct cache cache = {.trace = trace};
     /* A window is quick to replay, and seldom asked for twice. */
-    if (trace->calls < MIN_CALLS || trace->counts_only || !trace->complete ||
-        selection->options.from_ns || selection->options.to_ns || !(cache.folder = find_folder()))
+    if (timed_calls(trace) < MIN_CALLS || !trace->complete || selection->options.from_ns ||
+        selection->options.to_ns || !(cache.folder = find_folder()))
         return cache;
     uint64_t name = hash_selection(selection, what);
     /* These tie the files, as they are now, to what was opened. */

@@ -6,9 +6,9 @@
  * the tree takes what they leave but for TIMELINE_SHARE, and the timeline has the rest. */
 enum { DATA_SIZE = 7200000, TIMELINE_SHARE = 2000000 };
 enum { MAX_NODES = 1000000, MIN_NODES = 50000, MAX_SPANS = 600000 };
-/* A zoom replays a few hundred cells at most. This many spans keep that under ten million calls in
- * a billion. */
-enum { MAX_ZOOMING_SPANS = 2000000 };
+/* A zoom replays a few hundred cells at most. With a span for this many calls, those hold a few
+ * million calls. */
+enum { CALLS_IN_A_SPAN = 500, MIN_ZOOMING_SPANS = 300000, MAX_ZOOMING_SPANS = 4000000 };
 
 static void fit_tree(struct digest *digest, const struct tree *tree)
 {
@@ -37,7 +37,8 @@ static void fit_spans(struct digest *digest, struct timeline *timeline, size_t s
 static struct digest digest_build(const struct selection *selection, bool for_zooming)
 {
     const struct trace *trace = selection->trace;
-    struct survey survey = survey_build(selection, for_zooming ? MAX_ZOOMING_SPANS : MAX_SPANS);
+    size_t fine = MIN(MAX(trace->calls / CALLS_IN_A_SPAN, MIN_ZOOMING_SPANS), MAX_ZOOMING_SPANS);
+    struct survey survey = survey_build(selection, for_zooming ? fine : MAX_SPANS);
     struct digest digest = {.timeline = survey.timeline, .stretches = survey.stretches};
     for (uint32_t i = 0, rows = 0; i < trace->functions.count; i++)
         *ARRAY_ADD(digest.row_of) = survey.functions[i].ran ? rows++ : NO_ROW;

@@ -1,14 +1,17 @@
-/* Recursion of every shape, chosen by a fixed sequence, on two threads and with some sleep. */
+/* Usage: tangle [ROUNDS]. Recursion of every shape, chosen by a fixed sequence, on two threads and
+ * with some sleep. */
 #include <pthread.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-static _Thread_local unsigned seed;
+static _Thread_local unsigned seed, naps;
+static long rounds = 6;
 
 static void dispatch(int depth);
 
 static void leaf(int depth)
 {
-    if (depth == 4)
+    if (depth == 4 && naps++ < 100)
         usleep(200);
 }
 
@@ -41,13 +44,15 @@ static void dispatch(int depth)
 static void *start(void *first)
 {
     seed = first ? 1 : 2;
-    for (int i = 0; i < 6; i++)
+    for (long i = 0; i < rounds; i++)
         dispatch(4);
     return NULL;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        rounds = atol(argv[1]);
     pthread_t thread;
     pthread_create(&thread, NULL, start, NULL);
     start(&thread);

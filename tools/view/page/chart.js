@@ -101,7 +101,7 @@ export class Chart {
     let row = 1;
     for (; row < limit; row++) {
       const frames = scene.frames(row, scene.start, scene.end, range / 100);
-      if (!frames.some(({ start, end }) => end - start > range * 0.97)) break;
+      if (!frames.some(({ start, end }) => end - start > range * 0.9)) break;
     }
     const isLong = row * ROW_HEIGHT > this.scroller.clientHeight / 2 && row < limit;
     return isLong ? (row - 2) * ROW_HEIGHT : 0;

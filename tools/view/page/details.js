@@ -115,6 +115,9 @@ export class Details {
       makeFigures([...figures, ['Thread', model.threads[thread].title]]),
       ...notes.map((note) => make('p', 'dim', note)),
       ...this.links('Its callees', links, times[this.state.now.time], 'Merged calls'),
+      model.functions.estimated.includes(1)
+        ? make('p', 'dim', 'Calls that were not timed show only where a sample met them.')
+        : '',
       isExact ? '' : make('p', 'dim', `Some callees are merged with another call's. ${more}.`),
     ];
   }

@@ -1,11 +1,13 @@
 // Under view --serve: fetches finer spans for the part of the timeline that is in view.
 
 import { byId } from './dom.js';
-import { readSpans } from './spans.js';
+import { mendPauses, readSpans } from './spans.js';
 import { Section } from './unpack.js';
 
 /** How far beyond each side of the window to ask, as a share of it. */
 const DETAIL_MARGIN = 0.1;
+/** With this many of the page's own cells across the window, more detail could not be seen. */
+const ENOUGH_CELLS = 1000;
 
 /** A section, or null after saying that the server is gone. @param {string} address */
 export async function fetchSection(address) {
@@ -44,6 +46,7 @@ export class DetailFetcher {
     const { scene } = this;
     const { detail } = scene;
     if (!scene.model.summary.served || scene.spans.cell === 1 || this.isBusy) return;
+    if (scene.spans.cell * ENOUGH_CELLS < to - from) return;
     const suffices =
       detail &&
       detail.from <= from &&
@@ -58,7 +61,10 @@ export class DetailFetcher {
     this.isBusy = true;
     byId('chart').ariaBusy = 'true';
     const section = await fetchSection(address);
-    if (section) scene.detail = { spans: readSpans(section), threads, ...window };
+    if (section) {
+      scene.detail = { spans: readSpans(section), threads, ...window };
+      mendPauses(scene.detail.spans, scene.spans, scene.detail);
+    }
     this.isBusy = false;
     this.onArrival();
   }

@@ -4,8 +4,8 @@
 import { firstAtLeast, offsetsOf, unpackNear } from './unpack.js';
 
 /** @typedef {ReturnType<typeof readSpans>} Spans */
-/** A stretch of time, of which `share` was spent off the CPU. */
-/** @typedef {{start: number, end: number, share: number}} Pause */
+/** A stretch of time, of which the call in `span` spent `share` off the CPU. */
+/** @typedef {{start: number, end: number, share: number, span: number}} Pause */
 
 /** As in timeline.h. */
 export const SPAN = {
@@ -123,12 +123,34 @@ export function pausesOf(spans, thread) {
       if (i < limit) own -= place(i, depth + 1);
     }
     if (own > room / 100)
-      for (const gap of gaps) pauses.push({ ...gap, share: Math.min(1, own / room) });
+      for (const gap of gaps) pauses.push({ ...gap, span, share: Math.min(1, own / room) });
     return whole;
   };
   const [first, limit] = spansWithin(spans, thread, 0);
   for (let span = first; span < limit; span++) place(span, 0);
   return pauses;
+}
+
+/**
+ * Spans of a window lack the callees outside it. So the pauses of a long call that crosses its edge
+ * come from the whole timeline.
+ * @param {Spans} part
+ * @param {Spans} whole
+ * @param {{threads: number[], from: number, to: number}} window
+ */
+export function mendPauses(part, whole, { threads, from, to }) {
+  /** @type {(spans: Spans, pause: Pause) => boolean} */
+  const crosses = ({ start, end, flags }, { span }) =>
+    !(flags[span] & SPAN.merged) &&
+    end[span] - start[span] >= whole.cell &&
+    (start[span] < from || end[span] > to);
+  for (const thread of threads)
+    part.pauses[thread] = [
+      ...pausesOf(part, thread).filter((pause) => !crosses(part, pause)),
+      ...pausesOf(whole, thread).filter(
+        (pause) => pause.end >= from && pause.start <= to && crosses(whole, pause),
+      ),
+    ];
 }
 
 /**

@@ -65,7 +65,7 @@ export class TimelineScene {
    */
   spansFor(thread, from, to) {
     const { detail } = this;
-    if (!detail?.threads.includes(thread)) return this.spans;
+    if (!detail?.threads.includes(thread) || detail.spans.cell > this.spans.cell) return this.spans;
     const covered = Math.min(to, detail.to) - Math.max(from, detail.from);
     return covered >= (to - from) * 0.7 && covered >= 0 ? detail.spans : this.spans;
   }
@@ -141,7 +141,8 @@ export class TimelineScene {
     const [fn, flags] = [spans.fn[longest], spans.flags[longest]];
     let label = this.model.functions.name[fn];
     if (flags & SPAN.mixed) label += ' and others';
-    if (flags & SPAN.merged && spans.calls[longest]) label += ` ×${spans.calls[longest]}`;
+    if (flags & SPAN.merged && !(flags & SPAN.estimated) && spans.calls[longest])
+      label += ` ×${spans.calls[longest]}`;
     return {
       row,
       spans,
@@ -223,7 +224,9 @@ export class TimelineScene {
       ];
       return { title, fn: NO_FUNCTION, figures, notes };
     }
-    if (spans.ordinal[first]) figures.push(['Ordinal', `#${formatCount(spans.ordinal[first])}`]);
+    // Calls that were only counted have no place in the order.
+    if (spans.ordinal[first] && !functions.estimated[fn])
+      figures.push(['Ordinal', `#${formatCount(spans.ordinal[first])}`]);
     const notes = estimated
       ? ['Estimated from samples: not one call.']
       : SPAN_NOTES.filter(([flag]) => spans.flags[first] & flag).map(([, note]) => note);
@@ -251,10 +254,11 @@ export class TimelineScene {
       if (!isOwn) continue;
       const fn = source.flags[i] & SPAN.mixed ? NO_FUNCTION : source.fn[i];
       const sums = callees.get(fn) ?? { calls: 0, wall: 0, cpu: 0, estimated: false };
-      sums.calls += source.calls[i];
+      const isEstimated = this.model.functions.estimated[fn] > 0;
+      sums.calls += isEstimated ? 0 : source.calls[i];
       sums.wall += source.total.wall[i];
       sums.cpu += source.total.cpu[i];
-      sums.estimated ||= (source.flags[i] & SPAN.estimated) !== 0;
+      sums.estimated ||= isEstimated || (source.flags[i] & SPAN.estimated) !== 0;
       callees.set(fn, sums);
     }
     const { total } = frame.spans;

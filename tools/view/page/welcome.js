@@ -2,7 +2,7 @@
 
 import { make, makeButton } from './dom.js';
 import { formatCounted, formatDuration } from './format.js';
-import { functionLabel, shortPlaceOf } from './labels.js';
+import { functionLabel, shortPlaceOf, timeText } from './labels.js';
 
 /** @typedef {import('./model.js').Model} Model */
 /** @typedef {import('./state.js').State} State */
@@ -99,11 +99,7 @@ function outliers(model, state, theme) {
         'Show it on the timeline',
         () => state.set({ selected: fn[index], view: 'timeline', slowCall: { index } }),
         functionLabel(model, theme, fn[index]),
-        make(
-          'span',
-          'dim',
-          `usually ${typical < model.summary.resolution ? '~' : ''}${formatDuration(typical)}`,
-        ),
+        make('span', 'dim', `usually ${timeText(model, fn[index], typical, typical, 1)}`),
         make('span', '', formatDuration(total[time][index])),
       );
     });
