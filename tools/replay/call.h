@@ -1,4 +1,4 @@
-/* What a replay is asked for, and what it delivers. replay.h runs one. */
+/* What a replay is asked for, and what it delivers. replay.h makes one. */
 #ifndef FTRACE_REPLAY_CALL_H
 #define FTRACE_REPLAY_CALL_H
 

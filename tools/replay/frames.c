@@ -127,7 +127,9 @@ static void remove_frames(struct player *player, size_t first, bool all_guests, 
 void frames_close(struct player *player, size_t index, enum close how)
 {
     struct frame *frames = player->frames;
-    if (how == CLOSE_DEMOTED && player->samples) {
+    /* Later closes walk past those that stay, so a deep recursion may not all stay. */
+    enum { MOST_ABOVE = 64 };
+    if (how == CLOSE_DEMOTED && player->samples && player->depth - index <= MOST_ABOVE) {
         /* It is still on the thread's stack, so it stays until the samples say otherwise. */
         frames[index].is_estimated = true;
         frames[index].is_counted = false;
