@@ -110,6 +110,18 @@ class Stacks(Story):
                          [200000, 50000])
         self.assertEqual(self.rows()["1"]["timing"], "estimated")
 
+    def test_native_frames_move_under_a_demoted_guest_with_their_time(self):
+        self.tell("+0 +1 @ef - v1 " + "@ef @eg @ef @e " * 2 + "#14 -")
+        self.assertEqual(self.stacks(), {"0ef": 200, "0eg": 100, "0e": 100,
+                                         "01ef": 300, "01eg": 100, "01e": 100})
+        self.assertEqual({name: (row["exclusive_ns"] // 1000, row["inclusive_ns"] // 1000)
+                          for name, row in self.rows().items()},
+                         {"0": (0, 900), "1": (0, 500), "e": (200, 900), "f": (500, 500),
+                          "g": (200, 200)})
+        self.assertEqual({edge["caller"] + edge["callee"]: edge["inclusive_ns"] // 1000
+                          for edge in self.json("graph")["edges"]},
+                         {"01": 500, "0e": 400, "1e": 500, "ef": 500, "eg": 200})
+
     def test_slowest_points_at_a_counted_function_that_was_slow_once(self):
         self.tell("+A vB .D " + "+C 10 - " * 50 + "+C " + "@ACBDe " * 20 + "- " + "+C 10 - " * 50)
         call = self.json("slowest", "C")["calls"][0]

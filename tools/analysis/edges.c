@@ -131,15 +131,16 @@ static bool has_unseen_callees(const struct trace *trace, uint32_t function)
     return function != NO_FUNCTION && trace->functions.items[function].may_hide_callers;
 }
 
-static void add_guest_time(struct edges *edges, const struct selection *selection)
+/* Native frames move under guest frames with their time, which can make new edges. */
+static void add_guest_time(struct graph *graph, const struct selection *selection)
 {
     time_moves moves = tree_guest_moves(selection);
     for (const struct time_move *move = moves.items; move < moves.items + moves.count; move++) {
-        struct edge *edge = (struct edge *)edges_find(edges, move->caller, move->function);
-        if (edge) {
-            times_add(&edge->inclusive, move->inclusive);
-            times_add(&edge->outermost, move->inclusive);
-        }
+        size_t index = find_edge(graph, move->caller, move->function);
+        struct open_edge *item = &graph->edges.items[index];
+        times_add(&item->edge.inclusive, move->inclusive);
+        times_add(&item->edge.outermost, move->inclusive);
+        item->flags_lacked |= CALL_COUNTS;
     }
     free(moves.items);
 }
@@ -152,6 +153,7 @@ struct edges edges_build(const struct selection *selection)
     struct graph *graphs = memory_new(workers, sizeof *graphs);
     selection_replay_parallel(selection, &consumer, graphs, sizeof *graphs, workers);
     merge(graphs, workers);
+    add_guest_time(graphs, selection);
     struct untimed untimed = untimed_find(selection);
     keep_seen(graphs, trace, &untimed);
     if (untimed.calls)
@@ -173,7 +175,6 @@ struct edges edges_build(const struct selection *selection)
     }
     free(graphs);
     untimed_free(&untimed);
-    add_guest_time(&edges, selection);
     return edges;
 }
 

@@ -98,41 +98,48 @@ static void merge_row(struct profile_row *into, struct profile_row *from)
     histogram_merge(&into->durations, &from->durations);
 }
 
-static struct times part_of(struct times times, uint64_t part, uint64_t whole)
+/* Adds that part of a difference that is modulo 2^64, and stops at zero. */
+static void shift(struct times *times, struct times difference, double part)
 {
-    return (struct times){(uint64_t)((unsigned __int128)times.wall * part / MAX(whole, 1)),
-                          (uint64_t)((unsigned __int128)times.cpu * part / MAX(whole, 1))};
+    int64_t wall = (int64_t)((double)(int64_t)difference.wall * part);
+    int64_t cpu = (int64_t)((double)(int64_t)difference.cpu * part);
+    times_add(times, (struct times){(uint64_t)MAX(wall, 0), (uint64_t)MAX(cpu, 0)});
+    times_subtract(times, (struct times){-(uint64_t)MIN(wall, 0), -(uint64_t)MIN(cpu, 0)});
 }
 
-/* A function that has a row for each thread gains by its calls there, and loses by its time. */
+/* A function with a row for each thread changes by its calls there if it is demoted, and else by
+ * its time. */
+static double weight_of(const struct trace *trace, const struct profile_row *row)
+{
+    return (double)(trace->functions.items[row->function].is_demoted ? row->calls
+                                                                     : row->inclusive.cpu);
+}
+
 static void add_guest_time(struct tally *tally, const struct selection *selection)
 {
+    const struct trace *trace = selection->trace;
     time_moves moves = tree_guest_moves(selection);
     if (!moves.count)
         return;
     struct sum {
-        struct time_move move;
-        uint64_t calls, own_ns;
-    } *sums = memory_new(selection->trace->functions.count, sizeof *sums);
+        struct times exclusive, inclusive;
+        double weight;
+    } *sums = memory_new(trace->functions.count, sizeof *sums);
     for (const struct time_move *move = moves.items; move < moves.items + moves.count; move++) {
-        times_add(&sums[move->function].move.gained, move->gained);
-        times_add(&sums[move->function].move.lost, move->lost);
-        times_add(&sums[move->function].move.inclusive, move->inclusive);
+        times_add(&sums[move->function].exclusive, move->exclusive);
+        times_add(&sums[move->function].inclusive, move->inclusive);
     }
     struct profile_row *end = tally->rows.items + tally->rows.count;
-    for (const struct profile_row *row = tally->rows.items; row < end; row++) {
-        if (row->function != NO_FUNCTION) {
-            sums[row->function].calls += row->calls;
-            sums[row->function].own_ns += row->exclusive.wall;
-        }
-    }
+    for (const struct profile_row *row = tally->rows.items; row < end; row++)
+        if (row->function != NO_FUNCTION)
+            sums[row->function].weight += weight_of(trace, row);
     for (struct profile_row *row = tally->rows.items; row < end; row++) {
         if (row->function == NO_FUNCTION)
             continue;
         const struct sum *sum = &sums[row->function];
-        times_subtract(&row->exclusive, part_of(sum->move.lost, row->exclusive.wall, sum->own_ns));
-        times_add(&row->exclusive, part_of(sum->move.gained, row->calls, sum->calls));
-        times_add(&row->inclusive, part_of(sum->move.inclusive, row->calls, sum->calls));
+        double part = weight_of(trace, row) / MAX(sum->weight, 1);
+        shift(&row->exclusive, sum->exclusive, part);
+        shift(&row->inclusive, sum->inclusive, part);
     }
     free(sums);
     free(moves.items);

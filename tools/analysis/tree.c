@@ -2,6 +2,7 @@
 
 #include "analysis/tree_builder.h"
 #include "analysis/tree_estimates.h"
+#include "analysis/tree_guests.h"
 
 struct tree_builder tree_builder_begin(bool fold_recursion)
 {
@@ -114,15 +115,13 @@ time_moves tree_guest_moves(const struct selection *selection)
     for (size_t i = 0; i < selection->trace->functions.count; i++)
         is_needed |= function_is_demoted_guest(&selection->trace->functions.items[i]);
     if (is_needed)
-        free(estimate(gather(selection, true), selection, &moves).items);
+        free(estimate(gather(selection, false), selection, &moves).items);
     return moves;
 }
 
 struct tree tree_builder_finish(struct tree_builder *builder, const struct selection *selection)
 {
-    time_moves moves = {0};
-    struct tree tree = estimate(*builder, selection, &moves);
-    free(moves.items);
+    struct tree tree = estimate(*builder, selection, NULL);
     for (size_t i = tree.count - 1; i; i--) {
         struct tree_node *node = &tree.items[i];
         times_add(&node->inclusive, node->exclusive);

@@ -5,14 +5,8 @@
 
 #include "analysis/tree_node.h"
 
-static inline bool function_is_demoted_guest(const struct trace_function *function)
-{
-    return function->is_demoted && function->kind == FUNCTION_GUEST;
-}
-
-/* Adds the untimed calls, and marks the nodes whose calls are estimates. No sample has a guest
- * frame, so each untimed call of a guest function takes the mean time of its timed calls from its
- * callers; `moves` gains what that changed. */
+/* Adds the untimed calls, gives demoted guest functions their time, and marks the nodes whose calls
+ * are estimates. `moves` may be NULL. */
 void tree_estimates_add(struct tree *tree, const struct selection *selection, time_moves *moves);
 
 #endif

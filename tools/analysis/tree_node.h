@@ -23,11 +23,12 @@ struct tree {
     size_t count, capacity;
 };
 
-/* Time that a node gained or lost when a demoted guest function was given its estimate. */
+/* How a node changed when demoted guest functions were given their time. The times are differences,
+ * modulo 2^64. */
 struct time_move {
     uint32_t function, caller; /* `caller` is NO_FUNCTION at the root */
-    struct times gained, lost; /* exclusive */
-    struct times inclusive;    /* gained */
+    struct times exclusive;
+    struct times inclusive; /* 0 if the function is also further out on the node's path */
 };
 typedef ARRAY(struct time_move) time_moves;
 
