@@ -2,7 +2,8 @@
 
 perf sees only the functions that the compiler kept, so each of its samples goes to the innermost
 function that the debug information shows at its address, inlined or not. LLVM reads that, so that
-none of ftrace's own reading is trusted. All code outside the program counts as one function.
+none of ftrace's own reading is trusted. All code outside the program, and its PLT,
+count as one function.
 
 It needs perf, and kernel.perf_event_paranoid <= 2.
 """
@@ -13,12 +14,12 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from bench.measure import show
-from support import FTRACE, PLUGIN, ROOT, SAMPLED, WORKLOADS, run, vms
+from bench.measure import Job, show
+from bench.profiling import under, workload
+from support import FTRACE, PLUGIN, ROOT, SAMPLED, run
 
 LIBRARIES = "[libraries]"
 TARGETS = {"lua": 10, "duktape": 18}
-SIZES = {"lua": 100, "duktape": 120}  # for runs of over two seconds
 # The options of the build, the command, and how much shorter its run is made.
 WAYS = {
     "profile, with -g": (["-g"], [FTRACE, "profile"], 1),
@@ -29,35 +30,25 @@ WAYS = {
 }
 
 
-def run_workload(prefix: list, name: str, program: Path, work: Path, shorter: int = 1) -> None:
-    size = SIZES[name] // shorter
-    if name == "lua":
-        run([*prefix, program, WORKLOADS / "mixed.lua", size], cwd=work)
-    else:
-        script, count = re.subn(r"round < \d+", f"round < {size}",
-                                (WORKLOADS / "mixed.js").read_text())
-        assert count == 1
-        run([*prefix, program], cwd=work, input=script)
-
-
-def by_perf(name: str, program: Path, work: Path) -> Counter:
+def by_perf(plain: Job, work: Path) -> Counter:
     # In a call chain, an address is printed as the file has it.
-    run_workload(["perf", "record", "-N", "-e", "cpu-clock:u", "-F", "10000", "--call-graph", "fp",
-                  "-o", "perf.data", "--"], name, program, work)
+    under(plain, "perf", "record", "-N", "-e", "cpu-clock:u", "-F", "10000", "--call-graph", "fp",
+          "-o", "perf.data", "--").run(work)
     text = run("perf script -i perf.data --no-inline --max-stack 1 -F ip,dso", cwd=work).stdout
-    places = Counter(re.findall(r"([0-9a-f]+) \((.*)\)", text))
-    own = {address: count for (address, file), count in places.items() if file == str(program)}
-    lines = run(["llvm-addr2line-19", "-f", "-e", program], input="\n".join(own)).stdout.splitlines()
+    places, program = Counter(re.findall(r"([0-9a-f]+) \((.*)\)", text)), str(plain.command[0])
+    own = {address: count for (address, file), count in places.items() if file == program}
+    lines = run(["llvm-addr2line-19", "-fe", program], input="\n".join(own)).stdout.splitlines()
     samples = Counter({LIBRARIES: places.total() - sum(own.values())})
-    for function, count in zip(lines[::2], own.values(), strict=True):
-        samples[LIBRARIES if function == "??" else function.split(".")[0]] += count
+    for function, place, count in zip(lines[::2], lines[1::2], own.values(), strict=True):
+        is_linkage = place.startswith("??") and function in ("_init", "??")
+        samples[LIBRARIES if is_linkage else function.split(".")[0]] += count
     return samples
 
 
 def by_ftrace(name: str, cc: str, way: str, work: Path) -> Counter:
     options, command, shorter = WAYS[way]
-    program = getattr(vms, name)("-O2", *options, f"-fplugin={PLUGIN}", cc=cc)
-    run_workload([*command, "-o", "truth.ftrace", "--"], name, program, work, shorter)
+    traced = workload(name, work, cc, *options, f"-fplugin={PLUGIN}", shorter=shorter)
+    under(traced, *command, "-o", "truth.ftrace", "--").run(work)
     report = run([FTRACE, "report", "truth.ftrace", "--format", "json"], cwd=work).stdout
     times: Counter = Counter()
     for row in json.loads(report)["functions"]:
@@ -76,8 +67,8 @@ def against_perf(work: Path, compilers: list, workloads: list, rounds: int) -> N
     for cc in compilers:
         for name in (name for name in workloads if name in TARGETS):
             print(f"{name}, {cc}: time placed differently from perf on the plain build")
-            plain = getattr(vms, name)("-O2", "-g", cc=cc)
-            perfs = [by_perf(name, plain, work) for _ in range(rounds + 1)]
+            plain = workload(name, work, cc, "-g")
+            perfs = [by_perf(plain, work) for _ in range(rounds + 1)]
             show("perf again", median(map(placed_differently, perfs, perfs[1:])), "%")
             for way in WAYS:
                 shares = [placed_differently(perf, by_ftrace(name, cc, way, work))

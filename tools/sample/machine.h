@@ -23,6 +23,7 @@ struct machine {
      */
     uint64_t perf_mask;
     uint8_t perf_order[MACHINE_REGISTERS];
+    bool stops_late; /* an interrupt shows the instruction after the one that took the time */
     unsigned site_bytes, site_entry_bytes; /* in the code, and in the table of sites */
 };
 extern const struct machine machine;

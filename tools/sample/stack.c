@@ -98,8 +98,8 @@ void stack_unwind(struct machine_stack *stack, const struct thread_state *state,
     stack->frames.count = 0;
     stack->is_cut = !walk_out(&walk, stack);
     size_t ours = count_runtime_frames(stack, walk.in_handler), kept = 0;
-    stack->is_in_runtime = ours != 0;
     struct machine_frame *frames = stack->frames.items;
+    stack->is_in_runtime = ours || (frames->spot && frames->spot->is_overhead);
     for (size_t i = ours; i < stack->frames.count; i++)
         if (!is_runtime(&frames[i]))
             frames[kept++] = frames[i];

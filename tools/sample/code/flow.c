@@ -245,6 +245,21 @@ static void add_spans(struct solver *solver)
     }
 }
 
+static void add_blames(struct solver *solver)
+{
+    const struct step *steps = solver->steps.items;
+    uint64_t next = 0;
+    for (size_t at = solver->steps.count; at--;) {
+        const struct site *last = at && steps[at].first_in == NONE ? steps[at - 1].site : NULL;
+        bool is_overhead =
+            last && (steps[at].site || opens(last) || last->kind == FTRACE_SITE_LEAF);
+        if (!steps[at].site || !next)
+            next = steps[at].address;
+        if (steps[at].site || is_overhead)
+            map_put(&solver->flow->near_sites, steps[at].address, next << 1 | is_overhead);
+    }
+}
+
 struct flow *flow_read(const struct contents *contents, const struct symbol *symbol)
 {
     struct solver solver = {.flow = memory_new(1, sizeof *solver.flow)};
@@ -254,6 +269,8 @@ struct flow *flow_read(const struct contents *contents, const struct symbol *sym
     spread_to_the_rest(&solver);
     find_root(&solver);
     add_spans(&solver);
+    if (machine.stops_late)
+        add_blames(&solver);
     for (unsigned trust = 0; trust < TRUSTS; trust++)
         free(solver.guesses[trust].all.items);
     free(solver.steps.items);
@@ -269,11 +286,18 @@ uint32_t flow_nest(const struct flow *flow, uint64_t address)
     return before ? flow->spans.items[before - 1].nest : 0;
 }
 
+struct flow_blame flow_blame(const struct flow *flow, uint64_t address)
+{
+    uint64_t found = map_get(&flow->near_sites, address);
+    return (struct flow_blame){found ? found >> 1 : address, found & 1};
+}
+
 void flow_free(struct flow *flow)
 {
     if (!flow)
         return;
     free(flow->nests.items);
     free(flow->spans.items);
+    map_free(&flow->near_sites);
     free(flow);
 }

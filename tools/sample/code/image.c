@@ -24,6 +24,7 @@ struct search {
     struct image *image;
     struct symbol *symbol;
     uint64_t address;
+    bool is_overhead;
     uint32_t functions[INLINED_LIMIT], count;
 };
 
@@ -158,14 +159,20 @@ static void add_inlined_by_sites(struct search *search, const struct flow *flow)
 static void add_functions(struct search *search)
 {
     struct image *image = search->image;
+    const struct flow *flow = flow_of(search);
+    if (flow) {
+        struct flow_blame blame = flow_blame(flow, search->address);
+        search->address = blame.address;
+        search->is_overhead = blame.is_overhead;
+    }
     struct scope *scope =
         debug_info_scope(&image->debug, NULL, search->address + image->debug_shift);
     if (search->symbol->code == CODE_UNKNOWN)
         search->symbol->code = identify_host(search, scope);
     search->functions[search->count++] = search->symbol->code;
     /* With line tables only, Clang says too little of a function to find its descriptor. */
-    if ((!scope || !scope_is_declared(scope)) && flow_of(search))
-        add_inlined_by_sites(search, flow_of(search));
+    if ((!scope || !scope_is_declared(scope)) && flow)
+        add_inlined_by_sites(search, flow);
     else if (scope)
         add_inlined_by_scopes(search, scope);
 }
@@ -203,6 +210,7 @@ static void describe(struct spot *spot, const struct search *search)
         spot->is_traced |= table->functions.items[spot->functions[i]].kind == FUNCTION_NATIVE;
     spot->is_part = symbol->name ? strstr(symbol->name, ".part.") != NULL
                                  : symbol->flow && symbol->flow->is_part;
+    spot->is_overhead = search->is_overhead;
     spot->is_site = contents_is_in_site(&image->contents, search->address);
     struct source_place place =
         debug_info_line(&image->debug, search->address + image->debug_shift);

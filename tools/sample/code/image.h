@@ -12,8 +12,9 @@ struct spot {
     uint32_t line;
     bool is_runtime; /* ftrace's own code, which has no functions */
     bool is_traced;
-    bool is_part; /* its outermost function was split, and the caller holds the other part */
-    bool is_site; /* within one */
+    bool is_part;     /* its outermost function was split, and the caller holds the other part */
+    bool is_site;     /* within one */
+    bool is_overhead; /* a sample here is the cost of a site */
     uint32_t count;
     uint32_t functions[]; /* outermost first */
 };

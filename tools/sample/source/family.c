@@ -31,10 +31,10 @@ struct status {
 
 struct family_process {
     unsigned threads;
-    uint64_t program;         /* changes with an exec; 0 before the first */
-    uint64_t size, read_size; /* of its address space: now, and when the mappings were read */
+    uint64_t program;          /* changes with an exec; 0 before the first */
+    uint64_t size, read_size;  /* of its address space: now, and when the mappings were read */
     uint64_t read_ns, rest_ns; /* the first is well after the time given to its fork or exec */
-    struct map mappings; /* by the hash of their lines */
+    struct map mappings;       /* by the hash of their lines */
 };
 
 static bool read_text(const char *path, char *text, size_t size)

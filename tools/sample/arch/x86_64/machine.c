@@ -13,6 +13,7 @@ const struct machine machine = {
     .address_mask = UINT64_MAX,
     .perf_mask = 0xff01ff, /* ax, bx, cx, dx, si, di, bp, sp, ip, and r8 to r15 */
     .perf_order = {0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15},
+    .stops_late = true,
     .site_bytes = FTRACE_X86_SITE_SIZE,
     .site_entry_bytes = 4,
 };
