@@ -8,7 +8,7 @@ project(ftrace VERSION 0.1.0 DESCRIPTION "An exact function tracer" LANGUAGES C 
 option(FTRACE_WERROR "Treat warnings as errors" OFF)
 option(FTRACE_TESTS "Build the tests" ON)
 set(FTRACE_SANITIZE "" CACHE STRING "Sanitizers for the ftrace command, such as address,undefined")
-set(FTRACE_BORROW "" CACHE PATH "Build only the ftrace command, and take the rest from this build")
+set(FTRACE_BORROW "" CACHE PATH "Take the plugins from this build, and make only the rest")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -43,19 +43,21 @@ elseif(FTRACE_ONLY) # the targets that cmake/embedded.cmake wants
     set(FTRACE_AARCH64_CC OFF)
     set(FTRACE_MINGW_GCC OFF)
 elseif(FTRACE_BORROW)
-    set(parts naming tools)
-    foreach(folder lib include)
-        file(CREATE_LINK ${FTRACE_BORROW}/${folder} ${PROJECT_BINARY_DIR}/${folder} SYMBOLIC)
-    endforeach()
+    set(parts naming runtime tools)
+    set(FTRACE_AARCH64_CC OFF)
+    set(FTRACE_MINGW_GCC OFF)
+    file(MAKE_DIRECTORY ${FTRACE_LIB_DIR}) # The plugin finds its back ends by its real path.
+    file(CREATE_LINK ${FTRACE_BORROW}/${FTRACE_LIB_SUBDIR}/ftrace.so ${FTRACE_LIB_DIR}/ftrace.so
+        SYMBOLIC)
+endif()
+foreach(part ${parts})
+    add_subdirectory(${part})
+endforeach()
 foreach(target ${FTRACE_ONLY})
     if(NOT TARGET ${target})
         message(FATAL_ERROR "The project's compiler needs ${target}, which needs its plugin headers. "
             "On Debian, install gcc-N-plugin-dev, or libclang-N-dev and llvm-N-dev.")
     endif()
-endforeach()
-endif()
-foreach(part ${parts})
-    add_subdirectory(${part})
 endforeach()
 
 if(FTRACE_TESTS)

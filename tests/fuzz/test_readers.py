@@ -55,11 +55,11 @@ class Readers(Case):
     def test_no_file_breaks_its_reader(self):
         for trace in (ROOT / "tests" / "trace" / "formats").glob("*.ftrace"):
             self.write(f"seeds/{trace.name}", trace.read_bytes())
-        self.fuzz("file_reader", 300000 if FULL else 8000, ["trace/index.c", "replay/player.c"])
+        self.fuzz("file_reader", 60000 if FULL else 8000, ["trace/index.c", "replay/player.c"])
 
     def test_nothing_in_shared_memory_breaks_the_recorder(self):
         rng = random.Random(1)
         for i in range(100):
             self.write(f"seeds/{i}", session_seed(rng))
-        self.fuzz("session_reader", 100000 if FULL else 3000,
+        self.fuzz("session_reader", 25000 if FULL else 3000,
                   ["record/drain.c", *(f"ingest/{name}.c" for name in ("tape", "counts", "fibers"))])

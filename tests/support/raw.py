@@ -62,8 +62,8 @@ class RawTrace:
         self.note(CLOCK, START_NS + self.now)
         self.note(END, 0)
         size = -(-(16 + 8 * len(self.words)) // PAGE) * PAGE
-        header = struct.pack("<8s2I5Q2I2Q4I32s96s4s", b"\x89FTRAW\r\n", 1, PAGE, 0, START_NS * TICKS,
-                             START_NS, 0, self.resolution_ns * TICKS, 0, 0, PAGE + size,
-                             PAGE + size, 1, 1, 0, 4, b"test", b"host", b"app")
+        header = struct.pack("<8s2I5Q2I2Q4I32s96s4s", b"\x89FTRAW\r\n", 1, PAGE, 0,
+                             START_NS * TICKS, START_NS, 0, self.resolution_ns * TICKS, 0, 0,
+                             PAGE + size, PAGE + size, 1, 1, 0, 4, b"test", b"host", b"app")
         chunk = struct.pack(f"<8s2I{len(self.words)}Q", b"FRAWCHNK", size, 1, *self.words)
         return header.ljust(PAGE, b"\0") + chunk.ljust(size, b"\0")
