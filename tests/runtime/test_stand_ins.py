@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from support import PLUGIN, Case, flags
+from support import PLUGIN, RECORDINGS, Case, flags, on_one_core
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -112,6 +112,15 @@ class StandIns(Case):
                        f"-fplugin-arg-ftrace-{cure}")
             self.record("./prog")
             self.assertEqual(self.calls(), {"main": 1, "engine": 2})
+
+    def test_a_signal_handler_unwinds_from_every_instruction_of_a_stub(self):
+        self.build(PROGRAMS / "unwound_everywhere.c")
+        for options in *RECORDINGS, ("--budget", "50%"):
+            result = self.record("./prog", options=options, preexec_fn=on_one_core)
+            in_stubs, lost = map(int, result.stdout.split())
+            self.assertEqual(lost, 0, options)
+            if "count" not in options:  # whose sites may count by themselves
+                self.assertGreater(in_stubs, 0, options)
 
     def test_the_runtime_leaves_shadow_stacks_on(self):
         for library in "libftrace.so", "libftrace.a":

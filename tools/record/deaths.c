@@ -51,7 +51,7 @@ static void describe_place(struct bytes *text, const struct last_words *words, i
     if (words->top.depth >= VERY_DEEP && (signal == SIGSEGV || signal == SIGBUS))
         bytes_print(text,
                     ", %s calls deep. If it relies on tail calls, rebuild it with "
-                    "-fplugin-arg-ftrace-tail-calls=keep, or keep:GLOB for some functions",
+                    "-fplugin-arg-ftrace-tail-calls=keep:GLOB, where GLOB names those functions",
                     text_count(words->top.depth).text);
 }
 

@@ -54,9 +54,6 @@ LOCAL_FUNCTION linux_stack_saved_by
     OPEN_FRAME 16
     sub sp, sp, x2
     blr x1
-    .globl linux_stack_saved
-    .hidden linux_stack_saved
-linux_stack_saved:
     mov x0, sp
     CLOSE_FRAME 16
     ret

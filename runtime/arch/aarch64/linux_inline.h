@@ -38,6 +38,9 @@ void linux_publish_code(uintptr_t address, size_t size);
 void linux_finish_publishing(void);
 
 #define LINUX_ARGUMENT_REGISTERS 8
+#define LINUX_DWARF_STACK 31
+#define LINUX_DWARF_RETURN 30
+#define LINUX_CALLS_PUSH 0 /* their return address */
 
 static inline uintptr_t linux_context_stack(const ucontext_t *context)
 {

@@ -49,9 +49,6 @@ LOCAL_FUNCTION linux_stack_saved_by
     .cfi_def_cfa_register %rbp
     sub %rdx, %rsp
     call *%rsi
-    .globl linux_stack_saved
-    .hidden linux_stack_saved
-linux_stack_saved:
     mov %rsp, %rax
     leave
     .cfi_def_cfa %rsp, 8

@@ -17,6 +17,9 @@ static inline long linux_call(long number, long a, long b, long c, long d, long 
 }
 
 #define LINUX_ARGUMENT_REGISTERS 6
+#define LINUX_DWARF_STACK 7
+#define LINUX_DWARF_RETURN 16
+#define LINUX_CALLS_PUSH 1 /* their return address */
 
 static inline uintptr_t linux_context_stack(const ucontext_t *context)
 {

@@ -3,12 +3,9 @@
 #ifndef FTRACE_INTERPOSED_H
 #define FTRACE_INTERPOSED_H
 
-/* A process may have several unwinders and C++ runtimes, and has one libc. */
-#define INTERPOSED_FROM_UNWINDERS(X) \
-    X(__cxa_begin_catch, CATCH)      \
-    X(_Unwind_SetIP, LANDING)
-
-#define INTERPOSED_FROM_LIBC(X)  \
+#define INTERPOSED_ALWAYS(X)     \
+    X(__cxa_begin_catch, CATCH)  \
+    X(_Unwind_SetIP, LANDING)    \
     X(setjmp, SAVE)              \
     X(_setjmp, SAVE)             \
     X(__sigsetjmp, SAVE)         \
@@ -21,25 +18,27 @@
     X(swapcontext, SWAP_CONTEXT) \
     X(mlockall, LOCK)
 
-/* These are not wrapped, which would link them all into every static program. */
+/* These are not wrapped, which would link them all into every static program. They come last, so
+ * that the rest have the same numbers in both runtimes. */
 #ifdef FTRACE_STATIC
-#define INTERPOSED_LAUNCHES(L)
+#define INTERPOSED_IF_SHARED(L)
 #else
-#define INTERPOSED_LAUNCHES(L) \
-    L(execv, EXEC)             \
-    L(execl, EXEC)             \
-    L(execvp, EXEC_P)          \
-    L(execlp, EXEC_P)          \
-    L(execve, EXEC_E)          \
-    L(execvpe, EXEC_PE)        \
-    L(execle, EXEC_LE)         \
-    L(posix_spawn, SPAWN)      \
-    L(posix_spawnp, SPAWN_P)   \
-    L(system, SHELL)           \
-    L(popen, SHELL)
+#define INTERPOSED_IF_SHARED(L) \
+    L(execv, EXEC)              \
+    L(execl, EXEC)              \
+    L(execvp, EXEC_P)           \
+    L(execlp, EXEC_P)           \
+    L(execve, EXEC_E)           \
+    L(execvpe, EXEC_PE)         \
+    L(execle, EXEC_LE)          \
+    L(posix_spawn, SPAWN)       \
+    L(posix_spawnp, SPAWN_P)    \
+    L(system, SHELL)            \
+    L(popen, SHELL)             \
+    L(_Unwind_Find_FDE, FIND_FRAME)
 #endif
 
-#define INTERPOSED(X) INTERPOSED_FROM_UNWINDERS(X) INTERPOSED_FROM_LIBC(X) INTERPOSED_LAUNCHES(X)
+#define INTERPOSED(X) INTERPOSED_ALWAYS(X) INTERPOSED_IF_SHARED(X)
 
 #ifdef FTRACE_STATIC
 #define INTERPOSED_NAME(name) __wrap_##name
@@ -56,6 +55,7 @@ enum interposed_kind {
     KIND_SWAP_CONTEXT,
     KIND_CATCH,
     KIND_LANDING,
+    KIND_FIND_FRAME,
     KIND_LOCK,
     /* As in libc's names: P searches PATH, E takes an environment, and L a list before that. */
     KIND_EXEC,
@@ -70,7 +70,6 @@ enum interposed_kind {
 
 #define INTERPOSED_WHICH(name, kind) WHICH_##name,
 enum interposed { INTERPOSED(INTERPOSED_WHICH) INTERPOSED_COUNT };
-enum { INTERPOSED_FIRST_FROM_LIBC = WHICH_setjmp };
 #endif
 
 #endif

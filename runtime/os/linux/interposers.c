@@ -8,6 +8,7 @@
 #include "memory_lock.h"
 #include "os.h"
 #include "real.h"
+#include "stub_frames.h"
 
 #define X(name, kind) KIND_##kind,
 static const enum interposed_kind kinds[] = {INTERPOSED(X)};
@@ -36,6 +37,8 @@ void *interposed_call(unsigned which, void *const *arguments, void *const *stack
     void *real = real_function(which, caller);
     enum interposed_kind kind = kinds[which];
     switch (kind) {
+    case KIND_FIND_FRAME:
+        return stub_frames_cover(arguments[0]) ? (void *)stub_frames_find : real;
     case KIND_LOCK:
         return memory_lock_is_ours() || !real ? (void *)memory_lock_all : real;
     case KIND_EXEC:
@@ -57,7 +60,7 @@ void *interposed_call(unsigned which, void *const *arguments, void *const *stack
         launches_check("/bin/sh", false, environ);
         break;
     default:
-        jumps_note(kind, real, arguments, (uintptr_t)stack, caller);
+        jumps_note(kind, real, arguments, (uintptr_t)stack);
     }
     return real;
 }

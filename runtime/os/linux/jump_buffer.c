@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "real.h"
+#include "thread.h"
 
 enum { WORDS = sizeof(__jmp_buf) / sizeof(uintptr_t), BITS = 64 };
 
@@ -14,7 +15,6 @@ struct hiding {
     uintptr_t guard;
 };
 
-/* Threads that learn at once store the same. */
 static struct hiding hiding;
 static _Atomic enum { UNTRIED, READABLE, UNREADABLE } state;
 
@@ -30,7 +30,10 @@ static uintptr_t reveal(const struct hiding *way, const void *buffer)
 
 static bool learn(void *save)
 {
-    static const size_t depths[] = {0, 16, 96, 272};
+    /* The last is on a stack of its own, so that the high bits are checked too. */
+    static char far_stack[16 << 10];
+    uintptr_t to_far_stack = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)(&far_stack + 1);
+    const size_t depths[] = {0, 16, 96, 272, (to_far_stack + 15) / 16 * 16};
     enum { SAMPLES = sizeof depths / sizeof *depths };
     jmp_buf buffers[SAMPLES];
     uintptr_t stacks[SAMPLES];
@@ -50,12 +53,20 @@ static bool learn(void *save)
     return false;
 }
 
+/* As heavy code, which no signal interrupts, and whose calls to stand-ins are not logged. */
+static void try_learning(struct thread *thread, void *save)
+{
+    (void)thread;
+    process_lock();
+    if (state == UNTRIED)
+        state = save && learn(save) ? READABLE : UNREADABLE;
+    process_unlock();
+}
+
 bool jump_buffer_is_readable(void)
 {
-    if (state == UNTRIED) {
-        void *save = real_function(WHICH__setjmp, NULL);
-        state = save && learn(save) ? READABLE : UNREADABLE;
-    }
+    if (state == UNTRIED)
+        thread_run(try_learning, real_function(WHICH__setjmp, NULL));
     return state == READABLE;
 }
 

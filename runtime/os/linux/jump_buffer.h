@@ -10,8 +10,5 @@
 bool jump_buffer_is_readable(void);
 /* Only if it is. */
 uintptr_t jump_buffer_stack(const void *buffer);
-/* The return address of our own calls to _setjmp. In a static program they reach the stand-in for
- * __sigsetjmp, which must let them pass. */
-extern const char linux_stack_saved[];
 
 #endif

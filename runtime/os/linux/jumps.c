@@ -132,14 +132,13 @@ static void tell_callers(enum interposed_kind kind, void *real, void *const *arg
         callers_unwind(os_self(), stack);
 }
 
-void jumps_note(enum interposed_kind kind, void *real, void *const *arguments, uintptr_t stack,
-                const void *caller)
+void jumps_note(enum interposed_kind kind, void *real, void *const *arguments, uintptr_t stack)
 {
     if (kind == KIND_SET_CONTEXT || kind == KIND_SWAP_CONTEXT)
         stacks_are_announced = true;
-    if (callers.period && caller != linux_stack_saved)
+    if (callers.period)
         tell_callers(kind, real, arguments, stack);
-    struct thread *thread = caller == linux_stack_saved ? NULL : event_logger();
+    struct thread *thread = event_logger();
     if (!thread)
         return;
     event_check_stack(thread, stack, 0);

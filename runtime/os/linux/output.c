@@ -54,7 +54,7 @@ static struct raw_header *join(long file)
 static bool is_redirection(long file, const struct stat *status)
 {
     enum { SHELL_DESCRIPTORS = 10 };
-    struct stat other;
+    struct stat other = {0};
     for (long inherited = 0; inherited < SHELL_DESCRIPTORS; inherited++)
         if (inherited != file && LINUX_CALL(fstat, inherited, &other) == 0 &&
             other.st_dev == status->st_dev && other.st_ino == status->st_ino)
@@ -75,7 +75,7 @@ static struct raw_header *start(long file, void (*describe)(struct raw_header *h
  * is emptied only where no file can be made beside it. */
 static struct raw_header *take_over(long file, void (*describe)(struct raw_header *header))
 {
-    struct stat old;
+    struct stat old = {0};
     if (LINUX_CALL(fstat, file, &old) != 0 || !S_ISREG(old.st_mode) ||
         (old.st_size && is_redirection(file, &old)))
         return NULL;
@@ -92,7 +92,7 @@ static struct raw_header *take_over(long file, void (*describe)(struct raw_heade
 
 static bool leads_to(const char *path, long file)
 {
-    struct stat named, opened;
+    struct stat named = {0}, opened = {0};
     return LINUX_CALL(fstat, file, &opened) == 0 &&
            LINUX_CALL(newfstatat, AT_FDCWD, path, &named, 0) == 0 &&
            named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;

@@ -11,6 +11,28 @@
 #define X(name, kind) #name,
 static const char *const names[] = {INTERPOSED(X)};
 
+/* A process has one libc, but a plugin may bring a C++ runtime or an unwinder of its own. Which it
+ * has is told by a companion: a function of the same library, whose address the caller has been
+ * given. */
+static const struct family {
+    enum interposed which;
+    const char *companion;
+} families[] = {
+    {WHICH___cxa_begin_catch, "__gxx_personality_v0"},
+    {WHICH__Unwind_SetIP, "_Unwind_SetGR"},
+    {WHICH__Unwind_Find_FDE, "_Unwind_GetCFA"},
+};
+enum { FAMILIES = sizeof families / sizeof *families };
+
+/* FAMILIES for one of libc's. */
+static size_t family_of(enum interposed which)
+{
+    size_t family = 0;
+    while (family < FAMILIES && families[family].which != which)
+        family++;
+    return family;
+}
+
 /* Those that serve every caller, for good. */
 static void *functions[INTERPOSED_COUNT];
 
@@ -43,40 +65,34 @@ static void *find_in_libc(enum interposed which)
 void real_init(void)
 {
     for (unsigned which = 0; which < INTERPOSED_COUNT; which++) {
-        if (which >= INTERPOSED_FIRST_FROM_LIBC)
+        if (family_of(which) == FAMILIES)
             find_in_libc(which);
         else if (!environ)
             functions[which] = find_among_the_first(names[which]);
     }
 }
 
-/* A plugin may bring a C++ runtime or an unwinder of its own. Which it has is told by a companion:
- * a function of the same library that the caller has had bound before it calls ours. */
-static const char *const companions[INTERPOSED_FIRST_FROM_LIBC] = {
-    [WHICH___cxa_begin_catch] = "__gxx_personality_v0",
-    [WHICH__Unwind_SetIP] = "_Unwind_SetGR",
-};
-
 /* The thread's last answer. It holds while the same object has the same companion. */
 static _Thread_local struct binding {
     struct object caller;
     void *const *import;
     void *companion, *function;
-} bindings[INTERPOSED_FIRST_FROM_LIBC] OS_STATIC_TLS;
+} bindings[FAMILIES] OS_STATIC_TLS;
 
 static void *find_for_caller(enum interposed which, const void *caller)
 {
-    struct binding known = bindings[which], found = {0};
+    size_t family = family_of(which);
+    struct binding known = bindings[family], found = {0};
     if (!object_holding(caller, &found.caller))
         return object_any_function(names[which]);
     if (known.caller.dynamic == found.caller.dynamic && known.caller.base == found.caller.base &&
         known.caller.end == found.caller.end && *known.import == known.companion)
         return known.function;
     struct object library;
-    found.import = object_import(&found.caller, companions[which]);
+    found.import = object_import(&found.caller, families[family].companion);
     if (found.import && object_holding(found.companion = *found.import, &library) &&
         (found.function = object_function(&library, names[which]))) {
-        bindings[which] = found;
+        bindings[family] = found;
         return found.function;
     }
     void *own = object_function(&found.caller, names[which]);
@@ -87,8 +103,7 @@ void *real_function(enum interposed which, const void *caller)
 {
     if (functions[which])
         return functions[which];
-    return (unsigned)which < INTERPOSED_FIRST_FROM_LIBC ? find_for_caller(which, caller)
-                                                        : find_in_libc(which);
+    return family_of(which) < FAMILIES ? find_for_caller(which, caller) : find_in_libc(which);
 }
 
 uintptr_t real_landing_stack(void *set_ip, void *context)

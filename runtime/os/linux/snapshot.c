@@ -14,7 +14,7 @@
 /* 0, or why the snapshot may not take the place of what is there. */
 static int check_place(const char *path)
 {
-    struct stat status;
+    struct stat status = {0};
     if (LINUX_CALL(newfstatat, AT_FDCWD, path, &status, 0) != 0)
         return 0;
     if (!S_ISREG(status.st_mode))
