@@ -25,7 +25,8 @@ static bool has_wildcard(struct span path)
 {
     for (struct span rest = path; span_size(rest); rest.at++) {
         struct span after = {rest.at + 1, rest.end};
-        if (strchr("<(,", *rest.at) && span_take(&after, "*") &&
+        if (strchr("<(,", *rest.at) &&
+            (span_take(&after, "*") || span_take(&after, SYNTAX_ELLIPSIS)) &&
             (span_take(&after, ">") || span_take(&after, ",") ||
              (span_take(&after, ")") && !span_take(&after, "(") && !span_take(&after, "["))))
             return true;
@@ -274,6 +275,9 @@ static const struct name_reading *last_with_path(const struct name_query *query)
 
 const char *name_absence(const struct name_query *query)
 {
+    if (query->count && query->readings[query->count - 1].line)
+        return " The line must be that of the function's name in its definition, or of a lambda's "
+               "[.";
     const struct name_reading *reading = last_with_path(query);
     if (!reading)
         return "";

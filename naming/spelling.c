@@ -117,10 +117,23 @@ static struct name_part without_alias(struct name_part part)
     return part;
 }
 
+/* Spells both out, if that gives them one base. */
+static bool unalias(struct name_part *a, struct name_part *b)
+{
+    if (!span_starts(a->base, "basic_") && !span_starts(b->base, "basic_"))
+        return false;
+    struct name_part long_a = without_alias(*a), long_b = without_alias(*b);
+    if (!span_equals(long_a.base, long_b.base))
+        return false;
+    *a = long_a;
+    *b = long_b;
+    return true;
+}
+
 static bool types_fit(struct comparison *comparison, struct span written, struct span type,
                       bool is_parameter);
 
-/* A last * stands for any more items or none, and another * for one. */
+/* A last * or ellipsis stands for any more items or none, and another * for one. */
 static bool lists_fit(struct comparison *comparison, struct span written, struct span list)
 {
     bool is_parameters = span_starts(written, "(");
@@ -130,7 +143,7 @@ static bool lists_fit(struct comparison *comparison, struct span written, struct
         written.at = written.end;
     while (!is_empty(written)) {
         struct span item = syntax_item(&written);
-        if (is_text(item, "*") && is_empty(written))
+        if ((is_text(item, "*") || is_text(item, SYNTAX_ELLIPSIS)) && is_empty(written))
             return true;
         if (is_empty(list))
             return false;
@@ -212,12 +225,12 @@ static bool parts_fit(struct comparison *comparison, struct span written, struct
     struct name_part wanted, part;
     bool is_type = comparison->depth > 0;
     while (syntax_part(&written, &wanted)) {
-        wanted = is_type ? without_alias(wanted) : wanted;
         for (;; settle_for(comparison, WITHOUT_DETAIL)) {
             if (!syntax_part(&path, &part))
                 return false;
-            part = is_type ? without_alias(part) : part;
             if (bases_fit(comparison, wanted.base, part.base))
+                break;
+            if ((is_type || span_size(written)) && unalias(&wanted, &part))
                 break;
             if (!syntax_is_unspoken(&part))
                 return false;

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#define SYNTAX_ELLIPSIS "\u2026"
+
 /* A stretch of a text that lives elsewhere. */
 struct span {
     const char *at, *end;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "naming/brief.h"
 #include "thread.h"
 
 enum { COMPARED_LENGTH = 128 };
@@ -104,7 +105,9 @@ static const char *base_name(const char *path)
 static void add_spelling(struct message *message, const struct name_search *search, size_t index)
 {
     const struct named *entry = &search->found[index];
-    bool needs_path = false, needs_line = false;
+    char brief[BRIEF_SIZE];
+    bool is_brief = !entry->is_guest && brief_for_message(brief, entry->name);
+    bool needs_path = false, needs_line = is_brief;
     for (size_t i = 0; i < search->count; i++) {
         const struct named *other = &search->found[i];
         if (i == index || strcmp(other->name, entry->name) != 0)
@@ -116,14 +119,14 @@ static void add_spelling(struct message *message, const struct name_search *sear
     message_add(message, "\n    %s:", needs_path ? entry->file : base_name(entry->file));
     if (needs_line)
         message_add(message, "%u:", entry->line);
-    message_add(message, "%s", entry->name);
+    message_add(message, "%s", is_brief ? brief : entry->name);
 }
 
 static void explain(struct search *search, struct span name, struct message *message)
 {
     int length = (int)span_size(name);
     if (!search->best.count) {
-        if (search->query.count)
+        if (search->query.count && span_size(search->query.readings[search->query.count - 1].name))
             catalog_each(consider_near, search);
         message_add(message, "no traced function is named %.*s.%s %s", length, name.at,
                     name_absence(&search->query),

@@ -3,6 +3,7 @@
 #include <ftrace.h>
 
 #include "callers.h"
+#include "naming/brief.h"
 #include "os.h"
 
 enum { CALLERS_SHOWN = 5 };
@@ -69,7 +70,9 @@ static void list_callers(struct inquiry *inquiry, struct message *message)
                                                           : "code that was already running"};
         if (most)
             catalog_find(most, &caller);
-        message_add(message, "%s%.200s (%llu)", shown ? ", " : "Callers: ", caller.short_name,
+        char brief[BRIEF_SIZE];
+        message_add(message, "%s%.200s (%llu)", shown ? ", " : "Callers: ",
+                    brief_for_message(brief, caller.short_name) ? brief : caller.short_name,
                     (unsigned long long)calls[most]);
         calls[most] = 0;
     }

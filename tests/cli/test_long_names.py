@@ -41,6 +41,14 @@ class LongNames(ParserCase):
             self.assertIn(whole, self.ftrace(*view, "--full-names", env={"COLUMNS": "80"}).stdout)
         self.assertIn(whole, self.ftrace("report", "--format", "csv").stdout)
 
+    def test_a_shortened_name_still_names_its_function(self):
+        self.record_templates()
+        self.ftrace("check", "document<…>::parse(…) == 2")
+        choices = self.ftrace("check", "parse == 1", status=2).stderr.splitlines()[1:]
+        self.assertEqual(len(choices), 2)
+        self.assertLess(max(map(len, choices)), 130)
+        self.ftrace("check", *(f"{choice} >= 1" for choice in choices))
+
     def test_by_template_merges_instances_and_counts_their_nesting_once(self):
         self.record_templates()
         groups = {row["name"]: row for row in self.json("report", "--by", "template")["groups"]}

@@ -54,6 +54,7 @@ class Usage(ParserCase):
     def test_running_out_of_memory_is_a_failure_of_the_command(self):
         if "libasan" in self.sh(["ldd", FTRACE]).stdout:
             self.skipTest("AddressSanitizer cannot start under a limit on memory")
+        self.record("./prog", "100000")
         for command, status in ("record -o other ./prog", 125), ("export -o a.folded", 2):
             results = (self.sh(f"ulimit -d {size}; ftrace {command}", status=None)
                        for size in range(200, 4000, 50))

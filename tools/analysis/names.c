@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/search.h"
 #include "base/text.h"
+#include "naming/brief.h"
 #include "naming/quote.h"
 
 /* The index only narrows what the rule is shown. A function has an entry for each of its literals,
@@ -251,8 +252,7 @@ static void fail_unknown(const struct names *names, const char *text,
         fail(error, "no function is named '%s'. There is a %s at %s:%u.", text, bare, found->file,
              found->line);
     } else if (query->count && !*bare) {
-        fail(error, "no function begins at %s. Give the line of its name, or of a lambda's [.",
-             text);
+        fail(error, "no function begins at %s.%s", text, name_absence(query));
     } else {
         /* The choices are namesakes with other scopes or types, or else names that look alike. */
         char *key = memory_text(reading->key.at, span_size(reading->key));
@@ -281,7 +281,15 @@ static void fail_ambiguous(const struct names *names, const char *text, const st
     else
         fail(error, "'%s' names several functions. Write one such as:", text);
     for (size_t i = 0; i < MIN(lookup->functions.count, NAME_CHOICES); i++) {
-        char *choice = names_unique(names, lookup->functions.items[i]);
+        const struct trace_function *function =
+            &names->trace->functions.items[lookup->functions.items[i]];
+        char *choice = names_unique(names, lookup->functions.items[i]), brief[BRIEF_SIZE];
+        if (strlen(choice) > BRIEF_WIDTH && function->kind != FUNCTION_GUEST && function->line &&
+            brief_for_message(brief, function->name)) {
+            free(choice);
+            choice =
+                memory_format("%s:%u:%s", text_base_name(function->file), function->line, brief);
+        }
         size_t used = strlen(error->message);
         snprintf(error->message + used, sizeof error->message - used, "\n%s", choice);
         free(choice);

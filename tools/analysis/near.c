@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "naming/brief.h"
 
 /* Copies in lower case, without wildcards, as much as fits. */
 static size_t simplify(char to[NEAR_LENGTH], const char *text)
@@ -63,7 +64,9 @@ bool near_fail(const struct near *near, struct error *error)
 {
     for (size_t i = 0; i < near->count; i++) {
         size_t used = strlen(error->message);
-        char *name = text_printable(near->best[i].name);
+        char brief[BRIEF_SIZE];
+        char *name = text_printable(
+            brief_for_message(brief, near->best[i].name) ? brief : near->best[i].name);
         snprintf(error->message + used, sizeof error->message - used, "%s%s",
                  i ? ", " : " Closest: ", name);
         free(name);

@@ -4,10 +4,9 @@
 
 #include <stddef.h>
 
-/* Takes from the inside of a printable name until it fits `width` columns: the return type and what
- * source code leaves unsaid, template arguments, parameters, and last the outer scopes, as in
- * "basic_json<…>::parse(…)". The function's own name stays, as does text after the name, so the
- * result may still be too wide. A name that fits, or is not C++, comes back as it is. */
+/* Takes from the inside of a printable name, as naming/brief.h does, until it fits `width` columns.
+ * The function's own name stays, as does text after the name, so the result may still be too wide.
+ * A name that fits, or is not C++, comes back as it is. */
 char *shorten_name(const char *name, size_t width);
 
 /* As shorten_name(), and then cut in the middle if need be. `width` is at least 8. */
