@@ -12,11 +12,27 @@ enum {
     START_UP_FRAMES = 3,
 };
 
+static bool runs_guests(const struct trace_function *function)
+{
+    static const char *const names[] = {"_PyEval_EvalFrameDefault",
+                                        "rb_vm_exec",
+                                        "vm_exec_core",
+                                        "luaV_execute",
+                                        "lua_pcall",
+                                        "lua_pcallk",
+                                        "lua_resume"};
+    for (size_t i = 0; function->kind == FUNCTION_SAMPLED && i < COUNT_OF(names); i++)
+        if (strcmp(function->name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 void alignment_init(struct alignment *alignment, const struct trace *trace)
 {
     struct aligned_function *functions = memory_new(trace->functions.count, sizeof *functions);
     for (size_t i = 0; i < trace->functions.count; i++)
-        functions[i].untimed_from_ns = UINT64_MAX;
+        functions[i] = (struct aligned_function){
+            .untimed_from_ns = UINT64_MAX, .runs_guests = runs_guests(&trace->functions.items[i])};
     for (size_t f = 0; f < trace->files.count; f++) {
         for (size_t i = 0; i < trace->files.items[f].policies.count; i++) {
             const struct trace_policy *policy = &trace->files.items[f].policies.items[i];
@@ -98,6 +114,16 @@ static size_t first_of_program(const struct alignment *alignment)
     return first;
 }
 
+/* A guest frame stands for the interpreter that runs it, and for all that led there. So those are
+ * passed, among the sample's frames from `first` up to `end`. */
+static size_t first_within_guest(const struct alignment *alignment, size_t first, size_t end)
+{
+    for (size_t at = end; at > first; at--)
+        if (alignment->functions[alignment->next->frames[at - 1].function].runs_guests)
+            return at;
+    return first;
+}
+
 /* The nearest frame that is no guest's, from `index` down; 0 if there is none. */
 static size_t native_from(const struct player *player, size_t index)
 {
@@ -149,7 +175,9 @@ size_t alignment_place(const struct alignment *alignment, const struct player *p
             *owner = function;
         return first;
     }
-    return first_of_program(alignment);
+    size_t first = first_of_program(alignment);
+    return native_from(player, top) == top ? first
+                                           : first_within_guest(alignment, first, sample->depth);
 }
 
 /* Finds the frames from `*first` up to `*end` that lead from the caller to the callee, if the next
@@ -195,6 +223,8 @@ const struct bridge *alignment_bridge(struct alignment *alignment, const struct 
     }
     bridge->sample = alignment->serial;
     if (find_bridge(alignment, player, anchor, callee, &first, &end)) {
+        if (anchor != frames_top_timed(player))
+            first = first_within_guest(alignment, first, end);
         bridge->functions.count = 0;
         for (size_t at = first; at < end; at++)
             *ARRAY_ADD(bridge->functions) = alignment->next->frames[at].function;

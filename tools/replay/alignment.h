@@ -23,6 +23,7 @@ struct alignment {
         uint64_t untimed_from_ns; /* when it began to run without events; UINT64_MAX if never */
         uint64_t sample;          /* the serial of the last that had it */
         bool has_bridge;          /* some bridge leads to it */
+        bool runs_guests;         /* a stock VM's interpreter loop, or the way into it */
     } * functions;
     struct map bridges; /* of this thread, by caller and callee: struct bridge */
 };

@@ -194,7 +194,7 @@ __attribute__((noinline)) static size_t play_batch(struct player *player, struct
                                                    size_t index, size_t to)
 {
     enum { BATCH = 256 }; /* so that its time fits in the fractions */
-    const uint64_t tick_ns = decoder->file->tick_ns;
+    const uint64_t tick_ns = decoder->file->tick_ns, hook = decoder->hook;
     const uint64_t start_ns = player->now_ns;
     const uint64_t latest_ns = start_ns + (tick_ns * BATCH * DELTA_WIDE >> 32) + 1;
     const bool may_hide = start_ns >= player->hiding_from_ns;
@@ -215,8 +215,6 @@ __attribute__((noinline)) static size_t play_batch(struct player *player, struct
                                    : number >= decoder->file->functions.count || top == last))
             break;
         now += gap *= tick_ns;
-        uint64_t hook = gaps_hook_of(
-            player, decoder, symbol == SYMBOL_EXIT ? top->call.function : functions[number]);
         wall += gaps_pay_debt(&player->functions[top->call.function].debt, gap, hook,
                               decoder->debt_limit);
         uint64_t now_ns = start_ns + (now >> 32);
@@ -244,8 +242,8 @@ __attribute__((noinline)) static size_t play_batch(struct player *player, struct
 
 static bool play_events(struct player *player, struct decoder *decoder, size_t from, size_t to)
 {
-    bool has_batches =
-        !player->options->functions && !player->options->max_depth && !player->samples;
+    bool has_batches = decoder->guest_hook == decoder->hook && !player->options->functions &&
+                       !player->options->max_depth && !player->samples;
     for (size_t index = from; index < to && player->phase != AFTER_WINDOW; index++) {
         if (has_batches && (index = play_batch(player, decoder, index, to)) == to)
             break;
