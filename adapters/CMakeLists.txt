@@ -6,7 +6,8 @@ include_directories(. ${FTRACE_INCLUDE_DIR})
 add_compile_options(-fno-plt)
 add_link_options(LINKER:--as-needed)
 
-add_library(ftrace_adapter_common STATIC common/adapter.c common/stack.c common/table.c)
+add_library(ftrace_adapter_common STATIC common/adapter.c common/stack.c common/table.c
+    common/vm.c)
 target_include_directories(ftrace_adapter_common PRIVATE ../runtime) # for hook_abi.h
 
 # Builds and installs the library `path`, which is relative to the prefix.
@@ -55,6 +56,7 @@ function(add_link path target)
 endfunction()
 
 add_module(ftrace_adapter_loader ${subdir}/loader.so loader.c)
+target_link_libraries(ftrace_adapter_loader PRIVATE ftrace_adapter_common)
 
 file(GLOB sources CONFIGURE_DEPENDS python/*.c)
 add_adapter(ftrace_python ${subdir}/python.so ${sources})

@@ -11,17 +11,19 @@
 #include <unistd.h>
 
 #include "common/adapter.h"
+#include "common/vm.h"
 
 extern const unsigned long Py_Version __attribute__((weak)); /* from 3.11 on */
 extern const char lua_ident[] __attribute__((weak));
 extern void sqGetInterpreterProxy(void) __attribute__((weak));
 extern const int ruby_api_version[] __attribute__((weak));
 
-/* A program that only embeds a VM is left alone. */
-static bool is_wanted(const char *vm)
+/* A program that only embeds a VM is left alone. So is a VM that was built with the plugin, unless
+ * it is asked for by name: a hook would change the counts of its own functions. */
+static bool is_wanted(const char *vm, const void *address)
 {
     const char *choice = getenv("FTRACE_GUEST");
-    if (!choice || (strcmp(choice, "auto") != 0 && strcmp(choice, vm) != 0))
+    if (!choice || (strcmp(choice, "auto") == 0 ? vm_is_traced(address) : strcmp(choice, vm) != 0))
         return false;
     char path[PATH_MAX] = "";
     if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
@@ -50,14 +52,14 @@ __attribute__((constructor)) static void load(int count, char **arguments)
 {
     (void)count;
     int saved_errno = errno;
-    if (&Py_Version && is_wanted("python")) {
+    if (&Py_Version && is_wanted("python", &Py_Version)) {
         boot("python.so", arguments);
-    } else if (lua_ident && is_wanted("lua")) {
+    } else if (lua_ident && is_wanted("lua", lua_ident)) {
         const char *version = strstr(lua_ident, " Lua ");
         char file[64];
         snprintf(file, sizeof file, "../../lua/%.3s/ftrace.so", version ? version + 5 : "");
         boot(file, arguments);
-    } else if (sqGetInterpreterProxy && is_wanted("squeakvm")) {
+    } else if (sqGetInterpreterProxy && is_wanted("squeakvm", NULL /* it hooks nothing */)) {
         boot("squeak/so.FtracePlugin", arguments);
     }
     errno = saved_errno;
@@ -81,7 +83,7 @@ static void *next_definition(const char *name, const void *own)
 ADAPTER_EXPORT int ruby_run_node(void *script)
 {
     void *volatile seen_by_the_collector = script;
-    if (ruby_api_version && is_wanted("ruby")) {
+    if (ruby_api_version && is_wanted("ruby", ruby_api_version)) {
         char file[64];
         snprintf(file, sizeof file, "ruby-%d.%d/ftrace.so", ruby_api_version[0],
                  ruby_api_version[1]);

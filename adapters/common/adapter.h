@@ -26,11 +26,9 @@ struct rehearsal {
     unsigned events; /* that one run makes */
 };
 
-/* False if the module with this address was built with the plugin. A rehearsal would add to the
- * counts of such a VM's own functions, and what hooking costs there has rows of its own. */
-bool adapter_can_rehearse(const void *vm);
 /* Tells ftrace what an event costs beyond ftrace's own hook. Afterwards, forget the functions that
- * were defined meanwhile. */
+ * were defined meanwhile. Do not run the code of a VM for which vm_is_traced(): that would add to
+ * the counts of its own functions, and what hooking costs there has rows of its own. */
 void adapter_calibrate(const struct rehearsal *rehearsal);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "common/adapter.h"
+#include "common/vm.h"
 #include "lua/functions.h"
 #include "lua/shadow.h"
 #include "lua/versions.h"
@@ -168,7 +169,7 @@ static void calibrate(void)
                                   "for i = 1, 20 do f() f() c() f() f() c() end end";
     enum { EVENTS = 2 * (1 + 20 * 6) };
     static atomic_flag is_done;
-    lua_State *L = !atomic_flag_test_and_set(&is_done) && adapter_can_rehearse((void *)lua_gethook)
+    lua_State *L = !atomic_flag_test_and_set(&is_done) && !vm_is_traced((void *)lua_gethook)
                        ? luaL_newstate()
                        : NULL;
     if (!L)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/adapter.h"
+#include "common/vm.h"
 #include "python/audit.h"
 #include "python/frames.h"
 #include "python/hooks.h"
@@ -62,7 +63,7 @@ ADAPTER_EXPORT void ftrace_python_watch(void)
     static bool is_calibrated;
     if (watchers++)
         return;
-    if (is_calibrated || !adapter_can_rehearse((void *)PyEval_EvalCode))
+    if (is_calibrated || vm_is_traced((void *)PyEval_EvalCode))
         hooks->start();
     else
         calibrate_and_start();

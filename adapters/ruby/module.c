@@ -5,6 +5,7 @@
 
 #include "common/adapter.h"
 #include "common/stack.h"
+#include "common/vm.h"
 #include "ruby/functions.h"
 
 enum {
@@ -87,7 +88,7 @@ ADAPTER_EXPORT void Init_ftrace(void)
         return;
     start_ractor = ID2SYM(rb_intern("new"));
     functions_open();
-    int failure = !adapter_can_rehearse((void *)rb_eval_string);
+    int failure = vm_is_traced((void *)rb_eval_string);
     VALUE program = failure ? Qnil : rb_protect(make_rehearsal, Qnil, &failure);
     if (failure) {
         rb_set_errinfo(Qnil);

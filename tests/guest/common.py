@@ -37,13 +37,14 @@ class StockCase(GuestCase):
     """Runs scripts in the command `vm`, under `record --guest`."""
 
     vm = script_name = None
+    guest = "auto"
 
     def script(self, text):
         return self.write(self.script_name, textwrap.dedent(text))
 
     def trace(self, text, *recorder, arguments=(), **options):
         return self.record(self.vm, *arguments, self.script(text),
-                           options=["--guest", "auto", *recorder], **options)
+                           options=["--guest", self.guest, *recorder], **options)
 
     def assert_unchanged(self, text, arguments=(), **options):
         """The script prints what it does under a recorder that loads no adapter."""

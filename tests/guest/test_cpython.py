@@ -47,7 +47,7 @@ if FULL:
         def test_its_own_tests_end_as_they_do_unrecorded(self):
             plain = self.verdicts()
             self.assertGreater(sum(not verdict for verdict in plain.values()), 900)
-            recorded = self.verdicts(FTRACE, "record", "--budget", "10%", "--guest", "auto", "--")
+            recorded = self.verdicts(FTRACE, "record", "--budget", "10%", "--")
             self.assertEqual({name: verdict for name, verdict in recorded.items()
                               if verdict != plain.get(name)}, {})
             self.assertEqual(len(recorded), len(plain))

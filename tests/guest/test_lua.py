@@ -24,7 +24,7 @@ class AnyLua:
 
     def test_an_unchanged_script_has_exact_counts(self):
         result = self.record(self.vm, WORKLOADS / "mixed.lua",
-                             options=["--guest", "auto", *self.mixed_options])
+                             options=["--guest", self.guest, *self.mixed_options])
         self.assertEqual(result.stdout, "854790\n")
         self.sh([FTRACE, "check", "trace.ftrace", "fib == 1500490", "string.format == 100000",
                  "pcall == 50000", "[C]:error == 2000", "string.rep == 0"])
@@ -270,11 +270,19 @@ class Lua54(AnyLua, StockCase):
 
 
 class InstrumentedLua52(AnyLua, StockCase):
-    version = "5.2"
+    version, guest = "5.2", "lua"
 
     @classmethod
     def setUpClass(cls):
         cls.vm = vms.lua("-O2", f"-fplugin={PLUGIN}")
+
+    def test_auto_leaves_it_alone(self):
+        counts = []
+        for options in [], ["--guest", "auto"]:
+            self.record(self.vm, "-e", "type(1)", options=options)
+            counts.append(self.calls("--function", "lua_*"))
+        self.assertEqual(counts[1], counts[0])
+        self.assertNotIn("type", self.calls())
 
     def test_the_vms_functions_appear_beneath_the_scripts(self):
         self.record(self.vm, WORKLOADS / "mixed.lua", "1", options=["--guest", "lua"])
