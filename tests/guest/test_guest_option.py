@@ -35,12 +35,13 @@ class GuestOption(GuestCase):
         for vm, (churn, tiny, search, text) in SCRIPTS.items():
             with self.subTest(vm):
                 printed = self.sh([FTRACE, "profile", "--", vm, self.write("script", text)]).stdout
-                self.assertIn("memcmp", printed)
+                self.assertRegex(printed, f"(?s){search}.*the VM.s own code.*memcmp")
                 rows = self.rows()
                 self.assertEqual([(rows[name]["calls"], rows[name]["timing"])
                                   for name in (tiny, churn)], [(300000, "estimated"), (1, "exact")])
                 beneath = self.rows("--under", search)
                 self.assertIn("memcmp", max(beneath, key=lambda n: beneath[n]["cpu_exclusive_ns"]))
+                self.assertFalse({"Py_RunMain", "rb_vm_exec", "lua_pcallk"} & set(beneath))
                 self.assertFalse([row["name"] for row in rows.values()
                                   if "/lib/ftrace/" in (row["module"] or "")])
 

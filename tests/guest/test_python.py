@@ -82,6 +82,7 @@ class AnyPython:
         self.assertEqual((self.calls()["fetch"], self.stacks("fetch")), (3, [["fetch"]] * 3))
         for call in self.json("slowest", "fetch")["calls"]:
             self.assertGreater(call["end_ns"] - call["start_ns"], 95_000_000)
+        self.assertIn("From start to end", self.sh([FTRACE, "slowest", "fetch"]).stdout)
 
     def test_exceptions_and_deep_recursion_leave_the_stack_right(self):
         self.assert_unchanged("""
@@ -149,9 +150,9 @@ class AnyPython:
         self.write("site/sitecustomize.py", "print('customised')")
         self.write("site/ftrace.py", "mine = True")
         self.assert_unchanged("""
-            import gc, os, sys
+            import os, sys
             print(sys.path, sorted(sys.modules), sys.getprofile(), sys.meta_path[-1].__name__)
-            print([item for item in os.environ.items() if "PYTHON" in item[0]], gc.collect())
+            print([item for item in os.environ.items() if "PYTHON" in item[0]])
             import ftrace
             print(ftrace.mine)""", env={"PYTHONPATH": f"{self.dir}/site"}, arguments=["-B"])
 

@@ -51,14 +51,16 @@ static void search_leave(void *context, struct call *call)
     histogram_add(&search->durations, time);
     if (time < search->floor)
         return;
-    *ARRAY_ADD(search->best) = (struct ranked_call){time,
-                                                    {.id = call->id,
-                                                     .function = call->function,
-                                                     .thread = call->thread,
-                                                     .start_ns = call->whole_start_ns,
-                                                     .end_ns = whole_end_ns(call),
-                                                     .duration = call->whole,
-                                                     .unfinished = call->flags & CALL_UNFINISHED}};
+    *ARRAY_ADD(search->best) = (struct ranked_call){
+        time,
+        {.id = call->id,
+         .function = call->function,
+         .thread = call->thread,
+         .start_ns = call->whole_start_ns,
+         .end_ns = whole_end_ns(call),
+         .duration = call->whole,
+         .was_resumed = (call->flags & (CALL_CONTINUED | CALL_AT_SEAM)) == CALL_CONTINUED,
+         .unfinished = call->flags & CALL_UNFINISHED}};
     if (search->best.count / 2 > search->limit)
         keep_best(search);
 }

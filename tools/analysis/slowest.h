@@ -21,6 +21,7 @@ struct slow_call {
     uint64_t start_ns, end_ns;
     struct times duration;
     bool unfinished;
+    bool was_resumed; /* its last piece followed a suspension */
 
     /* From slowest_number(): among all calls of the function on its thread, from 1. */
     uint64_t ordinal;

@@ -21,6 +21,33 @@ static const struct cli_option options[] = {
     {0},
 };
 
+static bool has_guest_calls(const char *path)
+{
+    struct trace *trace = input_open_trace(&path, 1);
+    struct selection selection;
+    struct error error;
+    bool has_calls = false;
+    if (input_select(&selection, trace, SELECT_FRAMES, &error)) {
+        has_calls = selection_has_calls(&selection);
+        selection_free(&selection);
+    }
+    trace_close(trace);
+    return has_calls;
+}
+
+/* A script's functions come first, each with the time of the VM's code that it ran. */
+static void print_profile(const char *path)
+{
+    input_selectors.frames = FRAMES_GUEST;
+    if (output_format == FORMAT_TEXT && has_guest_calls(path)) {
+        report_print(path, limit);
+        output_gap();
+        output_line(STYLE_BOLD, "With the VM's own code, which `ftrace tree` shows beneath each:");
+    }
+    input_selectors.frames = FRAMES_BOTH;
+    report_print(path, limit);
+}
+
 static int run(text_list operands)
 {
     if (recording.budget_percent == RECORDING_NO_BUDGET)
@@ -34,7 +61,7 @@ static int run(text_list operands)
                        path);
     struct record_result result = {0};
     if (recording_run("profile", operands, &result))
-        report_print(path, limit);
+        print_profile(path);
     return result.exit_status;
 }
 

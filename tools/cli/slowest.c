@@ -102,6 +102,9 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
                 : off_cpu > call->duration.wall / 2 && listing->selection.time == TIME_WALL
                     ? " (mostly asleep, blocked or preempted)"
                     : "");
+    if (call->was_resumed)
+        output_line(STYLE_PLAIN, "From start to end, with the time that it was suspended: %s",
+                    text_duration((double)(call->end_ns - call->start_ns)).text);
     char *stack = stack_text(listing, call, STACK_IN_TEXT);
     output_line(STYLE_PLAIN, "Stack: %s", stack);
     free(stack);
