@@ -35,9 +35,9 @@ bool control_is_torn(void);
 /* True if the recorder has asked for something since the last control_apply(). Light code. */
 static inline bool control_has_mail(const struct recording *recording)
 {
-    return recording && recording->toggles &&
-           (*recording->toggles != recording->toggles_seen ||
-            (recording->was_poked && *recording->was_poked));
+    return recording && recording->was_poked &&
+           (*recording->was_poked ||
+            (recording->starts_paused && *recording->toggles != recording->toggles_seen));
 }
 
 #endif

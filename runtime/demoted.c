@@ -11,33 +11,14 @@ static struct list {
     uint32_t entries[DEMOTED_LIMIT];
 } * list;
 
-static uint32_t id_of(uint32_t entry)
+/* It does if it has entry sites, and all of them say so. */
+static bool calls_nothing(uint32_t id)
 {
-    return entry & ~DEMOTED_CALLS_NOTHING;
-}
-
-static uint32_t *entry_of(uint32_t id)
-{
-    uint32_t *first = list->entries;
-    for (size_t count = list->count; count > 1; count -= count / 2)
-        if (id_of(first[count / 2]) <= id)
-            first += count / 2;
-    INVARIANT(id_of(*first) == id);
-    return first;
-}
-
-/* A function calls nothing if it has entry sites, and all of them say so. */
-static void mark_calling_nothing(const struct plan *plan, const struct module *module)
-{
-    for (int is_clearing = 0; is_clearing < 2; is_clearing++) {
-        for (size_t i = 0; i < module->site_count; i++) {
-            const struct site *site = &module->sites[i];
-            uint32_t id = module->first_id + site->function;
-            if (site_is_entry(site) && site->calls_nothing != is_clearing &&
-                plan_limit(plan, id) == POLICY_COUNT)
-                *entry_of(id) = is_clearing ? id : id | DEMOTED_CALLS_NOTHING;
-        }
-    }
+    for (const struct module *module = modules; module; module = module->next)
+        if (module_is_traced(module) && id - module->first_id < module->function_count)
+            return module->sites &&
+                   module->entry_traits[id - module->first_id] == SOME_CALL_NOTHING;
+    return false;
 }
 
 const uint32_t *demoted_entries(const struct plan *plan, size_t *count)
@@ -54,11 +35,8 @@ const uint32_t *demoted_entries(const struct plan *plan, size_t *count)
         const struct limits *limits = plan->limits;
         for (uint32_t id = 0; limits && id < limits->count; id++)
             if (limits->by_id[id] == POLICY_COUNT)
-                list->entries[list->count++] = id;
+                list->entries[list->count++] = id | (calls_nothing(id) ? DEMOTED_CALLS_NOTHING : 0);
         INVARIANT(list->count == (limits ? limits->demoted_count : 0));
-        for (const struct module *module = modules; module; module = module->next)
-            if (module_is_traced(module))
-                mark_calling_nothing(plan, module);
         PUBLISH(list->recording, plan->recording);
     }
     *count = list->count;

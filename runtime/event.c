@@ -104,13 +104,40 @@ static void append(struct thread *thread, uint64_t word, bool is_timed)
 
 struct thread *event_logger(void)
 {
+    /* As the hooks do: any change of plan would have disarmed it. */
+    if (os_self()->fast_gap)
+        return os_self();
     struct thread *thread = plan_in_force->policy == POLICY_TIME ? current_thread() : NULL;
     return thread && thread->policy == POLICY_TIME ? thread : NULL;
 }
 
+static __attribute__((noinline)) void append_new(struct thread *thread, enum repeat_kind kind,
+                                                 uint64_t word, uint64_t argument)
+{
+    uint64_t cursor = thread->cursor;
+    if (argument)
+        append(thread, argument, false);
+    append(thread, word, kind == REPEAT_CLOSING);
+    repeats_add(&thread->stream.repeats, cursor, cursor + (argument ? 2 : 1) * sizeof word, kind,
+                argument ? argument : word);
+}
+
+/* Appends a word, which may have an argument, unless that would tell the reader nothing. Calls on a
+ * tape do not move the cursor, so a thread that has one never knows. */
+static inline __attribute__((always_inline)) void
+append_once(struct thread *thread, enum repeat_kind kind, uint64_t word, uint64_t argument)
+{
+    uint64_t key = argument ? argument : word;
+    if (thread->stream.tape || !repeats_has(&thread->stream.repeats, thread->cursor, kind, key))
+        append_new(thread, kind, word, argument);
+}
+
 void event_note(struct thread *thread, enum note note, uint64_t value)
 {
-    append(thread, note_word(note, value), false);
+    if (note == NOTE_MARK)
+        append_once(thread, REPEAT_MARK, note_word(note, value), 0);
+    else
+        append(thread, note_word(note, value), false);
 }
 
 void event_timed_note(struct thread *thread, enum note note, uint64_t value)
@@ -210,8 +237,9 @@ static void log_other_site(struct thread *thread, uint32_t word, uintptr_t stack
         event_timed_note(thread, NOTE_LAND, function);
         break;
     case FTRACE_SITE_UNWIND:
-        event_timed_note(thread, NOTE_SITE,
-                         (uint64_t)FTRACE_SITE_UNWIND << 32 | event_stack_bits(stack));
+        append_once(
+            thread, REPEAT_CLOSING,
+            note_word(NOTE_SITE, (uint64_t)FTRACE_SITE_UNWIND << 32 | event_stack_bits(stack)), 0);
         break;
     case FTRACE_SITE_TAIL:
         event_timed_note(thread, NOTE_SITE, (uint64_t)FTRACE_SITE_TAIL << 32 | function);
@@ -219,16 +247,16 @@ static void log_other_site(struct thread *thread, uint32_t word, uintptr_t stack
     default:
         /* Inlined frames share a stack pointer, so the key has the site in it too. It is odd, and
          * so never that of a mark left by setjmp itself. */
-        event_note(thread, NOTE_ARGUMENT, (stack ^ address * 0x9e3779b97f4a7c15u) | 1);
-        event_timed_note(thread, NOTE_ARRIVE, 0);
+        append_once(thread, REPEAT_CLOSING, note_word(NOTE_ARRIVE, 0),
+                    note_word(NOTE_ARGUMENT, (stack ^ address * 0x9e3779b97f4a7c15u) | 1));
     }
 }
 
 void event_from_site(uint32_t word, uintptr_t stack, uintptr_t address)
 {
     if (word & WORD_OTHER) {
-        struct thread *thread = current_thread();
-        if (thread)
+        struct thread *thread = os_self()->fast_gap ? os_self() : current_thread();
+        if (thread && thread->tallies[FOR_PROGRAM])
             callers_follow(thread, (word & ~WORD_OTHER) >> WORD_KIND_SHIFT,
                            low_bits(word, EVENT_FUNCTION_BITS), stack);
         if (thread && thread->policy == POLICY_TIME)

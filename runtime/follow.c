@@ -27,14 +27,15 @@ static void take_up(struct thread *thread, const struct plan *plan)
 {
     struct stream *stream = &thread->stream;
     announce_leave_others(thread, plan->recording);
-    if (stream->cut_tick) {
+    if (plan->recording && stream->cut_tick) {
         log_cut(thread, stream->cut_tick, plan->recording->stops);
         stream->cut_tick = 0;
         thread->policy = POLICY_OFF;
     }
     bool had_failed = stream->has_failed;
-    enum policy policy =
-        plan->policy != POLICY_OFF && announce(thread, plan) ? plan->policy : POLICY_OFF;
+    enum policy policy = plan->recording && plan->policy != POLICY_OFF && announce(thread, plan)
+                             ? plan->policy
+                             : POLICY_OFF;
     uint64_t note = (uint64_t)(policy == POLICY_OFF ? 0 : plan->revision) << 2 | policy;
     if (stream->is_open && note != stream->plan_noted)
         log_plan(thread, note);

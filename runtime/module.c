@@ -27,7 +27,7 @@ static void free_code(const struct code_range *range)
 static void free_memory(const struct module *module)
 {
     if (module->sites)
-        os_free(module->sites, module->site_capacity * sizeof *module->sites);
+        os_free(module->sites, module->sites_size);
     for (struct stub_area *area = module->areas, *next; area; area = next) {
         next = area->next;
         free_code(&area->code);

@@ -12,8 +12,10 @@ struct site {
     uint8_t kind;
     bool is_wide;
     bool had_breakpoint; /* when the table was read: no row may jump over that */
-    bool calls_nothing;
 };
+
+/* What a function's entry sites say of it. */
+enum { SOME_CALL_NOTHING = 1, SOME_MAY_CALL = 2 };
 
 /* The stubs of one kind for all of a module's sites. */
 struct stub_area {
@@ -52,7 +54,8 @@ struct module {
     uint64_t signature;
     size_t id_count;
     struct site *sites;
-    size_t site_count, site_capacity;
+    uint8_t *entry_traits;         /* by function */
+    size_t site_count, sites_size; /* the second is in bytes, of both arrays */
 
     const struct recording *filtered_for; /* whose filters its limits are */
     uint32_t named_in;                    /* a recording's `names` */

@@ -57,12 +57,14 @@ void site_table_read(struct module *module)
     if (first == end)
         return;
     module->site_count = 0;
-    module->site_capacity = (size_t)(end - first) / ARCH_ENTRY_WORDS;
-    module->sites = os_allocate(module->site_capacity * sizeof *module->sites);
+    size_t capacity = (size_t)(end - first) / ARCH_ENTRY_WORDS;
+    module->sites_size = capacity * sizeof *module->sites + module->function_count;
+    module->sites = os_allocate(module->sites_size);
     if (!module->sites) {
         loss_add(LOSS_MEMORY);
         return;
     }
+    module->entry_traits = (uint8_t *)(module->sites + capacity);
     for (const ftrace_offset *entry = first; entry < end; entry += words_of(entry)) {
         if (!*entry)
             continue;
@@ -74,10 +76,13 @@ void site_table_read(struct module *module)
             .function = (uint32_t)(offset / sizeof *module->functions),
             .kind = ftrace_site_kind_of(code),
             .is_wide = ftrace_site_is_wide(code),
-            .calls_nothing = ftrace_site_kind_of(code) == FTRACE_SITE_LEAF ||
-                             code == FTRACE_CODE_ENTER_CALLS_NOTHING ||
-                             code == FTRACE_CODE_WIDE_ENTER_CALLS_NOTHING,
         };
+        bool calls_nothing = site->kind == FTRACE_SITE_LEAF ||
+                             code == FTRACE_CODE_ENTER_CALLS_NOTHING ||
+                             code == FTRACE_CODE_WIDE_ENTER_CALLS_NOTHING;
+        if (site_is_entry(site))
+            module->entry_traits[site->function] |=
+                calls_nothing ? SOME_CALL_NOTHING : SOME_MAY_CALL;
         site->had_breakpoint =
             arch_site_has_breakpoint(site->address) || arch_site_has_breakpoint(site_start(site));
     }

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "event_layout.h"
+#include "repeats.h"
 #include "thread_layout.h"
 
 #define COUNTER_PAGE_SHIFT 12
@@ -62,6 +63,7 @@ struct stream {
     uint32_t in_line_pages; /* the first of those, where sites count by themselves */
     bool has_ended;
 
+    struct repeats repeats;
     uint64_t sink_state[40];
 };
 

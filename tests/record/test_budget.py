@@ -11,7 +11,8 @@ from support import COMPILERS, PLUGIN, Case, flags, run
 
 SOURCE = Path(__file__).parent / "programs" / "phases.cpp"
 BUDGET = ("--budget", "5%")
-SCENES = ("burst", "threads", "short_threads", "forks", "library", "jumps", "fibers", "guests")
+SCENES = ("burst", "threads", "short_threads", "forks", "library", "jumps", "marks", "fibers",
+          "guests")
 
 
 class Budget(Case):

@@ -22,8 +22,10 @@ struct session_stream {
     struct ring chunks, tapes;
 };
 _Static_assert(sizeof(struct session_stream) <= sizeof(((struct stream *)0)->sink_state), "size");
-_Static_assert(COUNTER_PAGE == COUNTER_PAGE_SIZE && COUNTER_STRIDE == CHUNK_BYTES,
-               "the recorder reads the counters");
+_Static_assert(COUNTER_PAGE == COUNTER_PAGE_SIZE, "the recorder reads the counters");
+
+// NOLINTNEXTLINE(misc-redundant-expression): two headers say it
+_Static_assert(COUNTER_STRIDE == CHUNK_BYTES, "a page of counters has a chunk to itself");
 
 static struct session_stream *stream_of(struct thread *thread)
 {

@@ -152,7 +152,7 @@ struct recording *recording_join_recorder(void)
         return NULL;
     char *nonce;
     long id = strtol(setting, &nonce, 10);
-    struct shmid_ds status;
+    struct shmid_ds status = {0};
     struct session *session = ours->session =
         LINUX_CALL(shmctl, id, IPC_STAT, &status) == 0 && status.shm_segsz == sizeof *session
             ? attach(id, (char *)ours + page, sizeof *session)

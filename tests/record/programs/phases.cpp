@@ -138,6 +138,25 @@ FUNCTION void jumps()
     guarded(2);
 }
 
+FUNCTION void leaps()
+{
+    longjmp(place, 1); // NOLINT(cert-err52-cpp)
+}
+
+// The last of its many marks is the one that counts, though it is the same as all before it.
+FUNCTION void marks_or_leaps(bool does_leap)
+{
+    if (!setjmp(place) && does_leap) // NOLINT(cert-err52-cpp)
+        leaps();
+    tiny(0);
+}
+
+FUNCTION void marks()
+{
+    for (long left = hot; left--;)
+        marks_or_leaps(left % (hot / 4) == 0);
+}
+
 static ucontext_t home, away;
 
 FUNCTION void pass(bool yields)

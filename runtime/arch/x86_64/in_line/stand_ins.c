@@ -56,16 +56,16 @@ static void limit_in_line(enum in_line most)
         thread_run(lower, &most);
 }
 
-void *stand_in_called(unsigned which, long first_argument)
+void *stand_in_called(unsigned which, const long *arguments)
 {
     bool is_expected = which <= WHICH__dl_allocate_tls_init && expects_thread;
     if (is_expected)
         expects_thread = false;
-    else if (which != WHICH_syscall || stand_ins_must_hear_of(first_argument))
+    else if (which != WHICH_syscall || stand_ins_must_hear_of(arguments[0]))
         limit_in_line(IN_LINE_NONE);
     /* The program is to find the base as it would without us. */
     bool may_read_base =
-        which == WHICH_arch_prctl || (which == WHICH_syscall && first_argument == SYS_arch_prctl);
+        which == WHICH_arch_prctl || (which == WHICH_syscall && arguments[0] == SYS_arch_prctl);
     if (may_read_base && os_self()->stream.in_line_pages) {
         os_self()->stream.in_line_pages = 0;
         in_line_set_base(NULL);

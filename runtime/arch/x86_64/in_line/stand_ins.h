@@ -29,7 +29,7 @@ static inline bool stand_ins_must_hear_of(long number)
 }
 
 /* For jump.S. Returns the function that was stood in for. */
-void *stand_in_called(unsigned which, long first_argument);
+void *stand_in_called(unsigned which, const long *arguments);
 
 #endif
 #endif
