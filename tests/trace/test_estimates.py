@@ -52,6 +52,12 @@ class Stacks(Story):
         self.assertEqual(self.stacks(), {"AB": 300, "A": 100, "ACB": 100})
         self.assertEqual(self.stacks("--raw")["AB"], 400)
 
+    def test_the_runtimes_work_in_many_short_calls_is_taken_out_of_them_evenly(self):
+        self.tell("+A vB " + "+C @ACB @*ACB - " * 100 + "-")
+        stacks = self.stacks()
+        self.assertAlmostEqual(stacks["ACB"] + stacks.get("AC", 0), 10000, delta=1000)
+        self.assertEqual(self.stacks("--raw")["ACB"], 20000)
+
     def test_a_prologue_and_a_fused_leaf_get_their_samples(self):
         self.tell("+A @AB =B @AC +C 50 - -")
         self.assertEqual(self.stacks(), {"AB": 100, "AC": 150})

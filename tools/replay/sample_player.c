@@ -20,10 +20,14 @@ typedef struct {
     size_t count, capacity;
     uint64_t called_ns;  /* when its latest call began */
     uint64_t runtime_ns; /* of that call, which were the runtime's and are still to be taken out */
+    /* The weight of all its samples; of those in the runtime; and of those still to be taken out of
+     * its short calls, each of which gives its share. */
+    uint64_t sampled_ns, all_runtime_ns, spread_ns;
 } claims;
 enum { CLAIM_WORDS = 2 };
-/* Taking a sample's weight out of a call of fewer weights than this would falsify its length. */
-enum { WEIGHTS_IN_A_LONG_CALL = 4 };
+/* Taking a sample's weight out of a call of fewer weights than this would falsify its length. It
+ * is spread over later calls instead, once there are samples enough to know their share. */
+enum { WEIGHTS_IN_A_LONG_CALL = 4, WEIGHTS_FOR_A_SHARE = 16 };
 
 struct sample_player {
     const struct sample_list *list;
@@ -171,9 +175,14 @@ static void take_next(struct player *player, const struct gap *gap)
         ARRAY_RESERVE(*owed, CLAIM_WORDS);
     }
     uint64_t weight = samples->next.weight_ns;
-    if (samples->next.is_in_runtime && !player->options->raw &&
+    bool is_removed = samples->next.is_in_runtime && !player->options->raw;
+    owed->sampled_ns += weight;
+    owed->all_runtime_ns += is_removed ? weight : 0;
+    if (is_removed &&
         player->now_ns + gap->ns >= owed->called_ns + WEIGHTS_IN_A_LONG_CALL * weight) {
         owed->runtime_ns += weight;
+    } else if (is_removed && owed->sampled_ns > WEIGHTS_FOR_A_SHARE * weight) {
+        owed->spread_ns += weight;
     } else if (first < samples->next.depth || gap->is_late) {
         ARRAY_RESERVE(*owed, owed->count + samples->next.depth - first + CLAIM_WORDS);
         for (size_t at = first; at < samples->next.depth; at++)
@@ -276,6 +285,12 @@ static claims *claims_on_top(const struct player *player)
 void samples_pass(struct player *player, uint64_t ns, struct times charged)
 {
     claims *owed = claims_on_top(player);
+    if (owed->spread_ns) {
+        double share = (double)owed->all_runtime_ns / (double)owed->sampled_ns;
+        uint64_t part = MIN(owed->spread_ns, (uint64_t)(share * (double)charged.cpu));
+        owed->spread_ns -= part;
+        owed->runtime_ns += part;
+    }
     if (player->samples->next_ns < player->now_ns + ns || owed->count || owed->runtime_ns) {
         pass_gap(player, (struct gap){ns, charged, false, false}, owed);
         return;

@@ -15,7 +15,7 @@
 #include "sample/source/tracee.h"
 
 enum {
-    PERIOD_NS = 800000, /* on average */
+    PERIOD_NS = 600000, /* on average */
     REST = 3,           /* times as long as a tick's work took, at least */
     SPIN_NS = 30000,
     FIRST_NAP_NS = 20000,
