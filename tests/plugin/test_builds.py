@@ -3,7 +3,8 @@
 from . import COMPILERS, USE, PluginCase, for_each
 
 MODULE = """export module shapes;
-export struct Box { int side; Box(int side) : side(side) {} inline int area() { return side * side; } };
+export struct Box { int side; Box(int side) : side(side) {}
+                    inline int area() { return side * side; } };
 export template <class T> T twice(T x) { return [x] { return x + x; }(); }
 static int hidden() { return 0; }
 export int outlined() { return twice(hidden()); }

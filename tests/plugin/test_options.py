@@ -82,7 +82,8 @@ class Refusals(PluginCase):
         self.write("rules", "include a\n\nexculde b\n")
         self.write("wide", "include a\n".encode("utf-16"))
         for text, expected in [("bogus", "unknown option 'bogus'"), ("inlined=no", "inlined=skip"),
-                               ("tail-calls=keep:", "keep:GLOB"), ("tail-calls=keep:a[", "close each"),
+                               ("tail-calls=keep:", "keep:GLOB"),
+                               ("tail-calls=keep:a[", "close each"),
                                ("include", "needs a glob"), ("exclude=a[b", "close each '['"),
                                ("filter=absent", "'absent': No such file"),
                                ("filter=.", "Is a directory"), ("filter=wide", "UTF-8"),
