@@ -12,7 +12,9 @@ set_source_files_properties(event.c tape.c tape_head.c PROPERTIES COMPILE_OPTION
 set(CMAKE_C_FLAGS "")
 add_compile_options(-O2 -g -fPIC -fvisibility=hidden -fno-stack-protector -U_FORTIFY_SOURCE
     -fno-strict-aliasing -fno-lto)
-add_compile_definitions($<$<BOOL:${FTRACE_SANITIZE}>:FTRACE_DEBUG>)
+if(FTRACE_SANITIZE)
+    add_compile_definitions(FTRACE_DEBUG)
+endif()
 add_subdirectory(jit)
 # The library is marked for branch protection and shadow stacks only if all of it is, which the C
 # library's start files and libgcc's atomics need not be. It has no use for either.
