@@ -28,8 +28,7 @@
 #define EVENT_TIME_BITS 18
 #define EVENT_FUNCTION_LIMIT (1 << EVENT_FUNCTION_BITS) /* ids in a process run from 1 */
 #define TAPE_EVENTS 32768
-#define STACK_WINDOW \
-    4096 /* around the last NOTE_STACK's stack pointer: events there need no other */
+#define STACK_WINDOW 4096 /* around a NOTE_STACK's place, in bytes */
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>

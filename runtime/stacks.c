@@ -32,8 +32,21 @@ static void close_other_windows(const struct thread *thread, uintptr_t stack)
 {
     for (struct thread *other = this_process->threads; other; other = other->next)
         if (other != thread && other->stack_place &&
-            other->stack_place - stack + ONE_STACK < 2 * ONE_STACK)
+            stack + ONE_STACK - other->fiber_window.start <
+                other->fiber_window.size + 2 * (uintptr_t)ONE_STACK)
             other->outside.size = UINTPTR_MAX;
+}
+
+/* A window that the stack pointer has crept out of is on the same stack, and grows. So a fiber that
+ * goes deep and comes back takes the slow path once for each step, and not every time. */
+static struct stack_range widen(struct stack_range old, uintptr_t stack)
+{
+    uintptr_t start = stack - STACK_WINDOW / 2, end = stack + STACK_WINDOW / 2;
+    if (old.size && start < old.start + old.size && old.start < end) {
+        end = end > old.start + old.size ? end : old.start + old.size;
+        start = start < old.start ? start : old.start;
+    }
+    return (struct stack_range){start, end - start};
 }
 
 bool stacks_move(struct thread *thread, uintptr_t stack)
@@ -58,7 +71,8 @@ bool stacks_move(struct thread *thread, uintptr_t stack)
         return before != 0;
     }
     stacks_are_several = true;
-    set_window(thread, (struct stack_range){stack - STACK_WINDOW / 2, STACK_WINDOW});
+    thread->fiber_window = widen(before ? thread->fiber_window : (struct stack_range){0}, stack);
+    set_window(thread, thread->fiber_window);
     close_other_windows(thread, stack);
     return true;
 }

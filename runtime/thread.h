@@ -93,8 +93,8 @@ struct thread {
     uint64_t *volatile fast_counters[COUNTER_PAGES]; /* where counting stubs increment, or NULL */
     volatile bool has_counter_page[COUNTER_PAGES];   /* in this generation */
 
-    struct stack_range own_stack;
-    volatile uintptr_t stack_place; /* as in its last NOTE_STACK */
+    struct stack_range own_stack, fiber_window; /* the second, while `stack_place` is not 0 */
+    volatile uintptr_t stack_place;             /* as in its last NOTE_STACK */
 
     /* For callers.h. The depth is of that period, and counts as 0 in any other. */
     struct caller_frame *caller_frames;

@@ -18,7 +18,7 @@ TOOLS = ROOT / "tools"
 MOVES = [0] * 20 + [1, 2, 2, 3, 4, 5, 5, 5] + [9] * 30
 LAST_MOVES = [5, 6, 6, 7]
 CALLS = [1, 1, 2, 3]
-NOTES = [note << 3 for note in (9, 10, 10, 11, 12, 13, *range(20, 30))]
+NOTES = [note << 3 for note in (9, 10, 10, 11, 12, 13, *range(20, 32))]
 
 
 def session_seed(rng):
@@ -62,4 +62,5 @@ class Readers(Case):
         for i in range(100):
             self.write(f"seeds/{i}", session_seed(rng))
         self.fuzz("session_reader", 25000 if FULL else 3000,
-                  ["record/drain.c", *(f"ingest/{name}.c" for name in ("tape", "counts", "fibers"))])
+                  ["record/drain.c", "ingest/tape.c", "ingest/counts.c", "ingest/fibers.c",
+                   "ingest/stacks.c"])

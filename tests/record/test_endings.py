@@ -85,4 +85,5 @@ class Unseen(Case):
     def test_any_other_program_leaves_a_note_and_its_environment_is_its_own(self):
         self.assertEqual(self.record("sh", "-c", "./prog; env -i env").stdout, "")
         self.assertTrue(self.json("info")["complete"])
-        self.assertIn("without ftrace's environment", " ".join(self.sh("ftrace info").stdout.split()))
+        info = " ".join(self.sh("ftrace info").stdout.split())
+        self.assertIn("without ftrace's environment", info)

@@ -16,8 +16,8 @@ int main(int argc, char **argv) {
         if (pthread_create(&thread, 0, worker, 0) || pthread_join(thread, 0))
             return 1;
         leaf();
-        usleep(atoi(argv[2]));
     }
+    return argc > 2 && read(0, &argc, 1);
 }"""
 
 
@@ -35,13 +35,11 @@ class Namespaces(Case):
         self.assertTrue(self.json("info")["complete"])
 
     def test_ended_threads_make_room_for_more(self):
-        self.record_in_a_small_pool("UNSHARE ./prog 1000 0")
+        self.record_in_a_small_pool("UNSHARE ./prog 1000")
         self.assertEqual(self.calls(), {"main": 1, "worker": 1000, "leaf": 1000})
 
     def test_ended_processes_do_while_one_with_the_same_ids_runs_on(self):
-        self.record_in_a_small_pool("""
-            UNSHARE ./prog 100 10000 &
-            for i in $(seq 300); do UNSHARE ./prog 1 0; done
-            wait""")
+        self.record_in_a_small_pool(
+            "for i in $(seq 300); do UNSHARE ./prog 1; done | UNSHARE ./prog 100 waits")
         self.assertEqual(self.calls(), {"main": 301, "worker": 400, "leaf": 400})
         self.assertEqual(self.edges(), {"main>leaf": 400})

@@ -73,6 +73,32 @@ class Stacks(Case):
         self.assertLessEqual(rows["waits"]["inclusive_ns"] + rows["naps"]["inclusive_ns"],
                              self.json("info")["duration_ns"])
 
+    def test_a_fiber_may_go_deep_and_be_left_there(self):
+        self.build(self.write("main.c", """
+            #include "switch.h"
+            static _Alignas(16) char stacks[2][1 << 19];
+            static void *places[3];
+            static int now = 2;
+            static void pass(void) {
+                int self = now;
+                switch_stacks(&places[self], places[now = (now + 1) % 3]);
+            }
+            static void dive(int depth) {
+                volatile char frame[300];
+                *frame = 0;
+                depth ? dive(depth - 1) : pass();
+            }
+            static void first(void) { for (;;) { dive(1000); pass(); } }
+            static void second(void) { for (;;) dive(500); }
+            int main(void) {
+                places[0] = prepare_stack(stacks[0], sizeof *stacks, first);
+                places[1] = prepare_stack(stacks[1], sizeof *stacks, second);
+                for (int i = 0; i < 4; i++)
+                    pass();
+            }"""), SWITCH / "switch.c", f"-I{SWITCH}")
+        self.check({"first>dive": 2, "first>pass": 2, "second>dive": 4, "dive>dive": 4000,
+                    "dive>pass": 6, "main>pass": 4})
+
     def test_large_frames_on_a_threads_own_stack_are_no_switch(self):
         self.build(self.write("main.c", """
             #include <pthread.h>

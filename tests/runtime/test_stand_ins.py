@@ -103,7 +103,8 @@ class StandIns(Case):
                 plain, recorded = (self.sh(f"ulimit -Sl {limit}; {recorder} ./prog {user}",
                                            status=None) for recorder in ("", "ftrace record"))
                 self.assertEqual(recorded.returncode, plain.returncode, recorded.stderr)
-                self.assertAlmostEqual(int(recorded.stdout or 0), int(plain.stdout or 0), delta=3000)
+                self.assertAlmostEqual(int(recorded.stdout or 0), int(plain.stdout or 0),
+                                       delta=3000)
                 self.assertEqual(bool(recorded.stdout), plain.returncode == 0)
 
     def test_a_vm_may_copy_handlers_that_hold_no_site(self):

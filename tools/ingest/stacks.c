@@ -20,7 +20,7 @@ static struct fiber *nearest_fiber(const struct stream *stream, uint64_t place)
     uint64_t page = place >> PAGE_BITS;
     struct fiber *fiber = fiber_at(stream, page);
     if (!fiber)
-        fiber = fiber_at(stream, (place - STACK_WINDOW / 2) >> PAGE_BITS);
+        fiber = fiber_at(stream, page - 1);
     for (uint64_t above = 1; !fiber && above <= SURELY_A_STACK >> PAGE_BITS; above++)
         fiber = fiber_at(stream, page + above);
     return fiber;

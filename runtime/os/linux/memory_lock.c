@@ -60,7 +60,7 @@ static void visit(struct walk *walk, uintptr_t start, uintptr_t end)
 static bool walk_mappings(struct walk *walk)
 {
     long file = LINUX_CALL(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    char text[1024];
+    char text[1024] = {0};
     uintptr_t numbers[2] = {0, 0};
     size_t field = 0;
     for (long size; (size = LINUX_CALL(read, file, text, sizeof text)) > 0;) {
