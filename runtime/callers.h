@@ -10,13 +10,14 @@
 #include "thread.h"
 
 enum { CALLERS_DEPTH = 1 << 18, CALLERS_SLOT_BITS = 19, CALLERS_EDGES = 1 << 18 };
-enum { CALLERS_SLACK = 2048 }; /* bytes by which an inlined frame may begin below its callee */
+enum { CALLERS_SLACK = 128 }; /* bytes by which an inlined frame may begin below its callee */
 enum callers_loss { CALLERS_KNOWN, CALLERS_JUMPED, CALLERS_FULL };
 
 struct caller_frame {
     uintptr_t stack; /* at its entry */
     uint32_t function;
-    bool has_landed; /* it is the catcher, though inlining may have put its entry deeper */
+    bool has_landed;     /* it is the catcher, though inlining may have put its entry deeper */
+    bool has_left_stack; /* by a tail call. It stays the caller until the chain returns */
 };
 
 /* Counts only rise, since other threads may be adding to them. */
@@ -117,8 +118,10 @@ static inline void callers_follow(struct thread *thread, enum ftrace_site_kind k
         return;
     uint32_t depth = thread->caller_depth, top = depth ? frames[depth - 1].function : 0;
     if (kind == FTRACE_SITE_ENTER || kind == FTRACE_SITE_LEAF) {
-        /* A call that begins well above its caller is on another stack: a fiber's, unannounced. */
-        if (depth && stack > frames[depth - 1].stack + CALLERS_SLACK)
+        /* A call that begins well above its caller follows a jump or a fiber's switch that nothing
+         * announced. */
+        if (depth && !frames[depth - 1].has_left_stack &&
+            stack > frames[depth - 1].stack + CALLERS_SLACK)
             callers_lose(CALLERS_JUMPED);
         callers_count((uint64_t)top << 32 | function);
     }
@@ -137,7 +140,7 @@ static inline void callers_follow(struct thread *thread, enum ftrace_site_kind k
         thread->caller_depth = depth + 1;
         frames[depth].function = function;
         frames[depth].stack = stack;
-        frames[depth].has_landed = false;
+        frames[depth].has_landed = frames[depth].has_left_stack = false;
         break;
     case FTRACE_SITE_EXIT:
         if (depth && top != function)
@@ -152,7 +155,13 @@ static inline void callers_follow(struct thread *thread, enum ftrace_site_kind k
             frames[depth - 1].has_landed = true;
         break;
     case FTRACE_SITE_UNWIND:
-        callers_unwind(thread, stack);
+        while (depth && frames[depth - 1].stack < stack)
+            depth--;
+        thread->caller_depth = depth;
+        break;
+    case FTRACE_SITE_TAIL:
+        if (depth)
+            frames[depth - 1].has_left_stack = true;
         break;
     case FTRACE_SITE_ARRIVE: /* harmless the first time, when its own frame is on top */
         if (depth && top != function)

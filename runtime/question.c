@@ -44,7 +44,7 @@ static const char *find_callers(struct inquiry *inquiry)
                "ftrace::Counter, and without a recorder's --budget";
     catalog_each(note_guest, inquiry);
     if (inquiry->has_guest_calls || callers.loss == CALLERS_JUMPED)
-        return "a longjmp, fiber, tail call or guest frame hid who called whom. Record a trace, "
+        return "a longjmp, fiber or guest frame hid who called whom. Record a trace, "
                "and "
                "use ftrace check";
     if (callers.loss == CALLERS_FULL)
