@@ -228,8 +228,11 @@ int profiler_start(lua_State *L)
 int profiler_stop(lua_State *L)
 {
     struct profiler *profiler = profiler_of(L);
-    if (!profiler->regions || --profiler->regions)
+    if (profiler->regions != 1) {
+        profiler->regions -= profiler->regions != 0;
         return 0;
+    }
+    profiler->regions = 0;
     if (!profiler->is_always_on)
         end_period(profiler, L);
     ftrace_stop();

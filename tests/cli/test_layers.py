@@ -14,6 +14,7 @@ WRITING = ["tools/ingest/", "tools/trace/", "tools/base/", "runtime/event_layout
 # What each folder may include from outside itself: whole folders, or single files.
 ALLOWED = {
     "naming": [],
+    "adapters": ["runtime/hook_abi.h"],
     "runtime": ["naming/"],
     "plugin-common": ["naming/", "runtime/hook_abi.h"],
     "plugin-gcc": ["plugin-common/", "runtime/hook_abi.h"],
@@ -39,7 +40,7 @@ PRIVATE = {"tools/trace/format.h", "tools/trace/store.h"}
 KNOW_THE_ENCODING = {"tools/ingest", "tools/replay"}
 
 SOURCES = [path.relative_to(ROOT).as_posix()
-           for folder in ("naming", "tools", "runtime", "plugin-*")
+           for folder in ("adapters", "naming", "tools", "runtime", "plugin-*")
            for path in ROOT.glob(f"{folder}/**/*") if path.suffix in (".c", ".cpp", ".h", ".S")]
 
 

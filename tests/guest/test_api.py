@@ -185,6 +185,21 @@ class GuestApi(GuestCase):
         self.assertEqual(self.guest_calls(), {"f": 1, "g": 2, "h": 2})
         self.assertEqual(self.guest_edges(), {"f>g": 1, "f>h": 2})
 
+    def test_the_manuals_opcode_frames_work(self):
+        loop = re.findall("```c\n(.*?)```", (ROOT / "docs" / "vms.md").read_text(), re.S)[1]
+        self.record(self.build(self.write("vm.c", '''
+            #include <ftrace.h>
+            enum { ADD, JUMP, HALT, OPCODE_COUNT };
+            const char *opcode_names[] = {"ADD", "JUMP", "HALT"}, code[] = {ADD, ADD, JUMP, HALT};
+            int main(void) {
+                const char *pc = code;
+                int sum = 0;
+            ''' + loop.replace("...", '''
+                case ADD: sum++; break;
+                case JUMP: pc = sum < 10 ? code : pc; break;
+                case HALT: ftrace_exit(traced[op]); return 0;''') + "}"), api=True))
+        self.assertEqual(self.edges(), {"main>ADD": 10, "main>JUMP": 5, "main>HALT": 1})
+
     def test_random_scripts_match_a_model(self):
         for seed in range(6):
             with self.subTest(seed=seed):

@@ -45,6 +45,12 @@ class GuestOption(GuestCase):
                 self.assertFalse([row["name"] for row in rows.values()
                                   if "/lib/ftrace/" in (row["module"] or "")])
 
+    def test_a_generator_that_is_called_once_and_yields_often_is_demoted(self):
+        text = "def each():\n    for i in range(500000): yield i\nsum(each())"
+        self.sh([FTRACE, "profile", "--", "/usr/bin/python3", self.write("script", text)])
+        each = self.rows()["each"]
+        self.assertEqual((each["calls"], each["timing"]), (1, "estimated"))
+
     def test_only_the_chosen_vm_is_traced_in_any_descendant(self):
         line = "/usr/bin/python3 -c 'len([])'; ruby -e '1.succ.to_s'; lua5.4 -e 'type(1)'"
         names = {"python": "len", "ruby": "Integer#to_s", "lua": "type"}

@@ -111,6 +111,14 @@ class Ruby(StockCase):
             end
             Loud.new.work""", env={"RUBYOPT": "-r./mine"})
 
+    def test_a_ruby_that_runs_no_script_ends_as_it_would(self):
+        for arguments in ["-v"], ["-wc", self.script("1")], ["-e", "def ("], ["missing.rb"]:
+            plain = self.sh([self.vm, *arguments], status=None)
+            traced = self.record(self.vm, *arguments, options=["--guest", "ruby"],
+                                 status=plain.returncode)
+            self.assertEqual(traced.stdout, plain.stdout)
+            self.assertTrue(traced.stderr.startswith(plain.stderr + "ftrace: "), traced.stderr)
+
     def test_other_hooks_come_and_go_beside_the_adapter(self):
         self.trace("""
             def work; end
