@@ -315,20 +315,18 @@ export class Chart {
   drawThreads(painter, rows) {
     const { timeline, from, to } = this;
     const { width } = painter.view;
-    /** @type {Map<number, Float32Array>} */
-    const pauses = new Map();
+    /** By thread: the rows of its lanes. @type {Map<number, number[]>} */
+    const lanes = new Map();
     for (const row of rows) {
       const heading = timeline.heading(row);
       const { thread } = timeline.layout.placeOf(row);
-      if (heading) {
+      if (heading)
         painter.heading(row, heading, timeline.activity(heading.threads, from, to, width));
-        continue;
-      }
-      const paused = pauses.get(thread) ?? timeline.activity([thread], from, to, width).paused;
-      pauses.set(thread, paused);
-      painter.pauses(row, paused);
+      else lanes.set(thread, [...(lanes.get(thread) ?? []), row]);
     }
-    return [...pauses.keys()];
+    for (const [thread, own] of lanes)
+      painter.pauses(own, timeline.activity([thread], from, to, width).paused);
+    return [...lanes.keys()];
   }
 
   draw() {

@@ -122,10 +122,14 @@ export class Painter {
     context.fillText(text, 8, y + ROW_HEIGHT / 2 - 1);
   }
 
-  /** Fades a row's frames where their thread was off the CPU. @param {number} row @param {Float32Array} paused */
-  pauses(row, paused) {
+  /**
+   * Fades a thread's frames where it was off the CPU.
+   * @param {number[]} rows which follow each other
+   * @param {Float32Array} paused
+   */
+  pauses(rows, paused) {
     this.context.fillStyle = this.theme.css.page;
-    this.shadeBand((x) => paused[x] * 0.65, this.y(row), ROW_HEIGHT - 1);
+    this.shadeBand((x) => paused[x] * 0.65, this.y(rows[0]), rows.length * ROW_HEIGHT);
   }
 
   /** Cuts the end off a label that does not fit. @param {string} text @param {number} room */
