@@ -110,17 +110,17 @@ class Server(PageCase):
 
         page.open(f"{address}#view=timeline")
         self.assertRegex(page.text("#status"), "^6,000,001 calls here.*zoom in")
-        middle = int(sum(self.window()) / 2)
         for _ in range(30):
             if "none merged" not in page.text("#status"):
                 page.press("w")
         self.assertIn("none merged", page.text("#status"))
 
-        call = next(span for span in self.spans(address, middle, middle * 2)
-                    if span["depth"] == 1)
-        call = next(span for span in self.spans(address, call["start"], call["start"] + 1)
-                    if span["depth"] == 1)
-        page.open(f"{address}#view=timeline&zoom={call['start']}-{call['start'] + 500}"
+        block = max(self.read_page("spans"), key=lambda span: span["calls"])
+        # One whose callee has a length, and so is its own beyond doubt.
+        near = self.spans(address, block["start"], block["end"])
+        tick = next(span for span in near if span["depth"] == 2 and span["end"] > span["start"])
+        call = next(span for span in near if span["depth"] == 1 and span["end"] >= tick["end"])
+        page.open(f"{address}#view=timeline&zoom={call['start']}-{call['end'] + 100}"
                   f"&call=0-1-{call['start']}-{call['end']}")
         self.assertIn(f"#{call['ordinal']:,}", page.texts(".call dd"))
         self.assertEqual(page.texts(".call .link .name"), ["tick"])

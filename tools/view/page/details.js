@@ -108,7 +108,8 @@ export class Details {
   /** @param {import('./timeline.js').Call} call */
   ownCall({ thread, figures, notes, callees, times, isExact }) {
     const { model } = this;
-    const more = model.summary.served ? 'Zoom in on it' : 'Use view --serve';
+    const remedy = model.summary.served ? 'Zooming to it' : 'view --serve';
+    const more = model.spans?.cell === 1 ? '' : ` ${remedy} shows more.`;
     const links = [...callees].map(([fn, sums]) => ({ fn, callee: fn, sums }));
     return [
       make('h3', '', 'This call'),
@@ -118,7 +119,9 @@ export class Details {
       model.functions.estimated.includes(1)
         ? make('p', 'dim', 'Calls that were not timed show only where a sample met them.')
         : '',
-      isExact ? '' : make('p', 'dim', `Some callees are merged with another call's. ${more}.`),
+      isExact
+        ? ''
+        : make('p', 'dim', `Callees that cannot be told from another call's are left out.${more}`),
     ];
   }
 

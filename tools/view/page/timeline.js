@@ -246,10 +246,19 @@ export class TimelineScene {
     const callees = new Map();
     let isExact = true;
     const [first, limit] = spansBeneath(source, thread, depth, start, end);
+    /** An empty call where two callers meet could be either's. @param {number} from @param {number} to */
+    const isContested = (from, to) => {
+      if (from !== to || (from !== start && from !== end)) return false;
+      const [caller, last] = spansWithin(source, thread, depth, from, to);
+      return last - caller > 1;
+    };
     // Short calls are merged by cell, with no regard for who called them.
     const [touching] = spansWithin(source, thread, depth + 1, start + 1, end);
     for (let i = Math.min(first, touching); i < limit; i++) {
-      const isOwn = source.start[i] >= start && source.end[i] <= end;
+      const isOwn =
+        source.start[i] >= start &&
+        source.end[i] <= end &&
+        !isContested(source.start[i], source.end[i]);
       isExact &&= isOwn;
       if (!isOwn) continue;
       const fn = source.flags[i] & SPAN.mixed ? NO_FUNCTION : source.fn[i];
