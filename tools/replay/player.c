@@ -149,14 +149,6 @@ __attribute__((noinline)) static bool play_rare(struct player *player, struct de
     }
 }
 
-static inline uint32_t exiting_function(const struct player *player)
-{
-    const struct frame *frame = &player->frames[player->depth];
-    while (frame->is_estimated)
-        frame--;
-    return frame->call.function;
-}
-
 /* The decoder. False if the event makes no sense. */
 static inline bool play_event(struct player *player, struct decoder *decoder, size_t index)
 {
@@ -169,7 +161,7 @@ static inline bool play_event(struct player *player, struct decoder *decoder, si
     if (symbol != SYMBOL_EXIT && symbol < SYMBOL_FIRST_CALL && !is_wide)
         return play_rare(player, decoder, index, ticks);
     uint64_t number = is_wide ? scan_number(&decoder->extra) : (symbol - SYMBOL_FIRST_CALL) / 2;
-    uint32_t function = exiting_function(player);
+    uint32_t function = player->frames[frames_top_timed(player)].call.function;
     if (symbol != SYMBOL_EXIT && !find_function(decoder, number, &function))
         return false;
     uint64_t hook = gaps_hook_of(player, decoder, function);
@@ -187,14 +179,15 @@ static inline bool play_event(struct player *player, struct decoder *decoder, si
     return true;
 }
 
-/* play_event() for a batch of plain calls and returns, when nothing is hidden or estimated. It is
- * here because a report takes 1.5 times as long without it: this keeps the clocks in registers.
- * Returns the index of the first event that it leaves. */
-__attribute__((noinline)) static size_t play_batch(struct player *player, struct decoder *decoder,
-                                                   size_t index, size_t to)
+/* play_event() for a batch of plain calls and returns, where there are no samples. It is here
+ * because a report of Lua takes a quarter longer without it: this keeps the clocks in registers.
+ * With `is_plain` nothing is hidden, and all hooks cost alike. Returns the index of the first event
+ * that it leaves. */
+static inline __attribute__((always_inline)) size_t
+play_batch(struct player *player, struct decoder *decoder, size_t index, size_t to, bool is_plain)
 {
     enum { BATCH = 256 }; /* so that its time fits in the fractions */
-    const uint64_t tick_ns = decoder->file->tick_ns, hook = decoder->hook;
+    const uint64_t tick_ns = decoder->file->tick_ns, plain_hook = decoder->hook;
     const uint64_t start_ns = player->now_ns;
     const uint64_t latest_ns = start_ns + (tick_ns * BATCH * DELTA_WIDE >> 32) + 1;
     const bool may_hide = start_ns >= player->hiding_from_ns;
@@ -211,21 +204,31 @@ __attribute__((noinline)) static size_t play_batch(struct player *player, struct
         uint32_t symbol = decoder->symbols[index], number = (symbol - SYMBOL_FIRST_CALL) / 2;
         uint64_t gap = decoder->deltas[index];
         if (gap == DELTA_WIDE ||
-            (symbol == SYMBOL_EXIT ? (top->call.flags & CALL_CONTINUED) || !top->shown
+            (symbol == SYMBOL_EXIT ? (top->call.flags & CALL_CONTINUED) || top == player->frames
                                    : number >= decoder->file->functions.count || top == last))
             break;
         now += gap *= tick_ns;
+        uint64_t hook =
+            is_plain ? plain_hook
+                     : gaps_hook_of(player, decoder,
+                                    symbol == SYMBOL_EXIT ? top->call.function : functions[number]);
         wall += gaps_pay_debt(&player->functions[top->call.function].debt, gap, hook,
                               decoder->debt_limit);
         uint64_t now_ns = start_ns + (now >> 32);
         struct times clocks = {start.wall + (wall >> 32), start.cpu + (wall >> 32)};
         if (symbol == SYMBOL_EXIT) {
-            frames_return(player, &top->call, now_ns, clocks);
+            if (is_plain || top->shown == &top->call)
+                frames_return(player, &top->call, now_ns, clocks);
             top--;
             continue;
         }
         player->newest_call = decoder->first_id + index;
         frames_fill(player, top + 1, functions[number], player->newest_call, flags);
+        if (!is_plain && !frames_may_show(player, top + 1)) {
+            top[1].shown = top->shown;
+            top += !(symbol & 1);
+            continue;
+        }
         frames_begin(player, top + 1, top->shown, now_ns, clocks);
         if (symbol & 1)
             frames_return(player, &top[1].call, now_ns, clocks);
@@ -240,12 +243,26 @@ __attribute__((noinline)) static size_t play_batch(struct player *player, struct
     return index;
 }
 
+static __attribute__((noinline)) size_t
+play_plain_batch(struct player *player, struct decoder *decoder, size_t index, size_t to)
+{
+    return play_batch(player, decoder, index, to, true);
+}
+
+static __attribute__((noinline)) size_t
+play_any_batch(struct player *player, struct decoder *decoder, size_t index, size_t to)
+{
+    return play_batch(player, decoder, index, to, false);
+}
+
 static bool play_events(struct player *player, struct decoder *decoder, size_t from, size_t to)
 {
-    bool has_batches = decoder->guest_hook == decoder->hook && !player->options->functions &&
-                       !player->options->max_depth && !player->samples;
+    bool is_plain = !player->options->functions && !player->options->max_depth &&
+                    decoder->guest_hook == decoder->hook;
     for (size_t index = from; index < to && player->phase != AFTER_WINDOW; index++) {
-        if (has_batches && (index = play_batch(player, decoder, index, to)) == to)
+        if (!player->samples)
+            index = (is_plain ? play_plain_batch : play_any_batch)(player, decoder, index, to);
+        if (index == to)
             break;
         if (!play_event(player, decoder, index))
             return false;
