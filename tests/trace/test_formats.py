@@ -1,6 +1,6 @@
 """A trace of each released format opens, whole. These files never change: a new format adds one.
 
-Each is a recording of formats/program.c.
+Each is a recording of formats/program.c, but v2-budget is one of formats/budget.c.
 """
 
 import struct
@@ -15,7 +15,7 @@ EDGES = {"main>attempt": 3, "attempt>script": 3, "script>leaf": 30, "attempt>bai
 
 class Formats(Case):
     def test_every_released_format_opens_whole(self):
-        for name in ("v1", "v1-counts", "v1-raw"):
+        for name in ("v1", "v1-counts", "v1-raw", "v2", "v2-counts"):
             with self.subTest(name):
                 trace = FORMATS / f"{name}.ftrace"
                 self.assertTrue(self.json("report", trace=trace)["complete"])
@@ -25,8 +25,19 @@ class Formats(Case):
                     slept = self.rows(trace=trace)["bail"]["inclusive_ns"]
                     self.assertTrue(30e6 < slept < 60e6, slept)
 
+    def test_a_budgeted_trace_of_format_2_has_its_counts_stacks_and_lines(self):
+        trace = FORMATS / "v2-budget.ftrace"
+        info = self.json("info", trace=trace)
+        self.assertTrue(info["complete"])
+        self.assertEqual([row["name"] for row in info["demoted"]], ["tiny"])
+        self.assertEqual(self.calls(trace=trace), {"main": 1, "down": 100, "tiny": 20000000})
+        nodes = self.json("tree", trace=trace)["nodes"]
+        self.assertEqual([node["depth"] for node in nodes if node["name"] == "tiny"], [101])
+        lines = self.json("report", "--by", "line", "-f", "tiny", trace=trace)["lines"]
+        self.assertLessEqual({row["line"] for row in lines}, {6, 7, 8, 9})
+
     def test_a_newer_format_is_refused_by_name(self):
-        for name in ("v1", "v1-raw"):
+        for name in ("v2", "v1-raw"):
             newer = bytearray((FORMATS / f"{name}.ftrace").read_bytes())
             struct.pack_into("<I", newer, 8, 99)
             self.write("newer.ftrace", bytes(newer))

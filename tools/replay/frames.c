@@ -138,7 +138,7 @@ void frames_close(struct player *player, size_t index, enum close how)
         finish(player, &frames[player->depth--], how);
     } else {
         remove_frames(player, index, false, how);
-        while (frames[--index].is_estimated && !is_guest(player, &frames[index]))
+        for (index--; frames[index].is_estimated && !is_guest(player, &frames[index]); index--)
             remove_frames(player, index, false, CLOSE_RETURNED);
     }
 }
