@@ -56,6 +56,13 @@ struct python_method {
 struct python_type {
     ssize_t size;
     const char *name;
+    ssize_t basic_size;
+};
+
+/* A code object's spare words, one for each library that has asked. */
+struct python_extras {
+    ssize_t count;
+    void *words[];
 };
 
 enum { METH_FASTCALL = 0x80, Py_tp_base = 48, Py_tp_methods = 64, Py_file_input = 257 };
@@ -74,6 +81,7 @@ PyObject *Py_CompileString(const char *text, const char *file, int start);
 char *PyBytes_AsString(PyObject *bytes);
 ssize_t PyBytes_Size(PyObject *bytes);
 PyObject *PyCFunction_NewEx(PyMethodDef *definition, PyObject *self, PyObject *module);
+PyObject *PyCode_NewEmpty(const char *file, const char *name, int line);
 PyObject *PyCode_GetCode(PyObject *code);
 void PyDict_Clear(PyObject *dictionary);
 PyObject *PyDict_GetItemString(PyObject *dictionary, const char *key);

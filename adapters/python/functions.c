@@ -16,6 +16,7 @@ static char own_file[4096];
 
 static struct {
     ssize_t index;
+    size_t place; /* the word of a code object that points to its struct python_extras */
     __typeof__(_PyCode_GetExtra) *get;
     __typeof__(_PyCode_SetExtra) *set;
 } extra;
@@ -47,6 +48,30 @@ void functions_forget_builtins(void)
     free_builtins(&builtins);
 }
 
+/* It is among the last before the bytecode. */
+static bool find_extras(void)
+{
+    PyObject *code = PyCode_NewEmpty("", "", 0);
+    size_t end = ((const struct python_type *)python_body(&PyCode_Type))->basic_size / sizeof code;
+    void *before[4], **last = code ? (void **)code + end - 4 : NULL;
+    if (code && memcpy(before, last, sizeof before) && extra.set(code, extra.index, &extra) == 0)
+        for (size_t i = 0; i < 4; i++)
+            extra.place = last[i] != before[i] ? end - 4 + i : extra.place;
+    return python_drop(code) && extra.place;
+}
+
+/* Python makes room for every library, and then calls each one's destructor as the code dies. One
+ * that never touched this code does not expect that, so the room that is not ours is given up. */
+static void set_extra(PyObject *code, void *word)
+{
+    struct python_extras **extras = (struct python_extras **)code + extra.place;
+    bool is_first = !*extras;
+    if (extra.set(code, extra.index, word) < 0)
+        PyErr_Clear();
+    else if (is_first)
+        (*extras)->count = extra.index + 1;
+}
+
 bool functions_open(void)
 {
     static PyMethodDef probe = {"probe", (void *)abort, METH_FASTCALL, NULL};
@@ -62,7 +87,8 @@ bool functions_open(void)
         is_old ? _PyEval_RequestCodeExtraIndex(NULL) : PyUnstable_Eval_RequestCodeExtraIndex(NULL);
     extra.get = is_old ? _PyCode_GetExtra : PyUnstable_Code_GetExtra;
     extra.set = is_old ? _PyCode_SetExtra : PyUnstable_Code_SetExtra;
-    return extra.index >= 0 && pthread_key_create(&builtins_owner, free_builtins) == 0;
+    return extra.index >= 0 && find_extras() &&
+           pthread_key_create(&builtins_owner, free_builtins) == 0;
 }
 
 /* A path that is not UTF-8 gets its own bytes back. */
@@ -135,8 +161,7 @@ struct function functions_find_code(PyObject *code)
     /* Without the GIL, two threads must not set it at once. One that loses sets it another time. */
     static atomic_flag is_setting;
     if (!atomic_flag_test_and_set(&is_setting)) {
-        if (extra.set(code, extra.index, packed.word) < 0)
-            PyErr_Clear();
+        set_extra(code, packed.word);
         atomic_flag_clear(&is_setting);
     }
     return packed.function;

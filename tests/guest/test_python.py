@@ -184,6 +184,19 @@ class AnyPython:
             odd = Text("caf\\udce9 \\ud800")
             exec(compile("len('')", "x", "exec").replace(co_filename=odd))""")
 
+    def test_another_user_of_code_objects_spare_words_hears_of_no_other_code(self):
+        self.assert_unchanged("""
+            import ctypes, gc, sys
+            old = sys.version_info < (3, 12)
+            request = ctypes.pythonapi[("_PyEval" if old else "PyUnstable_Eval") +
+                                       "_RequestCodeExtraIndex"]
+            freed = []
+            destructor = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(freed.append)
+            request(destructor)
+            eval("lambda: 1")()
+            gc.collect()
+            print(freed)""")
+
     def test_a_c_extension_shows_in_one_stack_with_its_callers(self):
         self.build_extension()
         self.trace("""
