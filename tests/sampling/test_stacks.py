@@ -34,8 +34,9 @@ def outline(sample):
 class Stacks(SamplingCase):
     def samples(self):
         lines = self.sh([BUILD / "tests" / "sampling" / "print_samples", "trace.ftrace"]).stdout
+        rows = (line.split("\t") for line in lines.splitlines())
         return [Sample(int(ns) / 1e6, end == "cut", where == "runtime", place, frames)
-                for ns, end, where, place, *frames in (row.split("\t") for row in lines.splitlines())]
+                for ns, end, where, place, *frames in rows]
 
     def assert_stacks(self):
         times = Counter()
@@ -57,7 +58,7 @@ class Stacks(SamplingCase):
                                      "a sampled frame is the function that its events name")
 
     def test_lines_come_from_either_compiler(self):
-        hot = 1 + next(i for i, text in enumerate(SOURCE.read_text().splitlines()) if "// hot" in text)
+        hot = SOURCE.read_text().split("// hot")[0].count("\n") + 1
         for _, cc in COMPILERS:
             with self.subTest(cc):
                 self.sh([cc, "-O2", "-g", SOURCE, "-o", "bare"])
@@ -78,7 +79,7 @@ class Stacks(SamplingCase):
         self.assertGreater(len(in_main), 0.9 * len(ours))
 
     def test_only_a_whole_suffix_is_cut_from_a_name(self):
-        symbols = ["main.coldStart", "main.part.Read", "split.part.0.cold", "copy.constprop.0.isra.1"]
+        symbols = ["main.coldStart", "main.part.Read", "split.part.0.cold", "copy.isra.0.part.1"]
         self.write("names.c", '#include "plain.h"\n' + "".join(
             f'void f{i}(void) __asm__("{symbol}"); void f{i}(void) {{ SPIN_FOR(20) }}\n'
             for i, symbol in enumerate(symbols)) + "int main() { f0(); f1(); f2(); f3(); }")

@@ -37,6 +37,10 @@ class WithoutPerf(SamplingCase):
                 self.sample("./bare", calls, timeout=120)
                 self.assertIn("plain_apple", self.sampled())
 
+    def test_time_in_processes_too_short_to_sample_is_noted(self):
+        result = self.sample("sh", "-c", "for i in $(seq 1000); do /bin/true; done")
+        self.assertIn("was not sampled", result.stderr)
+
     def test_a_debugger_runs_the_program(self):
         self.sh(["gcc", "-O2", PROGRAMS / "mixed.c", PROGRAMS / "plain.c", "-o", "bare"])
         result = self.sample("gdb", "-nx", "-batch", "-ex", "set startup-with-shell off", "-ex",

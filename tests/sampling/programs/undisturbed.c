@@ -95,8 +95,10 @@ static void transfer(int is_socket)
     for (int i = 0; i < ROUNDS * WAYS; i++) {
         if (is_socket)
             assert(recv(ends[0], received, SIZE, MSG_WAITALL) == SIZE);
-        for (ssize_t at = 0, got; !is_socket && at < SIZE; at += got)
-            assert((got = read(ends[0], received + at, SIZE - at)) > 0);
+        for (ssize_t at = 0, got; !is_socket && at < SIZE; at += got) {
+            got = read(ends[0], received + at, SIZE - at);
+            assert(got > 0);
+        }
         assert(memcmp(sent, received, SIZE) == 0);
     }
     assert(read(ends[0], received, 1) == 0 && wait(&status) > 0 && status == 0);
@@ -123,7 +125,8 @@ static void take_signals(void)
     FOR_CPU_MS(200)
     {
         assert(sigqueue(getpid(), SIGRTMIN, (union sigval){.sival_int = 7}) == 0);
-        assert(sum == (expected += 7));
+        expected += 7;
+        assert(sum == expected);
     }
     assert(ticks > 0 && ticks < 60);
 }

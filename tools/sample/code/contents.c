@@ -121,8 +121,10 @@ static void read_sections(struct contents *contents, const char *path)
             contents->stubs = (struct section){
                 contents->stubs.end ? contents->stubs.start : section.start, section.end, NULL};
     }
-    read_descriptors(contents, &descriptors, path);
-    read_sites(contents, &sites, &descriptors);
+    if (descriptors.bytes)
+        read_descriptors(contents, &descriptors, path);
+    if (sites.bytes)
+        read_sites(contents, &sites, &descriptors);
 }
 
 static void read_symbols(struct contents *contents, Dwfl_Module *module)

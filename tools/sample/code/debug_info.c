@@ -97,8 +97,7 @@ static void normalise(char *path)
     for (const char *from = path; *from;) {
         size_t length = strcspn(from + 1, "/") + 1;
         if (length == 3 && strncmp(from, "/..", length) == 0) {
-            while (to > path && *--to != '/') {
-            }
+            to = to > path ? memrchr(path, '/', (size_t)(to - path)) : path;
         } else if (strncmp(from, "/.", length) != 0) {
             to = (char *)memmove(to, from, length) + length;
         }

@@ -22,6 +22,7 @@ enum {
     /* A process that is attached loses the rights of a setuid program that it runs, and cannot ask
      * a debugger to trace it. Both come early, so it is left alone for this much CPU time. */
     YOUTH_NS = 2000000,
+    MISSES_WORTH_A_NOTE = 100,
     PAGE_BYTES = 4096,
 };
 
@@ -36,6 +37,7 @@ struct stopper {
     struct family family;
     ARRAY(struct stop) stops; /* those attached */
     uint64_t tick_ns, interval_ns, nap_ns, next_ns;
+    uint64_t tries, misses;
     unsigned seed;
 };
 
@@ -171,10 +173,10 @@ static bool is_young(struct family_thread *thread)
     return cpu < YOUTH_NS;
 }
 
-static void interrupt(struct stopper *stopper, struct family_thread *thread)
+static bool interrupt(struct stopper *stopper, struct family_thread *thread)
 {
     if (ptrace(PTRACE_SEIZE, thread->tid, NULL, PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC) != 0)
-        return; /* it has ended, or a debugger has it */
+        return false; /* it has ended, or a debugger has it */
     ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
     thread->is_attached = true;
     size_t others = stopper->stops.count;
@@ -183,6 +185,19 @@ static void interrupt(struct stopper *stopper, struct family_thread *thread)
     for (uint64_t end = source_now_ns() + SPIN_NS;
          stopper->stops.count > others && source_now_ns() < end;)
         attend_all(stopper, false);
+    return true;
+}
+
+static void try_to_sample(struct stopper *stopper, struct family_thread *thread)
+{
+    stopper->tries++;
+    if (!is_young(thread) && interrupt(stopper, thread))
+        return;
+    if (++stopper->misses > MISSES_WORTH_A_NOTE && stopper->misses > stopper->tries / 10)
+        source_note(stopper->family.source,
+                    "Much of the time was not sampled: perf_event_open is refused here, and ptrace "
+                    "leaves out each process's first 2 ms, and threads that it may not attach to. "
+                    "Set kernel.perf_event_paranoid to 2, and give a container --cap-add PERFMON.");
 }
 
 static uint64_t own_cpu_ns(void)
@@ -203,8 +218,8 @@ static void tick(struct stopper *stopper, uint64_t now)
     /* The newest first, since they are the likeliest to end soon. */
     for (size_t i = stopper->family.threads.count; i--;) {
         struct family_thread *thread = stopper->family.threads.items[i];
-        if (thread->is_running && !thread->is_attached && !is_young(thread))
-            interrupt(stopper, thread);
+        if (thread->is_running && !thread->is_attached)
+            try_to_sample(stopper, thread);
     }
     /* Uneven, so as not to keep step with the program. */
     uint64_t period = PERIOD_NS / 2 + (unsigned)rand_r(&stopper->seed) % PERIOD_NS;

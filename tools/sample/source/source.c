@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -45,7 +46,8 @@ struct source *source_open(pid_t pid, struct error *error)
                               .has_collected = PTHREAD_COND_INITIALIZER};
     if ((source->self = source->kind->open(source, pid)))
         return source;
-    int first_failure = errno;
+    char first_failure[80];
+    snprintf(first_failure, sizeof first_failure, "%s", strerror(errno));
     source->kind = &source_ptrace;
     if ((source->self = source->kind->open(source, pid)))
         return source;
@@ -53,7 +55,7 @@ struct source *source_open(pid_t pid, struct error *error)
          "the kernel forbids sampling, both by perf_event_open (%s) and by ptrace (%s). Allow the "
          "first:\n  sudo sysctl kernel.perf_event_paranoid=2\nA container also needs "
          "`docker run --cap-add PERFMON`.",
-         strerror(first_failure), strerror(errno));
+         first_failure, strerror(errno));
     free(source);
     return NULL;
 }
