@@ -323,7 +323,6 @@ static bool attach_sampler(struct recorder *recorder, struct error *error)
         .pid = recorder->child.pid,
         .runtime = options->runtime,
         .starts_paused = options->paused,
-        .hooks_use_vdso = recorder->clock == EVENT_CLOCK_MONOTONIC,
         .read_clocks = read_sampler_clocks,
         .context = recorder,
         .notify = options->notify,

@@ -12,7 +12,6 @@ struct sampler_options {
     pid_t pid;           /* of a child that has yet to call exec */
     const char *runtime; /* the path of libftrace.so */
     bool starts_paused;
-    bool hooks_use_vdso; /* events are stamped by the system's clock */
     struct timebase_pair (*read_clocks)(void *context);
     void *context;
     void (*notify)(const char *message);
