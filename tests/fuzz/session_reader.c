@@ -12,7 +12,18 @@
 enum { THREADS = 2, FUNCTIONS = 8, COUNTERS_AT = 2, TAPE_AT = 3, CHUNKS_EACH = 3 + TAPE_CHUNKS };
 
 /* The top byte of each word of the input. Any other logs the word. */
-enum move { TAPE_EVENT, TAPE_NOTE, TAPE_TURN, CHUNK_TURN, COUNT, PASS, DIE, STRAY_WRITE, MOVES };
+enum move {
+    TAPE_EVENT,
+    TAPE_NOTE,
+    TAPE_TURN,
+    CHUNK_TURN,
+    COUNT,
+    PASS,
+    DIE,
+    STRAY_WRITE,
+    BLOB,
+    MOVES
+};
 
 struct thread {
     struct slot *slot;
@@ -129,6 +140,8 @@ static void play(struct drain *drain, uint64_t word)
     enum move move = word >> 56;
     if (move == PASS) {
         drain_pass(drain, word % (DRAIN_AND_REAP + 1));
+        if (word >> 8 & 1)
+            drain_counts(drain, low_bits(word >> 9, 20), 1);
     } else if (thread->is_gone) {
         return;
     } else if (move == TAPE_EVENT && thread->has_tape && thread->tape_used < TAPE_EVENTS - 1) {
@@ -144,6 +157,9 @@ static void play(struct drain *drain, uint64_t word)
         take_chunk(thread);
     } else if (move == COUNT) {
         count(thread, word);
+    } else if (move == BLOB) {
+        log_blob(thread, low_bits(word >> 8, 4), low_bits(word >> 12, 3), low_bits(word >> 15, 3),
+                 (word >> 18) & 0x700000007);
     } else if (move == DIE) {
         thread->is_gone = true;
     } else if (move == STRAY_WRITE) {

@@ -15,16 +15,16 @@ FLAGS = ["clang-19", "-O1", "-gline-tables-only", "-fno-inline", "-D_GNU_SOURCE"
 TOOLS = ROOT / "tools"
 
 # The moves of session_reader.c, each as often as it should come; the last is a word in the stream.
-MOVES = [0] * 20 + [1, 2, 2, 3, 4, 5, 5, 5] + [9] * 30
-LAST_MOVES = [5, 6, 6, 7]
+MOVES = [0] * 20 + [1, 2, 2, 3, 4, 5, 5, 5] + [10] * 30
+LAST_MOVES = [5, 6, 6, 7, 8]
 CALLS = [1, 1, 2, 3]
-NOTES = [note << 3 for note in (9, 10, 10, 11, 12, 13, *range(20, 32))]
+NOTES = [note << 3 for note in (9, 10, 10, 11, 12, 13, *range(19, 32))]
 
 
 def session_seed(rng):
-    moves = [*rng.choices(MOVES, k=80), *rng.choices(LAST_MOVES, k=3), 5]
+    moves = [*rng.choices(MOVES + rng.choice([[], [8]]), k=80), *rng.choices(LAST_MOVES, k=3), 5]
     notes = rng.choice([[], NOTES])
-    words = (move << 56 | rng.getrandbits(56) & ~0xfb | rng.choice(CALLS + notes * (move == 9))
+    words = (move << 56 | rng.getrandbits(56) & ~0xfb | rng.choice(CALLS + notes * (move == 10))
              for move in moves)
     return b"".join(word.to_bytes(8, "little") for word in words)
 
@@ -36,7 +36,8 @@ class Readers(Case):
         cls.addClassCleanup(scratch.cleanup)
         sources = [path for folder in ("base", "trace", "ingest", "replay")
                    for path in (TOOLS / folder).glob("*.c") if "_windows" not in path.name]
-        sources += [TOOLS / "record" / f"{name}.c" for name in ("drain", "shared", "clocks")]
+        sources += [TOOLS / "record" / f"{name}.c" for name in
+                    ("drain", "counters", "shared", "clocks")]
         run([*FLAGS, "-fsanitize=fuzzer-no-link,address,undefined", "-c", *sources],
             cwd=scratch.name)
         cls.library = Path(scratch.name) / "libtools.a"
