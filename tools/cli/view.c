@@ -107,7 +107,7 @@ static int run(text_list operands)
     }
 
     char *files = spell_files(selection.trace), *selectors = spell_selectors();
-    struct view view = {&selection, compares ? &old : NULL, files, selectors, embeds_source};
+    struct view view = {&selection, old.trace ? &old : NULL, files, selectors, embeds_source};
     struct error error;
     if (!serves)
         write_page(&view);
