@@ -8,7 +8,7 @@ struct comparison {
     bool is_template; /* so T may stand for a type */
 };
 
-static bool settle_for(struct comparison *comparison, enum name_fit left_out)
+static bool accept_fit(struct comparison *comparison, enum name_fit left_out)
 {
     comparison->fit |= left_out;
     return true;
@@ -154,7 +154,7 @@ static bool lists_fit(struct comparison *comparison, struct span written, struct
     while (!is_empty(list)) {
         struct span known = syntax_item(&list);
         if (is_parameters || !(syntax_is_default_argument(known) ||
-                               (is_text(known, "void") && settle_for(comparison, WITHOUT_DETAIL))))
+                               (is_text(known, "void") && accept_fit(comparison, WITHOUT_DETAIL))))
             return false;
     }
     return true;
@@ -202,7 +202,7 @@ static bool details_fit(struct comparison *comparison, const struct name_part *w
     if (span_size(written->arguments)
             ? !span_size(part->arguments) ||
                   !lists_fit(comparison, written->arguments, part->arguments)
-            : span_size(part->arguments) && !settle_for(comparison, WITHOUT_DETAIL))
+            : span_size(part->arguments) && !accept_fit(comparison, WITHOUT_DETAIL))
         return false;
     if (!span_size(written->parameters))
         return true;
@@ -211,7 +211,7 @@ static bool details_fit(struct comparison *comparison, const struct name_part *w
     unsigned qualifiers = qualifier_bits(written->qualifiers);
     return lists_fit(comparison, written->parameters, part->parameters) &&
            (qualifiers == qualifier_bits(part->qualifiers) ||
-            (!qualifiers && settle_for(comparison, WITHOUT_CONST)));
+            (!qualifiers && accept_fit(comparison, WITHOUT_CONST)));
 }
 
 /* What paths_fit() compares. Trying each start by bases alone keeps its time from growing
@@ -225,7 +225,7 @@ static bool parts_fit(struct comparison *comparison, struct span written, struct
     struct name_part wanted, part;
     bool is_type = comparison->depth > 0;
     while (syntax_part(&written, &wanted)) {
-        for (;; settle_for(comparison, WITHOUT_DETAIL)) {
+        for (;; accept_fit(comparison, WITHOUT_DETAIL)) {
             if (!syntax_part(&path, &part))
                 return false;
             if (bases_fit(comparison, wanted.base, part.base))
@@ -257,7 +257,7 @@ static bool paths_fit(struct comparison *comparison, struct span written, struct
             return parts_fit(comparison, written, path, own, EVERYTHING);
         if (is_rooted || !syntax_part(&path, &skipped))
             return false;
-        settle_for(comparison, comparison->depth || syntax_is_unspoken(&skipped) ? WITHOUT_DETAIL
+        accept_fit(comparison, comparison->depth || syntax_is_unspoken(&skipped) ? WITHOUT_DETAIL
                                                                                  : WITHOUT_SCOPES);
     }
 }
@@ -320,7 +320,7 @@ static bool types_fit(struct comparison *comparison, struct span written, struct
         (wanted.has_any_long ? !wanted.longs == !known.longs : wanted.longs == known.longs) &&
         names_fit(comparison, wanted.name, known.name);
     if (!fits && comparison->is_template && span_among(wanted.name, "T U V auto"))
-        fits = settle_for(comparison, WITHOUT_DETAIL);
+        fits = accept_fit(comparison, WITHOUT_DETAIL);
     fits = fits && declarators_fit(comparison, written, type, is_parameter);
     comparison->depth--;
     return fits;

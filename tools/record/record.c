@@ -153,7 +153,7 @@ static struct writer_end ending(struct recorder *recorder)
     return end;
 }
 
-static struct writer_end settle_for_snapshot(void *context)
+static struct writer_end prepare_snapshot(void *context)
 {
     struct recorder *recorder = context;
     drain_catch_up(recorder->drain);
@@ -369,7 +369,7 @@ bool record_run(const struct record_options *options, struct record_result *resu
                                                 .shared = &recorder.shared,
                                                 .target = &recorder.target,
                                                 .writer = recorder.writer,
-                                                .settle = settle_for_snapshot,
+                                                .prepare = prepare_snapshot,
                                                 .context = &recorder};
         run(&recorder);
         is_done = finish(&recorder, result, error);

@@ -26,7 +26,7 @@ static bool write_file(struct snapshots *snapshots, const char *path)
         return false;
     if (!target_is_replaceable(path))
         return refuse(snapshots, path, NOT_ITS_OWN);
-    struct writer_end end = snapshots->settle(snapshots->context);
+    struct writer_end end = snapshots->prepare(snapshots->context);
     int failure = target_snapshot(snapshots->target, snapshots->writer, path, &end);
     return !failure || refuse(snapshots, path, strerror(failure));
 }
@@ -75,7 +75,7 @@ static void end_transfer(struct snapshots *snapshots, const struct slot *slot)
 static FILE *begin_transfer(struct snapshots *snapshots, const struct snapshot_request *request)
 {
     end_transfer(snapshots, request->slot);
-    struct writer_end end = snapshots->settle(snapshots->context);
+    struct writer_end end = snapshots->prepare(snapshots->context);
     FILE *scratch = scratch_open();
     int failure =
         scratch ? target_copy(snapshots->target, snapshots->writer, scratch, &end) : errno;

@@ -27,7 +27,7 @@ struct snapshots {
     const struct target *target;
     struct writer *writer;
     /* Brings the writer up to date. */
-    struct writer_end (*settle)(void *context);
+    struct writer_end (*prepare)(void *context);
     void *context;
 
     ARRAY(struct snapshot_request) requests;

@@ -89,7 +89,8 @@ int toggle_wake_old(struct toggle *toggle, struct shared *shared, struct drain *
         if (group->is_poked)
             continue;
         uint32_t pid = group->thread.pid;
-        if (pid != believed && peer_has_our_rights(shared, pid))
+        /* A process that has a table never logs pokes, so these came from some other. */
+        if (pid != believed && !wake_has_table(shared, pid) && peer_has_our_rights(shared, pid))
             believed = pid;
         toggle->has_refused |= pid != believed && procfs_may_hold(pid, shared->id);
         int result = pid == believed ? poke_all(group) : 0;

@@ -86,6 +86,15 @@ static int open_sleeper(const struct shared *shared, uint32_t tid, struct sleepe
     return failure;
 }
 
+bool wake_has_table(const struct shared *shared, uint32_t pid)
+{
+    struct sleeper sleeper;
+    open_sleeper(shared, pid, &sleeper);
+    if (sleeper.memory >= 0)
+        close(sleeper.memory);
+    return sleeper.memory >= 0;
+}
+
 static int leave_mail(const struct sleeper *sleeper)
 {
     return write_at(sleeper->memory,

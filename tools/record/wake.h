@@ -11,6 +11,7 @@ int wake_all(struct shared *shared, bool is_on);
 /* The thread's process reviews its demotions when one of these functions next returns. */
 int wake_for_review(struct shared *shared, uint32_t tid, const id_list *ids);
 
+bool wake_has_table(const struct shared *shared, uint32_t pid);
 /* Makes the write through a descriptor of /proc/PID/mem, if what it expects is there. */
 int wake_poke(int memory, const struct poke *poke);
 

@@ -58,7 +58,7 @@ void process_map(struct process *process, const struct range *mapping);
 /* Generated code comes or goes. With an empty name, it is the runtime's. */
 void process_name_code(struct process *process, const struct jit_entry *entry, uint64_t tick);
 void process_sample(struct process *process, const struct report *report, uint64_t tick);
-/* Passes on the samples whose names are settled or, with `force`, all. None before `tick` is still
+/* Passes on the samples whose names are final or, with `force`, all. None before `tick` is still
  * to come. */
 void process_release(struct process *process, uint64_t tick, bool force);
 /* Writes those to the file. */

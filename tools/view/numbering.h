@@ -42,7 +42,7 @@ static inline uint32_t numbering_enter(struct numbering *numbering, const struct
 {
     if (!(call->flags & CALL_COUNTS))
         return 0;
-    /* A guest frame that is counted where it settles was numbered a moment ago. */
+    /* A guest frame that is counted where it comes to rest was numbered a moment ago. */
     if (call->flags & CALL_CONTINUED)
         return numbering->seen[call->function];
     if (call->id >> STRETCH_BITS != numbering->number || !numbering->seen[call->function])

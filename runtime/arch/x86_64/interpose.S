@@ -2,31 +2,12 @@
  * the real one, leaving no frame of its own for a setjmp to save. */
 #include "asm.h"
 #include "os/linux/interposed.h"
+#include "stand_in_asm.h"
 
-/* Goes on to interposed_call(which, arguments, caller's stack, caller). */
-LOCAL_FUNCTION interpose
-    SAVE rax, r9, r8, rcx, rdx, rsi, rdi
-    mov %r11d, %edi
-    mov %rsp, %rsi
-    lea 64(%rsp), %rdx
-    mov 56(%rsp), %rcx
-    call interposed_call
-    mov %rax, %r11
-    RESTORE rdi, rsi, rdx, rcx, r8, r9, rax
-    jmp *%r11
-END interpose
-
-.macro STAND_IN name
-FUNCTION \name
-    endbr64
-    mov $which, %r11d
-    jmp interpose
-END \name
-    .set which, which + 1
-.endm
+DISPATCHER interpose, interposed_call
 
     .set which, 0
-#define X(name, kind) STAND_IN INTERPOSED_NAME(name);
+#define X(name, kind) STAND_IN INTERPOSED_NAME(name), interpose;
 INTERPOSED(X)
 
 /* Where a function given to makecontext() returns. glibc keeps the address of uc_link in %rbx. */

@@ -161,7 +161,7 @@ static int compare_symbols(const void *left, const void *right)
 }
 
 /* Leaves one symbol for each address, in order, each with an end. */
-static void settle_symbols(struct contents *contents)
+static void order_symbols(struct contents *contents)
 {
     struct symbol *symbols = ARRAY_RESERVE(contents->symbols, 1);
     qsort(symbols, contents->symbols.count, sizeof *symbols, compare_symbols);
@@ -187,7 +187,7 @@ bool contents_read(struct contents *contents, Dwfl_Module *module, const char *p
         return false;
     read_sections(contents, path);
     read_symbols(contents, module);
-    settle_symbols(contents);
+    order_symbols(contents);
     qsort(ARRAY_RESERVE(contents->sites, 1), contents->sites.count, sizeof(struct site),
           compare_addresses);
     return true;

@@ -101,7 +101,7 @@ static void guess_backwards(struct solver *solver, enum trust trust, uint32_t fr
         guess(solver, MAX(trust, BACKWARDS), from, cross(solver, step, nest, false));
 }
 
-static void settle(struct solver *solver, uint32_t at, uint32_t nest)
+static void assign(struct solver *solver, uint32_t at, uint32_t nest)
 {
     struct step *steps = solver->steps.items, *step = &steps[at];
     step->nest = nest;
@@ -126,7 +126,7 @@ static void spread(struct solver *solver, uint32_t first, uint32_t nest)
         }
         struct guess next = solver->guesses[trust].all.items[solver->guesses[trust].taken++];
         if (solver->steps.items[next.step].nest == NONE)
-            settle(solver, next.step, next.nest);
+            assign(solver, next.step, next.nest);
         trust = 0;
     }
 }
