@@ -22,7 +22,8 @@ enum {
     RARE_PART = 64,
     PROMOTED_PART = 4,
     MOST_DOUBLINGS = 6,
-    /* After a chunk with little to demote, as when a kept function fills it, these are not judged. */
+    /* After a chunk with little to demote, as when a kept function fills it, these are not judged.
+     */
     RESTING_CHUNKS = 15,
 };
 

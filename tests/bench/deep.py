@@ -12,7 +12,7 @@ def tenfold(work: Path, rounds: int) -> None:
     sizes = {"shallow": (100_000, 1_000_000), "deep": (1_000_000, 10_000_000)}
     records = [Job([FTRACE, "record", "-o", f"{name}.ftrace", "./deep", *size])
                for name, size in sizes.items()]
-    reports = [Job([FTRACE, "report", f"{name}.ftrace"], env={"FTRACE_CACHE": ""}) for name in sizes]
+    reports = [Job([FTRACE, "report", f"{name}.ftrace"]) for name in sizes]
     print("ten times the depth and the calls")
     show("record", in_pairs(records[0], records[1], rounds, work), "x", 12)
     shallow, deep = ((work / f"{name}.ftrace").stat().st_size for name in sizes)

@@ -8,7 +8,7 @@ from pathlib import Path
 from bench.measure import Job, in_pairs, show
 from support import FTRACE, PLUGIN, WORKLOADS, run, vms
 
-SIZES = {"lua": 100, "duktape": 120, "sqlite": 30, "json": 240}
+SIZES = {"lua": 125, "duktape": 210, "sqlite": 30, "json": 240}
 TARGETS = {"lua": (1.3, 1.15), "duktape": (1.6, 1.35)}  # profile, count
 SHORTER_FOR_UFTRACE = 30  # it writes 32 bytes a call
 

@@ -34,7 +34,8 @@ class NoFalsePass(ParserCase):
             self.assertRefused(["check", trace, "grow <= 6", "--require-success"], words)
         self.assertRefused(["diff", "crash.ftrace", "crash.ftrace", *CALLS], "signal 6")
         self.ftrace("diff", "failed.ftrace", "failed.ftrace", *CALLS)
-        self.assertRefused(["diff", "failed.ftrace", "failed.ftrace", "--require-success"], "failed")
+        self.assertRefused(["diff", "failed.ftrace", "failed.ftrace", "--require-success"],
+                           "failed")
         self.assertIn("warning: the run in crash.ftrace was killed by signal 6",
                       self.ftrace("check", "crash.ftrace", "grow <= 6").stderr)
         self.assertEqual(self.ftrace("check", "grow <= 6", "--require-success").stderr, "")

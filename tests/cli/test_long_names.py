@@ -36,7 +36,8 @@ class LongNames(ParserCase):
             self.assertIn("document<…>::parse(…)", narrow)
             self.assertIn("operator< <…>(…)", narrow)
             self.assertLessEqual(max(map(len, narrow.splitlines())), 80)
-            self.assertIn("library::document<int, int>::parse(int const&, std::string const&) const",
+            self.assertIn("library::document<int, int>::parse(int const&, std::string const&) "
+                          "const",
                           self.ftrace(*view).stdout)
             self.assertIn(whole, self.ftrace(*view, "--full-names", env={"COLUMNS": "80"}).stdout)
         self.assertIn(whole, self.ftrace("report", "--format", "csv").stdout)

@@ -59,7 +59,8 @@ class Estimates(TracedCase):
         self.assertEqual(pprof(), CALLS)
         self.assertEqual(pprof("-tagignore=timing=estimated"), {"A": 1})
         self.export("folded", "--weight", "calls")
-        self.assertEqual(total(r"(?P<name>\w) (?P<calls>\d+)$", (self.dir / "out").read_text()), CALLS)
+        self.assertEqual(total(r"(?P<name>\w) (?P<calls>\d+)$", (self.dir / "out").read_text()),
+                         CALLS)
         self.export("callgrind")
         self.assertEqual(total(r"> .*:(?P<name>\w) \((?P<calls>\d+)x\)", self.sh(
             "callgrind_annotate --threshold=100 --auto=no --tree=calling out").stdout), CALLS)

@@ -312,8 +312,9 @@ class Command(TracedCase):
 
     def test_the_same_trace_gives_the_same_bytes_on_any_number_of_cores(self):
         self.build(self.write("phases.c", "".join(
-            f"void leaf{i}(void) {{}} void phase{i}(void) {{ for (int n = 40000; n--;) leaf{i}(); }}"
-            for i in range(8)) + f"int main(void) {{ {''.join(f'phase{i}();' for i in range(8))} }}"),
+            f"void leaf{i}(void) {{}} "
+            f"void phase{i}(void) {{ for (int n = 40000; n--;) leaf{i}(); }}" for i in range(8)
+        ) + f"int main(void) {{ {''.join(f'phase{i}();' for i in range(8))} }}"),
             "-O0")
         self.record("./prog")
         for name in "perfetto chrome speedscope pprof callgrind gmon folded dot".split():

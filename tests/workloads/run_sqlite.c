@@ -18,7 +18,8 @@ int main(int count, char **arguments)
     static char script[1 << 16];
     long rows = 0;
     int failed = !fread(script, 1, sizeof script - 1, stdin);
-    for (long rounds = count > 1 ? strtol(arguments[1], NULL, 10) : 1; rounds && !failed; rounds--) {
+    for (long rounds = count > 1 ? strtol(arguments[1], NULL, 10) : 1; rounds && !failed;
+         rounds--) {
         sqlite3 *database;
         failed = sqlite3_open(":memory:", &database) ||
                  sqlite3_exec(database, script, count_row, &rows, NULL);

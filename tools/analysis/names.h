@@ -36,8 +36,12 @@ bool names_select(const struct trace *trace, const char *pattern, bool *matched)
 
 static inline struct named names_describe(const struct trace_function *function)
 {
-    return (struct named){function->name, function->short_name, function->file, function->line,
-                          function->kind == FUNCTION_GUEST, function->kind == FUNCTION_SAMPLED};
+    return (struct named){function->name,
+                          function->short_name,
+                          function->file,
+                          function->line,
+                          function->kind == FUNCTION_GUEST,
+                          function->kind == FUNCTION_SAMPLED};
 }
 
 /* False for a function whose calls were not counted: it was sampled or excluded. */
