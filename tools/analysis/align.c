@@ -1,5 +1,6 @@
 #include "analysis/align.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -124,6 +125,7 @@ size_t *align(const struct align_item *old, size_t old_count, const struct align
         partners[i] = is_large && i < new_count ? i : ALIGN_UNPAIRED;
     if (is_large)
         return partners;
+    assert(width > 0);
     size_t count = (old_count + 1) * width;
     struct cell *cells = memory_new(count, sizeof *cells);
     for (size_t at = 0; at < count; at++) {
