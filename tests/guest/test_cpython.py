@@ -1,9 +1,8 @@
 """A large VM: Debian's source of CPython, built with the plugin through its own build system, runs
 a share of its own tests as it does with no recorder. Only with FTRACE_FULL=1."""
 
-import re
 import shutil
-from pathlib import Path
+from xml.etree import ElementTree
 
 from support import BUILD, FTRACE, FULL, PLUGIN, debian, run
 
@@ -36,21 +35,24 @@ if FULL:
         def setUpClass(cls):
             build()
 
-        def verdicts(self, *recorder, tests=TESTS):
-            """Each test's name and what came of it."""
-            self.sh([*recorder, PYTHON, "-m", "test", "--junit-xml", self.dir / "junit.xml",
-                     *tests], status=None, timeout=1500)
-            cases = re.findall(r'<testcase name="(.*?)"(.*?)</testcase>',
-                               Path(self.dir / "junit.xml").read_text(), re.S)
-            return {name: re.findall(r"<(failure|error|skipped)\b", body) for name, body in cases}
+        def verdicts(self, *recorder):
+            """Each test's name, and its failures, errors and reasons to be skipped."""
+            results = self.dir / f"results-{len(recorder)}.xml"
+            self.sh([*recorder, PYTHON, "-m", "test", "--junit-xml", results, *TESTS], status=None,
+                    timeout=1500)
+            return {case.get("name"): [(part.tag, part.get("message")) for part in case
+                                       if not part.tag.startswith("system-")]
+                    for case in ElementTree.parse(results).iter("testcase")}
 
         def test_its_own_tests_end_as_they_do_unrecorded(self):
             plain = self.verdicts()
             self.assertGreater(sum(not verdict for verdict in plain.values()), 900)
             recorded = self.verdicts(FTRACE, "record", "--budget", "10%", "--")
-            self.assertEqual({name: verdict for name, verdict in recorded.items()
-                              if verdict != plain.get(name)}, {})
-            self.assertEqual(len(recorded), len(plain))
+            self.maxDiff = None
+            self.assertEqual({name: (plain.get(name), recorded.get(name))
+                              for name in plain | recorded
+                              if plain.get(name) != recorded.get(name)}, {})
+            self.assertGreater(self.calls()["_PyEval_EvalFrameDefault"], 100000)
 
         def test_the_vms_functions_appear_beneath_the_scripts(self):
             self.record(PYTHON, "-S", "-c", "def f(): sorted([2, 1])\nfor _ in range(100): f()",
