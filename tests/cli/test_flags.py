@@ -16,7 +16,7 @@ class Flags(Case):
         return self.dir / name
 
     def test_the_flags_build_dynamic_and_static_programs(self):
-        self.assertEqual(flags(), [f"-fplugin={PLUGIN.with_suffix('.dso')}"])
+        self.assertEqual(flags(), [f"-fplugin={PLUGIN}"])
         self.write("api.c", API)
         for link in "-Wl,--as-needed $(ftrace flags --libs)", \
                     "-static $(ftrace flags --libs --static)":
@@ -30,8 +30,8 @@ class Flags(Case):
         self.sh('eval "gcc $(./link flags) api.c $(./link flags --cflags --libs)"')
         self.sh("./a.out", status=2)
         self.assertIn(str(prefix), self.sh("ldd a.out").stdout)
-        (prefix / "lib/ftrace/ftrace.dso").unlink()
-        self.assertIn("ftrace.dso is missing", self.sh("./link flags", status=2).stderr)
+        (prefix / "lib/ftrace/ftrace.so").unlink()
+        self.assertIn("ftrace.so is missing", self.sh("./link flags", status=2).stderr)
 
     def test_a_target_has_its_own_runtime_and_an_unknown_one_lists_them(self):
         prefix = self.install("cross")

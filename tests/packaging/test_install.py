@@ -26,7 +26,7 @@ class Install(Case):
 
     def test_the_moved_command_uses_its_own_plugin_and_runtime(self):
         flag = self.sh([self.ftrace, "flags"]).stdout.strip()
-        self.assertEqual(flag, f"-fplugin={self.prefix}/lib/ftrace/ftrace.dso")
+        self.assertEqual(flag, f"-fplugin={self.prefix}/lib/ftrace/ftrace.so")
         self.write("app.c", PROGRAM)
         for cc, _ in COMPILERS:
             with self.subTest(cc=cc):

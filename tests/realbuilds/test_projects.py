@@ -102,7 +102,8 @@ test('demo', executable('demo', 'demo.cpp', link_with: sums))
         self.write("demo.cpp", 'extern "C" int sum(int); int main() { return sum(10) != 55; }')
 
         def check(env):
-            self.sh("meson setup out && meson compile -C out", env=env)
+            self.sh('CFLAGS="$(ftrace flags)" CXXFLAGS="$(ftrace flags)" meson setup out && '
+                    "meson compile -C out", env=env)
             self.record("meson", "test", "-C", "out")
             self.assert_calls({"main": 1, "sum": 11})
 

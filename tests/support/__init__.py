@@ -16,6 +16,8 @@ BUILD = Path(os.environ.get("FTRACE_BUILD", ROOT / "build")).resolve()
 FTRACE = BUILD / "bin" / "ftrace"
 PLUGIN = BUILD / "lib" / "ftrace" / "ftrace.so"
 WORKLOADS = ROOT / "tests" / "workloads"
+for compiler in "CC", "CXX":  # they change what `ftrace flags` prints
+    os.environ.pop(compiler, None)
 os.environ["FTRACE_CACHE"] = ""  # the user's is left alone, and every run does all its work
 
 # FTRACE_FULL=1 widens the tests from CI's share to every supported compiler and option.

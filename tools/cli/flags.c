@@ -97,6 +97,14 @@ static void print_shared_libs(const char *folder)
     free(path);
 }
 
+/* Meson takes a flag that ends in .so for a library, which Clang then warns of. So a build that has
+ * chosen Clang gets a link by another name. GCC would refuse that beside the usual one. */
+static const char *plugin_name(void)
+{
+    const char *compiler = getenv("CC") ? getenv("CC") : getenv("CXX");
+    return compiler && strstr(compiler, "clang") ? "ftrace.dso" : "ftrace.so";
+}
+
 static int run(text_list operands)
 {
     if (operands.count)
@@ -105,10 +113,8 @@ static int run(text_list operands)
         options_reject("--static goes with --libs.");
     if (target)
         need_target();
-    /* A link to ftrace.so. Meson takes a flag that ends in .so for a library, which Clang warns of.
-     */
     if (!cflags && !libs)
-        print_part("-fplugin=", FTRACE_LIB_SUBDIR, "ftrace.dso");
+        print_part("-fplugin=", FTRACE_LIB_SUBDIR, plugin_name());
     if (cflags)
         print_part("-I", "include", "");
     if (libs) {
