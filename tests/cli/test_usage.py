@@ -56,8 +56,10 @@ class Usage(ParserCase):
             self.skipTest("AddressSanitizer cannot start under a limit on memory")
         self.record("./prog", "100000")
         for command, status in ("record -o other ./prog", 125), ("export -o a.folded", 2):
-            results = (self.sh(f"ulimit -d {size}; ftrace {command}", status=None)
-                       for size in range(200, 4000, 50))
+            results = [self.sh(f"ulimit -d {size}; ftrace {command}", status=None)
+                       for size in range(200, 4000, 50)]
+            if command.startswith("export"):  # 127 is the loader's
+                self.assertLessEqual({result.returncode for result in results}, {0, 2, 127})
             self.assertEqual({result.returncode for result in results
                               if "ftrace: out of memory" in result.stderr}, {status})
         self.assertEqual(list(self.dir.glob("a.folded.*")), [])

@@ -7,7 +7,7 @@
 
 void (*memory_exhausted)(void) = abort;
 
-static void *checked(void *block)
+void *memory_checked(void *block)
 {
     if (!block) {
         memory_exhausted();
@@ -18,15 +18,15 @@ static void *checked(void *block)
 
 void *memory_new(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    return memory_checked(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *memory_resize(void *block, size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
-        return checked(NULL);
-    return checked(realloc(block, total ? total : 1));
+        return memory_checked(NULL);
+    return memory_checked(realloc(block, total ? total : 1));
 }
 
 char *memory_text(const char *text, size_t length)
@@ -44,7 +44,7 @@ char *memory_format(const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return checked(length < 0 ? NULL : text);
+    return memory_checked(length < 0 ? NULL : text);
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)

@@ -12,6 +12,8 @@
 /* Ends the process, without allocating. It is abort() unless the command sets another. */
 extern void (*memory_exhausted)(void);
 
+/* For what a library allocated. */
+__attribute__((returns_nonnull)) void *memory_checked(void *block);
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);

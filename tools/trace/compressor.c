@@ -12,7 +12,8 @@ enum {
 
 void compressor_init(struct compressor *compressor)
 {
-    *compressor = (struct compressor){ZSTD_createCCtx(), .steps = {LEAST_STEP, LEAST_STEP}};
+    *compressor =
+        (struct compressor){memory_checked(ZSTD_createCCtx()), .steps = {LEAST_STEP, LEAST_STEP}};
     ZSTD_CCtx_setParameter(compressor->context, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
 }
 

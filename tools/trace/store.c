@@ -63,7 +63,7 @@ bool store_read_body(struct trace *trace, struct body_reader *reader,
     /* zstd cannot pack more than 128 KiB into a block of four bytes. */
     if (plain_size <= MIN(FORMAT_BLOCK_BYTES_LIMIT, (uint64_t)body->size << 15)) {
         if (!reader->decompressor)
-            reader->decompressor = ZSTD_createDCtx();
+            reader->decompressor = memory_checked(ZSTD_createDCtx());
         ARRAY_RESERVE(reader->plain, plain_size);
         reader->plain.count = plain_size;
         if (ZSTD_decompressDCtx(reader->decompressor, reader->plain.items, plain_size,
