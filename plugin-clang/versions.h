@@ -11,6 +11,9 @@
 
 #include <functional>
 
+#if LLVM_VERSION_MAJOR >= 16
+#include <llvm/Support/ModRef.h>
+#endif
 #if LLVM_VERSION_MAJOR < 18
 #include <dlfcn.h>
 #include <llvm/Passes/PassPlugin.h>
