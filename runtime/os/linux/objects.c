@@ -32,17 +32,6 @@ struct search {
     void *result;
 };
 
-#if __GLIBC_PREREQ(2, 35)
-bool object_holding(const void *address, struct object *object)
-{
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0)
-        return false;
-    *object = (struct object){found.dlfo_link_map->l_addr, found.dlfo_link_map->l_ld,
-                              (uintptr_t)found.dlfo_map_end};
-    return true;
-}
-#else
 static int check_holding(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
@@ -54,9 +43,20 @@ static int check_holding(struct dl_phdr_info *info, size_t size, void *context)
 
 bool object_holding(const void *address, struct object *object)
 {
+#if __GLIBC_PREREQ(2, 35)
+    /* The static runtime may be linked with an older libc than it was built for. */
+#pragma weak _dl_find_object
+    if (_dl_find_object) {
+        struct dl_find_object found;
+        if (_dl_find_object((void *)address, &found) != 0)
+            return false;
+        *object = (struct object){found.dlfo_link_map->l_addr, found.dlfo_link_map->l_ld,
+                                  (uintptr_t)found.dlfo_map_end};
+        return true;
+    }
+#endif
     return dl_iterate_phdr(check_holding, &(struct search){address, object}) != 0;
 }
-#endif
 
 static uintptr_t value_of(const struct object *object, ElfW(Sxword) tag)
 {
