@@ -6,6 +6,7 @@ extern "C" {
 #include "header.h"
 }
 
+// NOLINTBEGIN(bugprone-chained-comparison): that is how Catch2 takes an expression apart
 TEST_CASE("the header is parsed once")
 {
     ftrace::Counter counter;
@@ -13,3 +14,4 @@ TEST_CASE("the header is parsed once")
     FTRACE_ASSERT_CALLS("parse_header", 1);
     CHECK(counter.calls("message_sum -> parse_field") <= 3);
 }
+// NOLINTEND(bugprone-chained-comparison)

@@ -50,7 +50,7 @@ bool target_open(struct target *target, const char *path, struct error *error)
     if (file < 0 && errno == EEXIST)
         file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     const char *refusal = file < 0 ? strerror(errno) : take_ownership(file, path);
-    if (!refusal && !(target->file = fdopen(file, "wb")))
+    if (file >= 0 && !refusal && !(target->file = fdopen(file, "wb")))
         refusal = strerror(errno);
     if (refusal && file >= 0)
         close(file);

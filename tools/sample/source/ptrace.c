@@ -193,7 +193,8 @@ static void try_to_sample(struct stopper *stopper, struct family_thread *thread)
     stopper->tries++;
     if (!is_young(thread) && interrupt(stopper, thread))
         return;
-    if (++stopper->misses > MISSES_WORTH_A_NOTE && stopper->misses > stopper->tries / 10)
+    stopper->misses++;
+    if (stopper->misses > MISSES_WORTH_A_NOTE && stopper->misses > stopper->tries / 10)
         source_note(stopper->family.source,
                     "Much of the time was not sampled: perf_event_open is refused here, and ptrace "
                     "leaves out each process's first 2 ms, and threads that it may not attach to. "
