@@ -58,6 +58,29 @@ def in_pairs(base, job, rounds, cwd, between=lambda: None):
     return median(ratios)
 
 
+def on_one_core(base, jobs, rounds, cwd):
+    """For each job, the median ratio of its CPU time, with all its processes, to that of `base`.
+    They all run at once on one core, so each change in the machine's speed falls on all alike."""
+    core = {max(os.sched_getaffinity(0))}
+    ratios = []
+    for _ in range(rounds):
+        processes = []
+        for job in base, *jobs:
+            with open(job.stdin) as stdin:
+                processes.append(subprocess.Popen(
+                    list(map(str, job.command)), stdin=stdin, stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL, cwd=cwd, env={**os.environ, **job.env},
+                    preexec_fn=lambda: os.sched_setaffinity(0, core)))
+        seconds = []
+        for process in processes:
+            _, process.returncode, usage = os.wait4(process.pid, 0)
+            if process.returncode:
+                raise SystemExit(f"{process.args} failed")
+            seconds.append(usage.ru_utime + usage.ru_stime)
+        ratios.append([each / seconds[0] for each in seconds[1:]])
+    return [median(column) for column in zip(*ratios)]
+
+
 def show(name, value, unit, most=None, least=None):
     target = ""
     if most is not None or least is not None:

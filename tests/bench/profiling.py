@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from bench.measure import Job, in_pairs, show
+from bench.measure import Job, in_pairs, on_one_core, show
 from support import FTRACE, PLUGIN, WORKLOADS, run, vms
 
 SIZES = {"lua": 125, "duktape": 210, "sqlite": 30, "json": 240}
@@ -29,51 +29,56 @@ def under(job: Job, *command: object) -> Job:
     return Job([*command, *job.command], job.stdin)
 
 
-def calls_in(trace: str, work: Path) -> dict:
+def calls_in(trace: str, work: Path) -> int:
     report = json.loads(run([FTRACE, "report", trace, "--format", "json"], cwd=work).stdout)
-    return {(row["name"], row["file"], row["line"]): row["calls"] or 0
-            for row in report["functions"]}
+    return sum(row["calls"] or 0 for row in report["functions"])
 
 
 def ours(name: str, work: Path, cc: str, rounds: int) -> None:
     plain, traced = workload(name, work, cc), workload(name, work, cc, f"-fplugin={PLUGIN}")
     profile = under(traced, FTRACE, "profile", "-o", "profile", "--")
     count = under(traced, FTRACE, "record", "--mode", "count", "-o", "count", "--")
-    ratios = [in_pairs(plain, job, rounds, work) for job in (profile, count, traced)]
+    wall = in_pairs(plain, profile, rounds, work)
     if not profile.outputs[-1].startswith(plain.outputs[-1]):
         raise SystemExit(f"{name} printed something else when it was profiled")
-    calls = sum(calls_in("count", work).values())
+    stubs = under(traced, FTRACE, "record", "--mode", "count", "-o", "stubs", "--")
+    stubs.env = {"FTRACE_IN_LINE": "0"}
+    ratios = on_one_core(plain, [profile, count, stubs, traced], rounds // 2 + 1, work)
+    calls = calls_in("count", work)
     print(f"{name}, {cc}: {calls:,} calls, {plain.seconds:.2f} s plain")
-    labels = "ftrace profile, the whole command", "--mode count", "not recording"
-    for label, ratio, most in zip(labels, ratios, (*TARGETS.get(name, (None, None)), None)):
+    most_for_profile, most_for_count = TARGETS.get(name, (None, None))
+    show("ftrace profile, the whole command: wall time", wall, "x", most_for_profile)
+    labels = ("  CPU time, with the recorder's", "--mode count", "  through stubs", "not recording")
+    for label, ratio, most in zip(labels, ratios, (None, most_for_count, None, None)):
         show(label, ratio, "x", most)
-    show("calls in the profile, against --mode count",
-         sum(calls_in("profile", work).values()) / calls, "x")
+    show("calls in the profile, against --mode count", calls_in("profile", work) / calls, "x")
     show("the profile's trace", (work / "profile").stat().st_size / 1e6, "MB")
 
 
 def budgets(name: str, work: Path, cc: str, rounds: int) -> None:
     """The least budget times next to nothing, and counts and samples as the others do."""
     traced = workload(name, work, cc, f"-fplugin={PLUGIN}")
-    least, tenth = (under(traced, FTRACE, "record", "--budget", share, "-o", "budget", "--")
+    least, tenth = (under(traced, FTRACE, "record", "--budget", share, "-o", share, "--")
                     for share in ("0.01%", "10%"))
-    show("--budget 10%, against --budget 0.01%", in_pairs(least, tenth, rounds, work), "x", 1.11)
+    show("--budget 10%, against --budget 0.01%", *on_one_core(least, [tenth], rounds, work), "x",
+         1.11)
 
 
 def peers(name: str, work: Path, cc: str, rounds: int) -> None:
     plain = workload(name, work, cc)
-    perf = ["perf", "record", "-N", "-e", "cpu-clock:u", "-F", "4000", "-o", "perf.data"]
+    perf = ["perf", "record", "-N", "-e", "cpu-clock:u", "-F", "3000"]
     jobs = {
-        "perf record (no counts, no stacks)": under(plain, *perf, "--"),
-        "perf record --call-graph dwarf": under(plain, *perf, "--call-graph", "dwarf", "--"),
+        "perf record (no counts, no stacks)": under(plain, *perf, "-o", "flat.data", "--"),
+        "perf record --call-graph dwarf (no counts)":
+            under(plain, *perf, "-o", "stacks.data", "--call-graph", "dwarf", "--"),
         "gprof (counts what was not inlined)": workload(name, work, cc, "-pg"),
     }
-    for label, job in jobs.items():
-        show(label, in_pairs(plain, job, rounds, work), "x")
+    for label, ratio in zip(jobs, on_one_core(plain, list(jobs.values()), rounds, work)):
+        show(label, ratio, "x")
     short = workload(name, work, cc, shorter=SHORTER_FOR_UFTRACE)
     hooked = workload(name, work, cc, "-finstrument-functions", shorter=SHORTER_FOR_UFTRACE)
     uftrace = under(hooked, "uftrace", "record", "--no-libcall", "--max-stack", "65535", "-d", "uf")
-    show("uftrace record, on a shorter run",
+    show("uftrace record, on a shorter run: wall time",
          in_pairs(short, uftrace, 1, work, between=lambda: shutil.rmtree(work / "uf")), "x")
 
 
@@ -82,5 +87,5 @@ def costs(work: Path, compilers: list, workloads: list, rounds: int) -> None:
         for name in (name for name in workloads if name in SIZES):
             ours(name, work, cc, rounds)
             if cc == compilers[0]:
-                budgets(name, work, cc, rounds)
-                peers(name, work, cc, rounds // 2 + 1)
+                budgets(name, work, cc, rounds // 4 + 1)
+                peers(name, work, cc, rounds // 4 + 1)
