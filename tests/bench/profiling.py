@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from statistics import median
 
 from bench.measure import Job, in_pairs, on_one_core, show
 from support import FTRACE, PLUGIN, WORKLOADS, run, vms
@@ -58,10 +59,17 @@ def ours(name: str, work: Path, cc: str, rounds: int) -> None:
 def budgets(name: str, work: Path, cc: str, rounds: int) -> None:
     """The least budget times next to nothing, and counts and samples as the others do."""
     traced = workload(name, work, cc, f"-fplugin={PLUGIN}")
-    least, tenth = (under(traced, FTRACE, "record", "--budget", share, "-o", share, "--")
-                    for share in ("0.01%", "10%"))
-    show("--budget 10%, against --budget 0.01%", *on_one_core(least, [tenth], rounds, work), "x",
-         1.11)
+    shares = "0.01%", "10%"
+    least, tenth = (under(traced, FTRACE, "record", "--budget", share, "-o", share, "--",
+                          "/usr/bin/time", "-f", "%U %S", "-o", f"{share}.time")
+                    for share in shares)
+    spent = []
+    for _ in range(rounds):
+        on_one_core(least, [tenth], 1, work)
+        without, within = (sum(map(float, (work / f"{share}.time").read_text().split()))
+                           for share in shares)
+        spent.append(100 * (within - without) / within)
+    show("--budget 10%: the program's CPU time that timing took", median(spent), "%", 10)
 
 
 def peers(name: str, work: Path, cc: str, rounds: int) -> None:
