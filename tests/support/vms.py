@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import shutil
 from pathlib import Path
 
 from . import BUILD, PLUGIN, WORKLOADS, run
@@ -51,5 +52,8 @@ def sqlite(*flags, cc="gcc"):
 
 
 def json(*flags, cc="gcc"):
+    """With a copy of the library, as projects have it: a system header would not be traced."""
+    headers = BUILD / "downloads" / "json"
+    shutil.copytree("/usr/include/nlohmann", headers / "nlohmann", dirs_exist_ok=True)
     cxx = cc.replace("gcc", "g++").replace("clang", "clang++")
-    return _cached("json", cxx, flags, [str(WORKLOADS / "documents.cpp")])
+    return _cached("json", cxx, flags, [f"-I{headers}", str(WORKLOADS / "documents.cpp")])
