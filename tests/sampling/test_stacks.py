@@ -20,6 +20,14 @@ EXPECTED = {
     "| hoard burn spin",
     "~ main read_clock ~",
 }
+# Builds that give something else in place of one of those. docs/sampling.md has the two limits.
+LAMBDA, LAST_CASE = "~ main apply lambda burn spin", "~ main interpret last_case burn spin"
+OTHERWISE = {
+    "g++ -g1": {LAMBDA: "~ main apply ~ burn spin"},
+    # The compiler's own function, which a pointer to the lambda leads to, is not inlined.
+    "clang++-19 -O0": {LAMBDA: "~ main apply ~ lambda burn spin"},
+    "clang++-19 -O3 -no-pie": {LAST_CASE: "~ main interpret unlikely_case burn spin"},
+}
 
 
 def outline(sample):
@@ -38,11 +46,12 @@ class Stacks(SamplingCase):
         return [Sample(int(ns) / 1e6, end == "cut", where == "runtime", place, frames)
                 for ns, end, where, place, *frames in rows]
 
-    def assert_stacks(self):
+    def assert_stacks(self, build=""):
+        expected = {OTHERWISE.get(build, {}).get(stack, stack) for stack in EXPECTED}
         times = Counter()
         for sample in self.samples():
             times[outline(sample)] += sample.ms
-        self.assertEqual({stack for stack, ms in times.items() if ms > 12}, EXPECTED, times)
+        self.assertEqual({stack for stack, ms in times.items() if ms > 12}, expected, times)
 
     def test_every_source_function_is_there_with_or_without_debug_information(self):
         builds = [["-g"], [], ["-s"]]
@@ -53,7 +62,7 @@ class Stacks(SamplingCase):
             for options in builds:
                 with self.subTest(cc=cc, options=options):
                     self.sample(self.build(SOURCE, *options, cc=cc))
-                    self.assert_stacks()
+                    self.assert_stacks(" ".join([cc, *options]))
                     self.assertNotIn(0, [row["calls"] for row in self.rows().values()],
                                      "a sampled frame is the function that its events name")
 

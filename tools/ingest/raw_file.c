@@ -50,10 +50,12 @@ static void find_chunks(struct converter *converter, uint64_t size, uint32_t gra
     struct map by_number = {0};
     struct raw_chunk chunk;
     for (uint64_t offset = granule; read_at(converter->file, offset, &chunk, sizeof chunk);) {
-        if (chunk.magic != RAW_CHUNK_MAGIC || !chunk.size || chunk.size % granule ||
-            chunk.size > RAW_CHUNK_LIMIT || chunk.size > size - offset) {
+        bool has_size = chunk.size && chunk.size % granule == 0 && chunk.size <= RAW_CHUNK_LIMIT &&
+                        chunk.size <= size - offset;
+        /* One with a size and no magic was being readied when its thread or the recording ended. */
+        if (chunk.magic != RAW_CHUNK_MAGIC || !has_size) {
             converter->is_cut |= chunk.magic != 0;
-            offset += granule;
+            offset += !chunk.magic && has_size ? chunk.size : granule;
             continue;
         }
         if (!map_get(&by_number, chunk.stream)) {
