@@ -31,7 +31,10 @@ class Builds(PluginCase):
         for way in ways:
             self.sh(f"{way} && {cxx} main.cpp shapes.o -o prog")
             self.record("./prog")
-            self.assertEqual(self.calls(), MODULE_CALLS)
+            expected = dict(MODULE_CALLS)
+            if self.cxx == "g++-11":  # docs/builds.md has this limit
+                expected["_ZW6shapesEL6hiddenv"] = expected.pop("hidden()")
+            self.assertEqual(self.calls(), expected)
 
     @for_each(COMPILERS)
     def test_a_unity_build_names_each_functions_own_file(self):

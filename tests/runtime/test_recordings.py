@@ -1,5 +1,7 @@
 """Recordings and plans: forks at any moment, attaching again, and what hook ABI 1 built."""
 
+import mmap
+import struct
 import subprocess
 
 from runtime import PROGRAMS
@@ -74,6 +76,17 @@ class Attaching(Case):
             self.assertEqual(self.counted(), {"inside": 7})
         program.stdin.close()
         self.assertEqual(program.wait(), 0)
+
+
+class RawFile(Case):
+    def test_a_chunk_that_was_being_readied_at_the_end_is_no_damage(self):
+        self.build(self.write("main.c", "int main(void) { return 0; }"), api=True)
+        self.sh("FTRACE_OUTPUT=trace.ftrace ./prog")
+        size = 4 * mmap.PAGESIZE
+        with open(self.dir / "trace.ftrace", "ab") as file:
+            file.write(struct.pack("<QII", 0, size, 2).ljust(size, b"\x08"))
+        self.assertTrue(self.json("report")["complete"])
+        self.assertEqual(self.calls(), {"main": 1})
 
 
 class FirstAbi(Case):
