@@ -167,6 +167,14 @@ void control_apply(struct thread *thread)
     while (control_has_mail(plan_in_force->recording));
 }
 
+void control_lock_and_apply(struct thread *thread, void *unused)
+{
+    (void)unused;
+    process_lock();
+    control_apply(thread);
+    process_unlock();
+}
+
 static void detach(struct thread *thread)
 {
     struct recording *recording = plan_in_force->recording;

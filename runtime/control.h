@@ -17,6 +17,8 @@ extern struct wishes wishes;
 
 /* Also takes in new modules and guests, and the recorder's toggle. Cheap if nothing has changed. */
 void control_apply(struct thread *thread);
+/* The same for thread_run(), by a caller that does not hold the lock. */
+void control_lock_and_apply(struct thread *thread, void *unused);
 /* Puts in force a draft that differs only in functions demoted, or only in functions promoted. */
 void control_commit(struct thread *thread, struct plan *draft);
 

@@ -56,14 +56,6 @@ static void after_fork_in_parent(void)
     os_release_signals();
 }
 
-static void apply(struct thread *thread, void *unused)
-{
-    (void)unused;
-    process_lock();
-    control_apply(thread);
-    process_unlock();
-}
-
 /* Nearly always, the child has nothing to do until its first event. */
 static void after_fork_in_child(void)
 {
@@ -71,7 +63,7 @@ static void after_fork_in_child(void)
     tape_head_unload();
     if (wishes.in_line || control_is_torn() || control_has_mail(plan_in_force->recording) ||
         plan_in_force->in_line)
-        thread_run(apply, NULL);
+        thread_run(control_lock_and_apply, NULL);
     os_release_signals();
 }
 

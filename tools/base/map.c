@@ -54,3 +54,11 @@ void map_free(struct map *map)
     free(map->entries);
     *map = (struct map){0};
 }
+
+void map_free_with(struct map *map, void (*free_value)(void *value))
+{
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->entries[i].value)
+            free_value((void *)(uintptr_t)map->entries[i].value);
+    map_free(map);
+}

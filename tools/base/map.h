@@ -33,5 +33,7 @@ void map_put(struct map *map, uint64_t key, uint64_t value);
 /* Returns the value that was removed, or zero. */
 uint64_t map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
+/* For a map whose values are pointers that it owns. */
+void map_free_with(struct map *map, void (*free_value)(void *value));
 
 #endif

@@ -37,22 +37,24 @@ bool demotions_hold(const struct demotions *demotions, uint32_t function, uint32
     return demotion && demotion->last >= first;
 }
 
+static void free_demotions(void *value)
+{
+    for (struct demotion *demotion = value, *earlier; demotion; demotion = earlier) {
+        earlier = demotion->earlier;
+        free(demotion);
+    }
+}
+
+static void free_list(void *value)
+{
+    struct demoted_list *list = value;
+    free(list->entries);
+    free(list);
+}
+
 void demotions_free(struct demotions *demotions)
 {
-    for (size_t i = 0; i < demotions->by_function.capacity; i++) {
-        struct demotion *demotion = (void *)(uintptr_t)demotions->by_function.entries[i].value;
-        for (struct demotion *earlier; demotion; demotion = earlier) {
-            earlier = demotion->earlier;
-            free(demotion);
-        }
-    }
-    for (size_t i = 0; i < demotions->waiting_lists.capacity; i++) {
-        struct demoted_list *list = (void *)(uintptr_t)demotions->waiting_lists.entries[i].value;
-        if (list)
-            free(list->entries);
-        free(list);
-    }
-    map_free(&demotions->by_function);
-    map_free(&demotions->waiting_lists);
+    map_free_with(&demotions->by_function, free_demotions);
+    map_free_with(&demotions->waiting_lists, free_list);
     free(demotions->current.items);
 }

@@ -118,20 +118,23 @@ void ids_end_process(struct ids *ids, uint32_t serial)
     process->is_shared = true;
 }
 
+static void free_process(void *value)
+{
+    struct process_ids *process = value;
+    if (!process->is_shared)
+        free(process->functions.items);
+    free(process);
+}
+
+static void free_table(void *value)
+{
+    struct table *table = value;
+    free(table->items);
+    free(table);
+}
+
 void ids_free(struct ids *ids)
 {
-    for (size_t i = 0; i < ids->by_process.capacity; i++) {
-        struct process_ids *process = (void *)(uintptr_t)ids->by_process.entries[i].value;
-        if (process && !process->is_shared)
-            free(process->functions.items);
-        free(process);
-    }
-    for (size_t i = 0; i < ids->tables.capacity; i++) {
-        struct table *table = (void *)(uintptr_t)ids->tables.entries[i].value;
-        if (table)
-            free(table->items);
-        free(table);
-    }
-    map_free(&ids->by_process);
-    map_free(&ids->tables);
+    map_free_with(&ids->by_process, free_process);
+    map_free_with(&ids->tables, free_table);
 }

@@ -87,7 +87,5 @@ void deaths_describe(const struct deaths *deaths, const struct child *child, con
 
 void deaths_free(struct deaths *deaths)
 {
-    for (size_t i = 0; i < deaths->by_pid.capacity; i++)
-        free((void *)(uintptr_t)deaths->by_pid.entries[i].value);
-    map_free(&deaths->by_pid);
+    map_free_with(&deaths->by_pid, free);
 }

@@ -49,8 +49,6 @@ void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64
 
 void pieces_free(struct pieces *pieces)
 {
-    for (size_t i = 0; i < pieces->waiting.capacity; i++)
-        free((void *)(uintptr_t)pieces->waiting.entries[i].value);
-    map_free(&pieces->waiting);
+    map_free_with(&pieces->waiting, free);
     pthread_mutex_destroy(&pieces->lock);
 }

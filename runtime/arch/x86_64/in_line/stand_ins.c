@@ -79,19 +79,11 @@ struct birth {
     uint64_t mask; /* the parent's, before it held its signals */
 };
 
-static void take_counters(struct thread *thread, void *unused)
-{
-    (void)unused;
-    process_lock();
-    control_apply(thread);
-    process_unlock();
-}
-
 static void *begin_thread(void *argument)
 {
     struct birth birth = *(const struct birth *)argument;
     os_free(argument, sizeof birth);
-    thread_run(take_counters, NULL);
+    thread_run(control_lock_and_apply, NULL); /* which gives the thread its counters */
     /* Any other mask came from the thread's attributes. */
     uint64_t mask = 0, glibcs = LINUX_SIGNAL(32) | LINUX_SIGNAL(33);
     LINUX_CALL(rt_sigprocmask, SIG_BLOCK, 0, &mask, sizeof mask);
