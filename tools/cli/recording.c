@@ -1,5 +1,7 @@
 #include "cli/recording.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "cli/input.h"
 #include "cli/layout.h"
@@ -47,11 +49,51 @@ static void take_budget(struct record_options *settings)
     settings->sample = true;
 }
 
+/* A list may be as pidof or pgrep prints it. */
+static void take_pids(struct subjects *subjects)
+{
+    static const char separators[] = ", \t\r\n";
+    static ARRAY(uint32_t) pids;
+    for (size_t i = 0; i < recording.pids.count; i++) {
+        const char *list = recording.pids.items[i], *at = list + strspn(list, separators);
+        do {
+            char *word = memory_text(at, strcspn(at, separators));
+            uint64_t pid;
+            if (!text_read_count(word, &pid) || !pid || pid > INT32_MAX)
+                die("--pid takes the id of a process, or several such as 12,34, not '%s'.", list);
+            size_t known = 0;
+            while (known < pids.count && pids.items[known] != pid)
+                known++;
+            if (known == pids.count)
+                *ARRAY_ADD(pids) = (uint32_t)pid;
+            at += strlen(word);
+            free(word);
+        } while (*(at += strspn(at, separators)));
+    }
+    subjects->pids = pids.items;
+    subjects->pid_count = pids.count;
+}
+
+static void take_subjects(const char *command, text_list operands, struct subjects *subjects)
+{
+    take_pids(subjects);
+    bool are_running = subjects_are_running(subjects);
+    if (are_running && operands.count)
+        options_reject("name a program to run or processes to attach to, not both. For several "
+                       "processes, write -p 12,34.");
+    if (!are_running && !operands.count)
+        options_reject("name the program to run, as in `ftrace %s -- ./app`, or a process to "
+                       "attach to, with -p PID.",
+                       command);
+    if (!are_running && subjects->duration_ns)
+        options_reject("--duration says when to detach, so it needs -p PID. To end a program "
+                       "after a time, run it under `timeout`.");
+}
+
 bool recording_run(const char *command, text_list operands, struct record_result *result)
 {
     struct record_options *settings = &recording.settings;
-    if (!operands.count)
-        options_reject("name the program to run, as in `ftrace %s -- ./app`.", command);
+    take_subjects(command, operands, &settings->subjects);
     if (!recording.ring_bytes)
         options_reject("a ring of size 0 would hold nothing.");
     settings->ring_bytes = recording.ring_bytes == RECORDING_NO_RING ? 0 : recording.ring_bytes;

@@ -16,12 +16,19 @@ struct recording_choices {
     uint64_t ring_bytes;
     double budget_percent;
     int guest; /* an index into RECORDING_GUESTS */
-    text_list include, exclude, keep;
+    text_list include, exclude, keep, pids;
 };
 extern struct recording_choices recording;
 
 /* clang-format off */
+#define RECORDING_PID_OPTION                                                                       \
+    {"pid", 'p', OPTION_LIST, &recording.pids, "PID",                                              \
+     "Attach to this running process, and leave it running afterwards; may be repeated, or be a "  \
+     "list such as 12,34"}
 #define RECORDING_OPTIONS(budget_help)                                                             \
+    RECORDING_PID_OPTION,                                                                          \
+    {"duration", 0, OPTION_DURATION, &recording.settings.subjects.duration_ns, "TIME",             \
+     "Detach after this long, such as 10s (default: at Ctrl-C, or when the processes end)"},       \
     {"output", 'o', OPTION_TEXT, &recording.settings.output, "FILE",                               \
      "Where to write the trace (default: " DEFAULT_TRACE ")"},                                     \
     {"budget", 0, OPTION_PERCENT, &recording.budget_percent, "SHARE", budget_help},                \

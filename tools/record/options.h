@@ -6,8 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "record/subjects.h"
+
 struct record_options {
-    char *const *command; /* ends with NULL */
+    char *const *command; /* ends with NULL; ignored if the subjects are running already */
+    struct subjects subjects;
     const char *output;
     const char *runtime; /* the path of libftrace.so */
     const char *guest;   /* "auto" or a VM's name, or NULL to load no adapter */
