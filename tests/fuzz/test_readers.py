@@ -37,7 +37,7 @@ class Readers(Case):
         sources = [path for folder in ("base", "trace", "ingest", "replay")
                    for path in (TOOLS / folder).glob("*.c") if "_windows" not in path.name]
         sources += [TOOLS / "record" / f"{name}.c" for name in
-                    ("drain", "counters", "shared", "clocks")]
+                    ("drain", "counters", "shared", "shared_posix", "clocks")]
         run([*FLAGS, "-fsanitize=fuzzer-no-link,address,undefined", "-c", *sources],
             cwd=scratch.name)
         cls.library = Path(scratch.name) / "libtools.a"

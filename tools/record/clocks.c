@@ -59,8 +59,3 @@ uint64_t clocks_resolution(enum event_clock clock)
     clock_getres(CLOCK_BOOTTIME, &step);
     return (uint64_t)step.tv_nsec;
 }
-
-const char *clocks_platform(void)
-{
-    return ARCH_NAME "-linux";
-}

@@ -20,7 +20,5 @@ struct clock_pair clocks_read(enum event_clock clock);
  */
 struct clock_pair clocks_read_monotonic(enum event_clock clock);
 uint64_t clocks_resolution(enum event_clock clock);
-/* Such as "x86_64-linux". */
-const char *clocks_platform(void);
 
 #endif

@@ -1,11 +1,11 @@
 #include "record/deaths.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "record/host.h"
 
 /* A default stack holds this many frames of 1.6 KB, and few programs mean to go so deep. */
 enum { VERY_DEEP = 5000 };
@@ -48,7 +48,7 @@ static void describe_place(struct bytes *text, const struct last_words *words, i
         bytes_print(text, " (%.300s:%u)", function->file, function->line);
     if (words->threads > 1)
         bytes_print(text, ", on the last of its %zu threads to run", words->threads);
-    if (words->top.depth >= VERY_DEEP && (signal == SIGSEGV || signal == SIGBUS))
+    if (words->top.depth >= VERY_DEEP && host_signal_may_be_full_stack(signal))
         bytes_print(text,
                     ", %s calls deep. If it relies on tail calls, rebuild it with "
                     "-fplugin-arg-ftrace-tail-calls=keep:GLOB, where GLOB names those functions",
@@ -70,14 +70,11 @@ void deaths_describe(const struct deaths *deaths, const struct child *child, con
         return;
     struct bytes text = {0};
     if (killed.pid != child->pid)
-        bytes_print(&text, "process %d, left running by %.300s,", killed.pid, command);
+        bytes_print(&text, "process %d, left running by %.300s,", (int)killed.pid, command);
     else
         bytes_print(&text, "%.300s", command);
-    const char *name = sigabbrev_np(killed.signal);
-    if (name)
-        bytes_print(&text, " was killed by SIG%s", name);
-    else
-        bytes_print(&text, " was killed by signal %d", killed.signal);
+    bytes_print(&text, " was killed by ");
+    host_describe_signal(&text, killed.signal);
     const struct last_words *words = words_of(deaths, (uint32_t)killed.pid);
     if (words && words->threads)
         describe_place(&text, words, killed.signal, table);

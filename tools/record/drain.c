@@ -1,7 +1,6 @@
 #include "record/drain.h"
 
 #include <stdatomic.h>
-#include <sys/mman.h>
 
 #include "record/census.h"
 
@@ -155,7 +154,7 @@ static void free_slot(struct drain *drain, struct slot *slot)
         if (atomic_load_explicit(&session->chunk_owners[i], memory_order_relaxed) != owner)
             continue;
         if (i >= SESSION_DIRTY_CHUNKS)
-            madvise(chunk_at(drain, i), CHUNK_BYTES, MADV_REMOVE);
+            shared_clear_chunk(chunk_at(drain, i));
         session->chunk_owners[i] = 0;
     }
     slot->published = slot->consumed = slot->is_waiting = slot->is_exiting = 0;

@@ -3,7 +3,6 @@
 #include "record/record.h"
 
 #include <errno.h>
-#include <sys/utsname.h>
 
 #include "record/advice.h"
 #include "record/child.h"
@@ -11,6 +10,7 @@
 #include "record/deaths.h"
 #include "record/drain.h"
 #include "record/emulator.h"
+#include "record/host.h"
 #include "record/pace.h"
 #include "record/peer.h"
 #include "record/snapshots.h"
@@ -100,12 +100,10 @@ static void begin(struct recorder *recorder)
         [EVENT_CLOCK_MONOTONIC] = TRACE_CLOCK_MONOTONIC,
         [EVENT_CLOCK_SAMPLED] = TRACE_CLOCK_SAMPLED,
     };
-    struct utsname names = {0};
-    uname(&names);
     struct writer_start start = {
         .command = options->command,
-        .host = names.nodename,
-        .platform = clocks_platform(),
+        .host = host_name(),
+        .platform = host_platform(),
         .unix_ns = clocks_ns(CLOCK_REALTIME) - (clocks_ns(CLOCK_BOOTTIME) - recorder->start.ns),
         .tick = recorder->start.tick,
         .ns = recorder->start.ns,

@@ -20,6 +20,12 @@ bool shared_create(struct shared *shared, const struct record_options *options,
                    enum event_clock clock, struct error *error);
 /* Tells every process to run on unrecorded. */
 void shared_close(struct shared *shared);
+
+/* The rest is each system's own. The first is for shared_create(): it makes the zeroed memory, and
+ * sets `setting`. */
+bool shared_map(struct shared *shared, struct error *error);
+/* Zeroes a chunk of the pool, and gives its memory back if that is possible. */
+void shared_clear_chunk(void *chunk);
 bool shared_is_in_use(const struct shared *shared);
 void shared_destroy(struct shared *shared);
 

@@ -1,12 +1,7 @@
 /* The sink that is a recorder, as the traced process sees it. */
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/shm.h>
-#include <sys/stat.h>
 
 #include "lookup.h"
 #include "loss.h"
@@ -18,11 +13,7 @@
 static uint32_t join(struct recording *recording, bool *has_forgotten)
 {
     struct session_recording *ours = session_of(recording);
-    struct stat status = {0};
-    ours->recorder_sees_ids =
-        LINUX_CALL(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) == 0 &&
-        status.st_ino == ours->session->pid_namespace;
-    ours->pid_namespace = (uint32_t)status.st_ino;
+    os_session_locate(ours);
     *has_forgotten = false;
     return ++ours->session->processes;
 }
@@ -93,14 +84,6 @@ static const struct sink sink = {
     .write_snapshot = snapshot_write,
 };
 
-static void *attach(long id, void *address, size_t size)
-{
-    void *memory = linux_mapped(LINUX_CALL(shmat, id, address, address ? SHM_REMAP : 0));
-    if (memory)
-        LINUX_CALL(madvise, memory, size, MADV_DONTDUMP);
-    return memory;
-}
-
 static bool is_usable(struct session *session, const char *nonce)
 {
     if (session->magic != SESSION_MAGIC || session->nonce != strtoull(nonce, NULL, 16))
@@ -145,25 +128,17 @@ struct recording *recording_join_recorder(void)
 {
     /* The id, and a nonce, since a process may outlive its recorder and the id be reused. */
     const char *setting = os_setting(SESSION_VARIABLE);
-    /* A private page for the recording and its wake table, and then the session. */
-    size_t page = getauxval(AT_PAGESZ), size = page + sizeof(struct session);
-    struct session_recording *ours = setting ? os_allocate(size) : NULL;
+    struct session_recording *ours = setting ? os_session_attach(setting) : NULL;
     if (!ours)
         return NULL;
-    char *nonce;
-    long id = strtol(setting, &nonce, 10);
-    struct shmid_ds status = {0};
-    struct session *session = ours->session =
-        LINUX_CALL(shmctl, id, IPC_STAT, &status) == 0 && status.shm_segsz == sizeof *session
-            ? attach(id, (char *)ours + page, sizeof *session)
-            : NULL;
-    if (!session || !is_usable(session, nonce)) {
-        os_free(ours, size);
+    struct session *session = ours->session;
+    if (!is_usable(session, setting + strcspn(setting, " "))) {
+        os_session_abandon(ours);
         return NULL;
     }
     ours->pool_chunks =
         session->pool_chunks < SESSION_CHUNKS ? session->pool_chunks : SESSION_CHUNKS;
-    ours->pool = attach(session->pool_id, NULL, (size_t)ours->pool_chunks * CHUNK_BYTES);
+    ours->pool = os_session_attach_pool(ours);
     describe(&ours->recording, session);
     loss_report_to(&session->losses);
     return recording_complete(&ours->recording);
