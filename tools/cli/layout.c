@@ -10,7 +10,7 @@
 
 char *layout_find(const char *folder, const char *name)
 {
-    char *prefix = realpath("/proc/self/exe", NULL);
+    char *prefix = system_own_path();
     if (!prefix)
         die("cannot find where ftrace is installed: %s.", strerror(errno));
     for (int level = 0; level < 2; level++) {

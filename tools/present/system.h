@@ -16,6 +16,8 @@ bool system_is_terminal(FILE *stream);
 size_t system_terminal_width(FILE *stream);
 bool system_is_file(FILE *stream);
 
+/* Of this program, for the caller to free; or NULL, with errno set. */
+char *system_own_path(void);
 bool system_exists(const char *path);
 /* Asks the desktop to open the file, and does not wait. False if there is no desktop. */
 bool system_show(const char *path);

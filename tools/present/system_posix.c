@@ -39,6 +39,11 @@ bool system_is_file(FILE *stream)
     return fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
 }
 
+char *system_own_path(void)
+{
+    return realpath("/proc/self/exe", NULL);
+}
+
 bool system_exists(const char *path)
 {
     return access(path, F_OK) == 0;

@@ -64,6 +64,11 @@ bool system_is_file(FILE *stream)
     return GetFileType(handle_of(stream)) == FILE_TYPE_DISK;
 }
 
+char *system_own_path(void)
+{
+    return _strdup(_pgmptr);
+}
+
 bool system_exists(const char *path)
 {
     return GetFileAttributesA(path) != INVALID_FILE_ATTRIBUTES;

@@ -37,5 +37,7 @@ bool child_release(struct child *child, const struct record_options *options, st
 void child_abandon(struct child *child);
 /* Reaps whoever has ended, and returns the requests since the last call. Cheap when idle. */
 struct requests child_poll(struct child *child);
+/* What a shell would show for the command, which has ended. */
+int child_shell_status(const struct child *child);
 
 #endif

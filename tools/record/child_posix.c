@@ -214,3 +214,8 @@ struct requests child_poll(struct child *child)
         .wants_end = signals.ends && atomic_exchange(&signals.ends, 0),
     };
 }
+
+int child_shell_status(const struct child *child)
+{
+    return child->exit_status < 0 ? 128 - child->exit_status : child->exit_status;
+}

@@ -299,9 +299,8 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
                     "cannot write %s: %s. The program ran on unrecorded, and the file holds what "
                     "came before. Free some space, or name another file with -o.",
                     options->output, strerror(totals.failure));
-    int status = recorder->child.exit_status;
     if (!has_failed || recorder->was_asked_to_end)
-        result->exit_status = status < 0 ? 128 - status : status;
+        result->exit_status = child_shell_status(&recorder->child);
     return true;
 }
 

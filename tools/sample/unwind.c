@@ -1,133 +1,28 @@
-/* libdw's own unwinder finds and interprets the table anew for each frame. Here its answer for an
- * address is kept, as the expressions that it gives for the frame's top and for each register. */
 #include "sample/unwind.h"
 
-#include <dwarf.h>
 #include <string.h>
 
-enum {
-    OPERATIONS_LIMIT = 192,
-    EVALUATION_DEPTH = 8,
-    /* Where a result goes, beside the registers. */
-    SET_TOP = MACHINE_REGISTERS,
-    SET_PC,
-    /* In place of an atom: ends an expression, whose result is a value or the address of one. */
-    SET_VALUE = 0x100,
-    SET_SAVED,
-};
+#include "sample/rule.h"
 
-struct operation {
-    uint16_t atom, target; /* or, for DW_OP_bregx, the register to read */
-    int32_t number;
-};
-
-struct unwind_rule {
-    unsigned count, return_register;
-    bool is_signal, is_outermost;
-    struct operation operations[];
-};
-
-struct builder {
-    struct operation operations[OPERATIONS_LIMIT];
-    unsigned count; /* may pass the limit */
-};
-
-static void add(struct builder *builder, unsigned atom, uint64_t target, uint64_t number)
-{
-    if (builder->count < OPERATIONS_LIMIT)
-        builder->operations[builder->count] =
-            (struct operation){(uint16_t)atom, (uint16_t)MIN(target, UINT16_MAX), (int32_t)number};
-    builder->count++;
-}
-
-static void add_expression(struct builder *builder, const Dwarf_Op *ops, size_t count,
-                           unsigned target)
-{
-    bool is_value = target == SET_TOP;
-    for (const Dwarf_Op *op = ops; op < ops + count; op++) {
-        is_value |= op->atom == DW_OP_stack_value || op->atom == DW_OP_regx;
-        if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
-            add(builder, DW_OP_bregx, op->atom - DW_OP_breg0, op->number);
-        else if (op->atom == DW_OP_bregx || op->atom == DW_OP_regx)
-            add(builder, DW_OP_bregx, op->number, op->atom == DW_OP_bregx ? op->number2 : 0);
-        else if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
-            add(builder, DW_OP_consts, 0, op->atom - DW_OP_lit0);
-        else if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
-            add(builder, DW_OP_consts, 0, op->number);
-        else if (op->atom != DW_OP_stack_value)
-            add(builder, op->atom, 0, op->number);
-    }
-    add(builder, is_value ? SET_VALUE : SET_SAVED, target, 0);
-}
-
-static void add_relative(struct builder *builder, unsigned base, unsigned offset, unsigned atom,
-                         unsigned target)
-{
-    add(builder, DW_OP_bregx, base, offset);
-    add(builder, atom, target, 0);
-}
-
-static struct unwind_rule *finish(const struct builder *builder, const struct unwind_rule *head)
-{
-    if (builder->count > OPERATIONS_LIMIT)
-        return NULL;
-    size_t size = builder->count * sizeof *builder->operations;
-    struct unwind_rule *rule = memory_new(1, sizeof *rule + size);
-    *rule = *head;
-    rule->count = builder->count;
-    memcpy(rule->operations, builder->operations, size);
-    return rule;
-}
-
-static struct unwind_rule *rule_of(Dwarf_Frame *frame)
-{
-    struct builder builder = {.count = 0};
-    struct unwind_rule head = {0};
-    Dwarf_Op room[3], *ops;
-    size_t count;
-    head.return_register = (unsigned)dwarf_frame_info(frame, NULL, NULL, &head.is_signal);
-    if (head.return_register >= machine.register_count ||
-        dwarf_frame_cfa(frame, &ops, &count) != 0 || !count)
-        return NULL;
-    add_expression(&builder, ops, count, SET_TOP);
-    for (unsigned i = 0; i < machine.register_count; i++) {
-        if (dwarf_frame_register(frame, (int)i, room, &ops, &count) != 0)
-            return NULL;
-        if (count)
-            add_expression(&builder, ops, count, i);
-        else if (ops && i == head.return_register) /* "undefined", as against "the same" */
-            head.is_outermost = true;
-    }
-    return finish(&builder, &head);
-}
-
-struct unwind_rule *unwind_rule_read(Dwarf_CFI *table, uint64_t address)
-{
-    Dwarf_Frame *frame;
-    if (!table || dwarf_cfi_addrframe(table, address, &frame) != 0)
-        return NULL;
-    struct unwind_rule *rule = rule_of(frame);
-    free(frame);
-    return rule;
-}
+enum { EVALUATION_DEPTH = 8 };
 
 struct unwind_rule *unwind_rule_at_entry(void)
 {
-    struct builder builder = {.count = 0};
-    add_relative(&builder, machine.stack_pointer, machine.pushed_by_call, SET_VALUE, SET_TOP);
+    struct rule_builder builder = {.count = 0};
+    rule_add_relative(&builder, machine.stack_pointer, machine.pushed_by_call, SET_VALUE, SET_TOP);
     if (machine.pushed_by_call)
-        add_relative(&builder, machine.stack_pointer, 0, SET_SAVED, machine.return_register);
-    return finish(&builder, &(struct unwind_rule){.return_register = machine.return_register});
+        rule_add_relative(&builder, machine.stack_pointer, 0, SET_SAVED, machine.return_register);
+    return rule_finish(&builder, &(struct unwind_rule){.return_register = machine.return_register});
 }
 
 struct unwind_rule *unwind_rule_of_signal(unsigned offset)
 {
-    struct builder builder = {.count = 0};
-    add_relative(&builder, machine.stack_pointer, offset, SET_VALUE, SET_TOP);
+    struct rule_builder builder = {.count = 0};
+    rule_add_relative(&builder, machine.stack_pointer, offset, SET_VALUE, SET_TOP);
     for (unsigned i = 0; i <= machine.register_count; i++)
-        add_relative(&builder, machine.stack_pointer, offset + 8 * i, SET_SAVED,
+        rule_add_relative(&builder, machine.stack_pointer, offset + 8 * i, SET_SAVED,
                      i < machine.register_count ? i : SET_PC);
-    return finish(&builder, &(struct unwind_rule){.return_register = SET_PC, .is_signal = true});
+    return rule_finish(&builder, &(struct unwind_rule){.return_register = SET_PC, .is_signal = true});
 }
 
 bool unwind_read(const struct thread_state *state, uint64_t address, uint64_t *word)

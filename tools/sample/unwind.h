@@ -2,14 +2,10 @@
 #ifndef FTRACE_SAMPLE_UNWIND_H
 #define FTRACE_SAMPLE_UNWIND_H
 
-#include <elfutils/libdw.h>
-
 #include "sample/source/source.h"
 
-/* How to do so at one address. It needs nothing of libdw's once it is made, and free() frees it. */
+/* How to do so at one address. It needs nothing of its file once it is made, and free() frees it. */
 struct unwind_rule;
-/* NULL if the table, which may be NULL, has no entry. */
-struct unwind_rule *unwind_rule_read(Dwarf_CFI *table, uint64_t address);
 /* For code that has pushed nothing. */
 struct unwind_rule *unwind_rule_at_entry(void);
 /* For the return from a signal handler, with the registers saved at this offset. */

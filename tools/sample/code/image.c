@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "sample/code/debug_info.h"
 #include "sample/code/flow.h"
@@ -12,10 +11,8 @@ enum { INLINED_LIMIT = 256 };
 
 struct image {
     struct image_options options;
-    Dwfl *session;
-    Dwfl_Module *module;
     struct contents contents;
-    struct debug_info debug;
+    struct debug_info *debug;
     uint64_t debug_shift; /* from the file's addresses to those of its debug information */
 };
 
@@ -30,25 +27,14 @@ struct search {
 
 struct image *image_open(int descriptor, const struct image_options *options)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address};
     struct image *image = memory_new(1, sizeof *image);
-    const char *path = options->path;
     image->options = *options;
-    image->session = dwfl_begin(&callbacks);
-    image->module = dwfl_report_elf(image->session, path, path, descriptor, 0, true);
-    dwfl_report_end(image->session, NULL, NULL);
-    if (!image->module)
-        close(descriptor);
-    if (!image->module || !contents_read(&image->contents, image->module, path)) {
-        image_close(image);
+    if (!contents_open(&image->contents, descriptor, options->path)) {
+        free(image);
         return NULL;
     }
-    Dwarf_Addr bias = 0;
-    if (!options->is_runtime)
-        image->debug.dwarf = dwfl_module_getdwarf(image->module, &bias);
-    image->debug_shift = image->contents.bias - bias;
+    image->debug = debug_info_open(
+        options->is_runtime ? NULL : contents_dwarf(&image->contents, &image->debug_shift));
     return image;
 }
 
@@ -56,9 +42,8 @@ void image_close(struct image *image)
 {
     for (size_t i = 0; i < image->contents.symbols.count; i++)
         flow_free(image->contents.symbols.items[i].flow);
-    debug_info_free(&image->debug);
-    contents_free(&image->contents);
-    dwfl_end(image->session);
+    debug_info_free(image->debug);
+    contents_close(&image->contents);
     free(image);
 }
 
@@ -88,7 +73,7 @@ static uint32_t add_named(const struct search *search, const char *symbol, struc
     const struct image_options *options = &search->image->options;
     char *name = symbol_source_name(symbol, true), *short_name = symbol_source_name(symbol, false);
     struct search start = {search->image, search->symbol,
-                           .address = scope ? scope->start - search->image->debug_shift
+                           .address = scope ? scope_start(scope) - search->image->debug_shift
                                             : search->symbol->start};
     struct descriptor_query query = {
         name,  scope ? scope_identifier(scope) : NULL, place.file, place.line, distance_to_site,
@@ -120,7 +105,7 @@ static uint32_t identify_host(const struct search *search, struct scope *scope)
     const char *name = symbol->name || !scope ? symbol->name : scope_name(scope);
     struct source_place place = scope ? scope_declaration(scope) : (struct source_place){0};
     if (!place.file)
-        place = debug_info_line(&image->debug, symbol->start + image->debug_shift);
+        place = debug_info_line(image->debug, symbol->start + image->debug_shift);
     if (name)
         return add_named(search, name, scope, place);
     free(place.file);
@@ -136,12 +121,13 @@ static void add_inlined_by_scopes(struct search *search, struct scope *scope)
 {
     struct image *image = search->image;
     while (search->count < INLINED_LIMIT &&
-           (scope = debug_info_scope(&image->debug, scope, search->address + image->debug_shift))) {
-        if (scope->code == CODE_UNKNOWN && scope_name(scope))
-            scope->code = add_named(search, scope_name(scope), scope, scope_declaration(scope));
-        if (scope->code != CODE_UNKNOWN &&
-            (scope->code != search->functions[search->count - 1] || !scope_may_be_part(scope)))
-            search->functions[search->count++] = scope->code;
+           (scope = debug_info_scope(image->debug, scope, search->address + image->debug_shift))) {
+        uint32_t *code = scope_code(scope);
+        if (*code == CODE_UNKNOWN && scope_name(scope))
+            *code = add_named(search, scope_name(scope), scope, scope_declaration(scope));
+        if (*code != CODE_UNKNOWN &&
+            (*code != search->functions[search->count - 1] || !scope_may_be_part(scope)))
+            search->functions[search->count++] = *code;
     }
 }
 
@@ -166,7 +152,7 @@ static void add_functions(struct search *search)
         search->is_overhead = blame.is_overhead;
     }
     struct scope *scope =
-        debug_info_scope(&image->debug, NULL, search->address + image->debug_shift);
+        debug_info_scope(image->debug, NULL, search->address + image->debug_shift);
     if (search->symbol->code == CODE_UNKNOWN)
         search->symbol->code = identify_host(search, scope);
     search->functions[search->count++] = search->symbol->code;
@@ -189,14 +175,7 @@ static struct unwind_rule *read_rule(struct image *image, uint64_t address)
     unsigned saved = code ? machine_signal_registers(code, size) : 0;
     if (saved)
         return unwind_rule_of_signal(saved);
-    static Dwarf_CFI *(*const tables[])(Dwfl_Module *, Dwarf_Addr *) = {dwfl_module_eh_cfi,
-                                                                        dwfl_module_dwarf_cfi};
-    struct unwind_rule *rule = NULL;
-    for (size_t i = 0; !rule && i < COUNT_OF(tables); i++) {
-        Dwarf_Addr bias = 0;
-        Dwarf_CFI *table = tables[i](image->module, &bias);
-        rule = unwind_rule_read(table, address + image->contents.bias - bias);
-    }
+    struct unwind_rule *rule = contents_rule(&image->contents, address);
     /* Only GNU ld describes its PLT. */
     return !rule && holds(&image->contents.stubs, address) ? unwind_rule_at_entry() : rule;
 }
@@ -213,7 +192,7 @@ static void describe(struct spot *spot, const struct search *search)
     spot->is_overhead = search->is_overhead;
     spot->is_site = contents_is_in_site(&image->contents, search->address);
     struct source_place place =
-        debug_info_line(&image->debug, search->address + image->debug_shift);
+        debug_info_line(image->debug, search->address + image->debug_shift);
     if (place.file && place.line) {
         spot->file = function_table_text(image->options.texts, place.file);
         spot->line = place.line;

@@ -28,7 +28,7 @@ struct image_options {
 };
 
 /* Takes over the descriptor. What the options point to must outlive the image. NULL if the file is
- * not ELF. */
+ * not of the system's format. */
 struct image *image_open(int descriptor, const struct image_options *options);
 /* For the byte at `offset` in the file; NULL if it is not among the code. */
 struct spot *image_find(struct image *image, uint64_t offset);

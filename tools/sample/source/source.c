@@ -1,11 +1,8 @@
 #include "sample/source/source.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 #include <time.h>
 
 #include "base/map.h"
@@ -41,21 +38,10 @@ uint64_t source_now_ns(void)
 struct source *source_open(pid_t pid, struct error *error)
 {
     struct source *source = memory_new(1, sizeof *source);
-    *source = (struct source){.kind = &source_perf,
-                              .lock = PTHREAD_MUTEX_INITIALIZER,
+    *source = (struct source){.lock = PTHREAD_MUTEX_INITIALIZER,
                               .has_collected = PTHREAD_COND_INITIALIZER};
-    if ((source->self = source->kind->open(source, pid)))
+    if ((source->self = source_choose(source, pid, &source->kind, error)))
         return source;
-    char first_failure[80];
-    snprintf(first_failure, sizeof first_failure, "%s", strerror(errno));
-    source->kind = &source_ptrace;
-    if ((source->self = source->kind->open(source, pid)))
-        return source;
-    fail(error,
-         "the kernel forbids sampling, both by perf_event_open (%s) and by ptrace (%s). Allow the "
-         "first:\n  sudo sysctl kernel.perf_event_paranoid=2\nA container also needs "
-         "`docker run --cap-add PERFMON`.",
-         first_failure, strerror(errno));
     free(source);
     return NULL;
 }

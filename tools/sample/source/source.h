@@ -61,6 +61,9 @@ struct source_kind {
     void (*close)(void *self);
 };
 extern const struct source_kind source_perf, source_ptrace;
+/* Opens the best kind that the system allows, and returns its `self`; or NULL. */
+void *source_choose(struct source *source, pid_t pid, const struct source_kind **kind,
+                    struct error *error);
 
 void source_post(struct source *source, const struct report *report);
 /* Posts a constant sentence, unless it has been. */

@@ -3,17 +3,40 @@
 #include "sample/code/debug_info.h"
 
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/search.h"
 #include "sample/code/code.h"
 
 enum { NESTING_LIMIT = 256 };
 
+struct scope {
+    Dwarf_Die die;
+    uint64_t start;
+    uint32_t code;
+    bool is_read;
+    ARRAY(struct scope_range) ranges; /* of those inside it, in order */
+    struct scope *next;               /* among all, to free them */
+};
+
+struct debug_info {
+    Dwarf *dwarf;
+    struct scope whole;
+};
+
 struct scope_range {
     uint64_t start, end;
     struct scope *scope;
 };
+
+struct debug_info *debug_info_open(void *dwarf)
+{
+    struct debug_info *info = memory_new(1, sizeof *info);
+    info->dwarf = dwarf;
+    return info;
+}
 
 static void add_scope(struct debug_info *info, struct scope *outer, Dwarf_Die *die)
 {
@@ -138,6 +161,17 @@ void debug_info_free(struct debug_info *info)
         free(scope->ranges.items);
         free(scope);
     }
+    free(info);
+}
+
+uint64_t scope_start(const struct scope *scope)
+{
+    return scope->start;
+}
+
+uint32_t *scope_code(struct scope *scope)
+{
+    return &scope->code;
 }
 
 static const char *text_of(Dwarf_Die *die, unsigned name)
