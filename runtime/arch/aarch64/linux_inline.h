@@ -41,6 +41,9 @@ void linux_finish_publishing(void);
 #define LINUX_DWARF_STACK 31
 #define LINUX_DWARF_RETURN 30
 #define LINUX_CALLS_PUSH 0 /* their return address */
+#define LINUX_RELOCATE_CALL R_AARCH64_JUMP_SLOT
+#define LINUX_RELOCATE_ADDRESS R_AARCH64_GLOB_DAT
+#define LINUX_RELOCATE_DATA R_AARCH64_ABS64
 
 static inline uintptr_t linux_context_stack(const ucontext_t *context)
 {

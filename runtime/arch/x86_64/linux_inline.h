@@ -20,6 +20,9 @@ static inline long linux_call(long number, long a, long b, long c, long d, long 
 #define LINUX_DWARF_STACK 7
 #define LINUX_DWARF_RETURN 16
 #define LINUX_CALLS_PUSH 1 /* their return address */
+#define LINUX_RELOCATE_CALL R_X86_64_JUMP_SLOT
+#define LINUX_RELOCATE_ADDRESS R_X86_64_GLOB_DAT
+#define LINUX_RELOCATE_DATA R_X86_64_64
 
 static inline uintptr_t linux_context_stack(const ucontext_t *context)
 {

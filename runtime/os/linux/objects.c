@@ -3,8 +3,7 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-/* The program may have a strcmp() of its own, and count its calls. */
-static bool is_same(const char *a, const char *b)
+bool object_is_same_name(const char *a, const char *b)
 {
     for (; *a && *a == *b; a++)
         b++;
@@ -58,7 +57,7 @@ bool object_holding(const void *address, struct object *object)
     return dl_iterate_phdr(check_holding, &(struct search){address, object}) != 0;
 }
 
-static uintptr_t value_of(const struct object *object, ElfW(Sxword) tag)
+uintptr_t object_value(const struct object *object, ElfW(Sxword) tag)
 {
     for (const ElfW(Dyn) *entry = object->dynamic; entry && entry->d_tag; entry++)
         if (entry->d_tag == tag)
@@ -67,9 +66,9 @@ static uintptr_t value_of(const struct object *object, ElfW(Sxword) tag)
 }
 
 /* The loader has relocated these, unless the dynamic section is read-only. */
-static const void *table_of(const struct object *object, ElfW(Sxword) tag)
+const void *object_table(const struct object *object, ElfW(Sxword) tag)
 {
-    uintptr_t address = value_of(object, tag);
+    uintptr_t address = object_value(object, tag);
     return (const void *)(address && address < object->base ? address + object->base : address);
 }
 
@@ -78,7 +77,7 @@ static void find_candidates(const struct object *object, const char *name, size_
                             size_t *end)
 {
     enum { BUCKETS, FIRST_HASHED, BLOOM_WORDS, HEADER_WORDS = 4 };
-    const uint32_t *gnu = table_of(object, DT_GNU_HASH), *old = table_of(object, DT_HASH);
+    const uint32_t *gnu = object_table(object, DT_GNU_HASH), *old = object_table(object, DT_HASH);
     *first = 0;
     *end = old ? old[1] : 0;
     if (!gnu || !gnu[BUCKETS])
@@ -95,14 +94,14 @@ static void find_candidates(const struct object *object, const char *name, size_
 void *object_function(const struct object *object, const char *name)
 {
     enum { VERSION_IS_HIDDEN = 0x8000 };
-    const ElfW(Sym) *symbols = table_of(object, DT_SYMTAB);
-    const ElfW(Half) *versions = table_of(object, DT_VERSYM);
-    const char *names = table_of(object, DT_STRTAB);
+    const ElfW(Sym) *symbols = object_table(object, DT_SYMTAB);
+    const ElfW(Half) *versions = object_table(object, DT_VERSYM);
+    const char *names = object_table(object, DT_STRTAB);
     size_t at, end;
     for (find_candidates(object, name, &at, &end); symbols && names && at < end; at++)
         if (symbols[at].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[at].st_info) == STT_FUNC &&
             !(versions && versions[at] & VERSION_IS_HIDDEN) &&
-            is_same(names + symbols[at].st_name, name))
+            object_is_same_name(names + symbols[at].st_name, name))
             return (void *)(object->base + symbols[at].st_value);
     return NULL;
 }
@@ -122,20 +121,4 @@ void *object_any_function(const char *name)
     struct search search = {name, NULL};
     dl_iterate_phdr(check_function, &search);
     return search.result;
-}
-
-void *const *object_import(const struct object *object, const char *name)
-{
-    static const ElfW(Sxword) tables[][2] = {{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}};
-    const ElfW(Sym) *symbols = table_of(object, DT_SYMTAB);
-    const char *names = table_of(object, DT_STRTAB);
-    for (size_t t = 0; symbols && names && t < sizeof tables / sizeof *tables; t++) {
-        const ElfW(Rela) *entries = table_of(object, tables[t][0]);
-        size_t count = entries ? value_of(object, tables[t][1]) / sizeof *entries : 0;
-        /* The many that name no symbol come first. */
-        for (size_t at = t ? 0 : value_of(object, DT_RELACOUNT); at < count; at++)
-            if (is_same(names + symbols[ELF64_R_SYM(entries[at].r_info)].st_name, name))
-                return (void *const *)(object->base + entries[at].r_offset);
-    }
-    return NULL;
 }

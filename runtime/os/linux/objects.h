@@ -19,7 +19,11 @@ bool object_holding(const void *address, struct object *object);
 void *object_function(const struct object *object, const char *name);
 /* The same, from the first loaded object that has it, other than the runtime. */
 void *object_any_function(const char *name);
-/* Where the loader stores the address of a symbol for the object, or NULL. */
-void *const *object_import(const struct object *object, const char *name);
+
+/* An entry of the dynamic section, as a number or as an address. Zero if there is none. */
+uintptr_t object_value(const struct object *object, ElfW(Sxword) tag);
+const void *object_table(const struct object *object, ElfW(Sxword) tag);
+/* The program may have a strcmp() of its own, and count its calls. */
+bool object_is_same_name(const char *a, const char *b);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <unistd.h>
 
-#include "objects.h"
+#include "imports.h"
 #include "os.h"
 #include "real.h"
 
@@ -89,7 +89,7 @@ static void *find_for_caller(enum interposed which, const void *caller)
         known.caller.end == found.caller.end && *known.import == known.companion)
         return known.function;
     struct object library;
-    found.import = object_import(&found.caller, families[family].companion);
+    found.import = imports_find(&found.caller, families[family].companion);
     if (found.import && object_holding(found.companion = *found.import, &library) &&
         (found.function = object_function(&library, names[which]))) {
         bindings[family] = found;
