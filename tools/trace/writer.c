@@ -17,7 +17,8 @@ struct block {
     struct block *next;
     struct block_header header;
     uint64_t calls;
-    uint8_t data[]; /* head, then body */
+    bool is_of_ring; /* it says what the ring lacks, which is not true of a slice */
+    uint8_t data[];  /* head, then body */
 };
 
 struct block_list {
@@ -46,6 +47,7 @@ struct writer {
     uint64_t ring_bytes;
     bool has_dropped;
     struct block_list kept, ring; /* in a ring: blocks that describe, and blocks that expire */
+    struct output slice;          /* while its file is not NULL */
 };
 
 static void put(struct output *output, const void *data, size_t size)
@@ -120,8 +122,15 @@ static void list_drop_first(struct block_list *list)
     free(block);
 }
 
+static void add_to_slice(struct writer *writer, const struct block *block)
+{
+    if (writer->slice.file && !block->is_of_ring)
+        put_block(&writer->slice, block);
+}
+
 static void emit(struct writer *writer, struct block *block)
 {
+    add_to_slice(writer, block);
     if (writer->ring_bytes) {
         list_add(&writer->kept, block);
     } else {
@@ -169,12 +178,20 @@ static void emit_descriptions(struct writer *writer)
     writer->policy_count = writer->policies.count = 0;
 }
 
-static void emit_sentence(struct writer *writer, uint32_t type, const char *sentence)
+static struct block *make_sentence(struct writer *writer, uint32_t type, const char *sentence)
 {
     struct bytes head = {0};
     bytes_add_text(&head, sentence);
-    emit(writer, make_block(writer, type, &head, NULL, 0));
+    struct block *block = make_block(writer, type, &head, NULL, 0);
     free(head.items);
+    return block;
+}
+
+static void emit_ring_problem(struct writer *writer, const char *sentence)
+{
+    struct block *block = make_sentence(writer, BLOCK_PROBLEM, sentence);
+    block->is_of_ring = true;
+    emit(writer, block);
 }
 
 struct writer *writer_open(FILE *file, const struct writer_start *start)
@@ -274,7 +291,7 @@ void writer_problem(struct writer *writer, const char *sentence)
     if (is_listed(writer->problems.items, writer->problems.count, sentence))
         return;
     *ARRAY_ADD(writer->problems) = function_table_text(&writer->table, sentence);
-    emit_sentence(writer, BLOCK_PROBLEM, sentence);
+    emit(writer, make_sentence(writer, BLOCK_PROBLEM, sentence));
 }
 
 void writer_note(struct writer *writer, const char *sentence)
@@ -282,7 +299,7 @@ void writer_note(struct writer *writer, const char *sentence)
     if (is_listed(writer->notes.items, writer->notes.count, sentence))
         return;
     *ARRAY_ADD(writer->notes) = function_table_text(&writer->table, sentence);
-    emit_sentence(writer, BLOCK_NOTE, sentence);
+    emit(writer, make_sentence(writer, BLOCK_NOTE, sentence));
 }
 
 const char *writer_problem_at(const struct writer *writer, size_t index)
@@ -303,12 +320,13 @@ void writer_block(struct writer *writer, uint32_t type, const struct bytes *head
         emit(writer, block);
         return;
     }
+    add_to_slice(writer, block);
     list_add(&writer->ring, block);
     while (writer->ring.bytes > writer->ring_bytes && writer->ring.first != block) {
         writer->calls -= writer->ring.first->calls;
         list_drop_first(&writer->ring);
         if (!writer->has_dropped)
-            emit_sentence(writer, BLOCK_PROBLEM, "Only the latest events were kept (--ring).");
+            emit_ring_problem(writer, "Only the latest events were kept (--ring).");
         writer->has_dropped = true;
     }
 }
@@ -373,6 +391,23 @@ int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
     }
     put_end(writer, &output, end);
     return writer->output.failure ? writer->output.failure : output.failure;
+}
+
+void writer_begin_slice(struct writer *writer, FILE *slice)
+{
+    assert(writer->ring_bytes);
+    writer->slice = (struct output){.file = slice};
+    put_file_header(&writer->slice);
+    for (const struct block *block = writer->kept.first; block; block = block->next)
+        add_to_slice(writer, block);
+}
+
+int writer_end_slice(struct writer *writer, const struct writer_end *end)
+{
+    emit_descriptions(writer);
+    put_end(writer, &writer->slice, end);
+    writer->slice.file = NULL;
+    return writer->output.failure ? writer->output.failure : writer->slice.failure;
 }
 
 struct writer_totals writer_close(struct writer *writer, const struct writer_end *end)

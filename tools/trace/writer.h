@@ -65,6 +65,10 @@ struct writer_totals writer_totals(const struct writer *writer);
  * from `so_far`, a second stream on the writer's file. Returns 0 or an errno. */
 int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
                     const struct writer_end *end);
+/* A slice is a whole trace of what a ring takes in between these two calls, even if the ring lets
+ * it go. The second returns 0 or an errno. */
+void writer_begin_slice(struct writer *writer, FILE *slice);
+int writer_end_slice(struct writer *writer, const struct writer_end *end);
 /* Ends the file, which the caller then closes, and frees the writer. */
 struct writer_totals writer_close(struct writer *writer, const struct writer_end *end);
 
