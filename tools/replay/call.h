@@ -70,6 +70,8 @@ struct replay_options {
     bool raw;                /* leave the cost of the hooks in */
     bool timed_only;         /* leave the samples out */
     bool without_bridges;    /* put no estimated frame between two timed ones */
+    /* For a trace that is one slice of a recording: see replay_carry_next(). May be NULL. */
+    struct replay_carry *carry;
     /* Called now and then, by one thread at a time, with the share done from 0 to 1. Returning
      * false ends the replay early. May be NULL. */
     bool (*progress)(void *context, double done);

@@ -7,11 +7,37 @@ struct partial_call {
     uint64_t start_ns;
     uint64_t seen, total; /* `total` is 0 until the last piece comes */
     uint32_t ending;
+    uint32_t idle_slices; /* since its latest piece */
 };
 
-void pieces_init(struct pieces *pieces)
+/* An open call has a piece in every slice. One on a suspended fiber has none, and may never end. */
+enum { IDLE_SLICES_LIMIT = 600 };
+
+static struct map copy_waiting(const struct map *waiting, uint32_t slices_passed)
+{
+    struct map copies = {0};
+    for (size_t i = 0; i < waiting->capacity; i++) {
+        const struct partial_call *partial = (void *)(uintptr_t)waiting->entries[i].value;
+        if (!partial || partial->idle_slices + slices_passed > IDLE_SLICES_LIMIT)
+            continue;
+        struct partial_call *copy = memory_new(1, sizeof *copy);
+        *copy = *partial;
+        copy->idle_slices += slices_passed;
+        map_put(&copies, waiting->entries[i].key, (uintptr_t)copy);
+    }
+    return copies;
+}
+
+struct map pieces_carried(const struct replay_carry *earlier)
+{
+    return copy_waiting(&earlier->after, 1);
+}
+
+void pieces_init(struct pieces *pieces, const struct replay_carry *carry)
 {
     *pieces = (struct pieces){0};
+    if (carry)
+        pieces->waiting = copy_waiting(&carry->before, 0);
     pthread_mutex_init(&pieces->lock, NULL);
 }
 
@@ -30,6 +56,7 @@ void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64
     }
     partial->times.wall += call->whole.wall;
     partial->times.cpu += call->whole.cpu;
+    partial->idle_slices = 0;
     partial->seen += last - first + 1;
     if (first == 0)
         partial->start_ns = call->whole_start_ns;
@@ -47,8 +74,13 @@ void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64
     pthread_mutex_unlock(&pieces->lock);
 }
 
-void pieces_free(struct pieces *pieces)
+void pieces_finish(struct pieces *pieces, struct replay_carry *carry)
 {
-    map_free_with(&pieces->waiting, free);
+    if (carry && !carry->has_after) {
+        carry->after = pieces->waiting;
+        carry->has_after = true;
+    } else {
+        map_free_with(&pieces->waiting, free);
+    }
     pthread_mutex_destroy(&pieces->lock);
 }

@@ -12,10 +12,19 @@ struct pieces {
     struct map waiting; /* by call id */
 };
 
-void pieces_init(struct pieces *pieces);
+/* The calls that lack pieces at the start of a slice and, once it has been replayed, at its end. */
+struct replay_carry {
+    struct map before, after;
+    bool has_after;
+};
+
+/* `carry` may be NULL, here and in pieces_finish(). */
+void pieces_init(struct pieces *pieces, const struct replay_carry *carry);
 /* `call->whole` covers the pieces `first` to `last`. If no other is still to come, makes it cover
  * them all and sets CALL_WHOLE. */
 void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64_t last);
-void pieces_free(struct pieces *pieces);
+void pieces_finish(struct pieces *pieces, struct replay_carry *carry);
+/* What `earlier` left, less the calls of which nothing has been seen for a long time. */
+struct map pieces_carried(const struct replay_carry *earlier);
 
 #endif

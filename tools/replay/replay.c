@@ -99,7 +99,7 @@ static void pick_blocks(struct replay *replay)
 static void play(struct replay *replay, void *const *contexts, size_t count)
 {
     pick_blocks(replay);
-    pieces_init(&replay->pieces);
+    pieces_init(&replay->pieces, replay->options->carry);
     pthread_mutex_init(&replay->progress_lock, NULL);
     struct worker *workers = memory_new(count, sizeof *workers);
     for (size_t i = 0; i < count; i++) {
@@ -114,7 +114,7 @@ static void play(struct replay *replay, void *const *contexts, size_t count)
             pthread_join(workers[i].thread, NULL);
     free(workers);
     pthread_mutex_destroy(&replay->progress_lock);
-    pieces_free(&replay->pieces);
+    pieces_finish(&replay->pieces, replay->options->carry);
     free(replay->blocks.items);
 }
 
@@ -136,4 +136,19 @@ void replay_in_parallel(struct trace *trace, const struct replay_options *option
 {
     struct replay replay = {.trace = trace, .options = options, .consumer = consumer};
     play(&replay, contexts, count);
+}
+
+struct replay_carry *replay_carry_next(const struct replay_carry *earlier)
+{
+    struct replay_carry *carry = memory_new(1, sizeof *carry);
+    if (earlier)
+        carry->before = pieces_carried(earlier);
+    return carry;
+}
+
+void replay_carry_free(struct replay_carry *carry)
+{
+    map_free_with(&carry->before, free);
+    map_free_with(&carry->after, free);
+    free(carry);
 }

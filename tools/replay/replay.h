@@ -27,4 +27,10 @@ void replay_in_parallel(struct trace *trace, const struct replay_options *option
                         const struct replay_consumer *consumer, void *const *contexts,
                         size_t count);
 
+/* Makes calls whole that began in earlier slices of a recording. `earlier` is the carry of the
+ * slice before, or NULL. It passes on what its first replay left open, so give that one no window.
+ */
+struct replay_carry *replay_carry_next(const struct replay_carry *earlier);
+void replay_carry_free(struct replay_carry *carry);
+
 #endif

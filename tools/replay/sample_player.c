@@ -292,7 +292,9 @@ void samples_pass(struct player *player, uint64_t ns, struct times charged)
         owed->runtime_ns += part;
     }
     if (player->samples->next_ns < player->now_ns + ns || owed->count || owed->runtime_ns) {
-        pass_gap(player, (struct gap){ns, charged, false, false}, owed);
+        /* Earlier slices have the samples of a gap's first part, and have shown its CPU time. */
+        bool is_late = player->options->carry && player->phase == BEFORE_WINDOW;
+        pass_gap(player, (struct gap){ns, charged, is_late, false}, owed);
         return;
     }
     frames_drop_estimates(player);
