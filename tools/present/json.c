@@ -8,15 +8,22 @@
 /* Members down to LINE_DEPTH get a line each, which gives a table one line to a row. */
 enum { MAX_DEPTH = 8, LINE_DEPTH = 2 };
 
+bool json_is_on_one_line;
+
 static char closers[MAX_DEPTH];
 static int depth;
 static bool has_members;
 
+static bool breaks_lines(void)
+{
+    return !json_is_on_one_line && depth <= LINE_DEPTH;
+}
+
 void json_key(const char *key)
 {
     if (has_members)
-        fputs(depth > LINE_DEPTH ? ", " : ",", stdout);
-    if (depth && depth <= LINE_DEPTH)
+        fputs(breaks_lines() ? "," : ", ", stdout);
+    if (depth && breaks_lines())
         printf("\n%*s", 2 * depth, "");
     if (key)
         printf("\"%s\": ", key);
@@ -33,10 +40,10 @@ void json_open(const char *key, char bracket)
 
 void json_close(void)
 {
-    if (has_members && depth <= LINE_DEPTH)
+    if (has_members && breaks_lines())
         printf("\n%*s", 2 * (depth - 1), "");
     putchar(closers[--depth]);
-    has_members = true;
+    has_members = depth != 0;
     if (!depth)
         putchar('\n');
 }

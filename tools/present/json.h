@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Set it to have each whole object on one line. */
+extern bool json_is_on_one_line;
+
 /* `bracket` is '{' or '['. */
 void json_open(const char *key, char bracket);
 void json_close(void);

@@ -190,10 +190,19 @@ static size_t fit(struct table *table, size_t width)
     return limit;
 }
 
-static void print_row(const struct table *table, struct scanner *rows, size_t text_limit)
+/* Where rows go once they are laid out. */
+struct layout {
+    size_t text_limit;
+    void (*take)(void *context, enum style style, const char *line);
+    void *context;
+    struct bytes line;
+};
+
+static void lay_out_row(const struct table *table, struct scanner *rows, struct layout *layout)
 {
     enum { WIDEST_PADDED = 80 }; /* so that one long name does not stretch every row */
-    size_t spaces = 0;
+    size_t spaces = 0, text_limit = layout->text_limit;
+    layout->line.count = 0;
     for (size_t i = 0; i < table->count; i++) {
         const char *text = table->columns[i].title ? scan_text(rows) : NULL;
         if (!text || !table->widths[i])
@@ -205,15 +214,23 @@ static void print_row(const struct table *table, struct scanner *rows, size_t te
         size_t padding = width - MIN(text_width(text), width);
         spaces += is_text ? 0 : padding;
         if (*text) {
-            printf("%*s%s", (int)spaces, "", text);
+            bytes_print(&layout->line, "%*s%s", (int)spaces, "", text);
             spaces = 0;
         }
         spaces += GAP + (is_text ? padding : 0);
         free(fitted);
     }
+    bytes_add_text(&layout->line, "");
 }
 
-static void print_batch(const struct table *table, size_t text_limit)
+static void print_line(void *unused, enum style style, const char *line)
+{
+    (void)unused;
+    printf("%s%s%s\n", style ? output_style(style) : "", line,
+           style ? output_style(STYLE_PLAIN) : "");
+}
+
+static void lay_out_batch(const struct table *table, struct layout *layout)
 {
     struct scanner rows = {table->rows.items, table->rows.items + table->rows.count, false};
     while (rows.at < rows.end) {
@@ -224,19 +241,17 @@ static void print_batch(const struct table *table, size_t text_limit)
             if (*heading)
                 output_line(STYLE_BOLD, "%s", heading);
         } else {
-            fputs(style ? output_style(style) : "", stdout);
-            print_row(table, &rows, text_limit);
-            puts(style ? output_style(STYLE_PLAIN) : "");
+            lay_out_row(table, &rows, layout);
+            layout->take(layout->context, (enum style)style, (const char *)layout->line.items);
         }
     }
 }
 
-static void print_rows(struct table *table)
+static void lay_out_rows(struct table *table, struct layout *layout)
 {
-    size_t text_limit = fit(table, output_width());
     FILE *file = table->earlier_rows;
     if (!file) {
-        print_batch(table, text_limit);
+        lay_out_batch(table, layout);
         return;
     }
     set_rows_aside(table);
@@ -244,10 +259,20 @@ static void print_rows(struct table *table)
     bool is_read = fseek(file, 0, SEEK_SET) == 0;
     while (is_read && fread(&rows->count, sizeof rows->count, 1, file) == 1)
         if ((is_read = fread(rows->items, 1, rows->count, file) == rows->count))
-            print_batch(table, text_limit);
+            lay_out_batch(table, layout);
     if (!is_read || ferror(file))
         die("cannot read a temporary file: %s.", strerror(errno));
     fclose(file);
+}
+
+void table_end_in_lines(struct table *table, size_t width,
+                        void (*take)(void *context, enum style style, const char *line),
+                        void *context)
+{
+    struct layout layout = {fit(table, width), take, context};
+    lay_out_rows(table, &layout);
+    free(layout.line.items);
+    free(table->rows.items);
 }
 
 void table_end(struct table *table)
@@ -255,10 +280,9 @@ void table_end(struct table *table)
     if (output_format == FORMAT_JSON)
         json_close();
     if (output_format == FORMAT_TEXT)
-        print_rows(table);
+        table_end_in_lines(table, output_width(), print_line, NULL);
     if (output_format == FORMAT_MARKDOWN)
         putchar('\n');
-    free(table->rows.items);
 }
 
 void table_notes(void)

@@ -38,6 +38,10 @@ void table_open_object(const struct table *table, const struct cell *cells);
 /* In text only: an empty line, and then `heading` unless it is empty. */
 void table_add_heading(struct table *table, const char *heading);
 void table_end(struct table *table);
+/* In text only, in place of that: hands over each row, fitted to `width`. Give it no headings. */
+void table_end_in_lines(struct table *table, size_t width,
+                        void (*take)(void *context, enum style style, const char *line),
+                        void *context);
 
 /* The time of `calls` calls together, marked if their mean is below the clock's resolution. */
 struct cell table_time(const struct table *table, uint64_t ns, uint64_t calls);
