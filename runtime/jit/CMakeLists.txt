@@ -10,6 +10,14 @@ set_target_properties(ftrace_opagent PROPERTIES OUTPUT_NAME opagent SOVERSION 1)
 target_link_options(ftrace_opagent PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/opagent.map)
 
-set_target_properties(ftrace_vtune ftrace_opagent PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR}/jit)
-install(TARGETS ftrace_vtune ftrace_opagent LIBRARY DESTINATION ${FTRACE_LIB_SUBDIR}/jit)
+# One source under the two names by which AMD's profilers have it.
+set(amd CAJitNtfyLib AMDTJITProfileAgent)
+foreach(name ${amd})
+    add_library(ftrace_${name} SHARED amd.c)
+    set_target_properties(ftrace_${name} PROPERTIES OUTPUT_NAME ${name})
+endforeach()
+
+set(libraries vtune opagent ${amd})
+list(TRANSFORM libraries PREPEND ftrace_)
+set_target_properties(${libraries} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR}/jit)
+install(TARGETS ${libraries} LIBRARY DESTINATION ${FTRACE_LIB_SUBDIR}/jit)

@@ -15,7 +15,8 @@ class Routes(SamplingCase):
     def setUp(self):
         super().setUp()
         (self.dir / "dumps").mkdir()
-        self.sources = [PROGRAMS / "jit.c", *self.plain_library(), f"-L{LIBRARIES}", "-lopagent"]
+        self.sources = [PROGRAMS / "jit.c", *self.plain_library(), f"-L{LIBRARIES}", "-lopagent",
+                        "-lCAJitNtfyLib"]
         self.sh(["gcc", "-O2", *self.sources, *flags("--cflags"), *flags("--libs"), "-o", "prog"])
 
     def jit(self, *arguments):
@@ -25,7 +26,7 @@ class Routes(SamplingCase):
         return result
 
     def test_a_reused_address_goes_by_its_name_at_the_time(self):
-        for route in ("api", "opagent", "vtune", "dump", "map"):
+        for route in ("api", "opagent", "vtune", "codeanalyst", "codexl", "dump", "map"):
             with self.subTest(route):
                 self.assertNotIn("malformed", self.jit(route).stderr)
                 times = self.sampled()
@@ -33,6 +34,17 @@ class Routes(SamplingCase):
                 self.assert_near(times["second"], 200)
                 if route != "map":
                     self.assert_near(times[UNNAMED], 100)
+
+    def test_amds_wide_names_become_utf_8_in_any_locale(self):
+        self.sample("./prog", "codexl", "with a class", env={"LC_ALL": "C"})
+        self.assert_near(self.sampled()["\u00e9\u65e5\U0001f600\U0001f600\ufffd::second"], 200)
+
+    def test_amds_libraries_do_nothing_without_a_recorder(self):
+        self.write("amd.c", "_Bool CAJIT_LogJITCode(); int AMDTJitProfileInitialize();\n"
+                   "int main() { return AMDTJitProfileInitialize(0L) || "
+                   '!CAJIT_LogJITCode(main, 1, L"f"); }')
+        self.sh(["gcc", "amd.c", f"-L{LIBRARIES}", "-lAMDTJITProfileAgent", "-o", "amd"])
+        self.sh(["./amd"], env={"LD_LIBRARY_PATH": str(LIBRARIES)})
 
     def test_generated_code_appears_beneath_the_traced_frame(self):
         self.build(*self.sources, api=True)

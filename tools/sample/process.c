@@ -34,11 +34,13 @@ struct process *process_start(struct sample_world *world, uint32_t pid, const ch
     snprintf(process->model.name, sizeof process->model.name, "%s", name);
     process->files = (struct jit_files){
         .jit = &process->jit, .timebase = &world->timebase, .pid = pid, .start_tick = tick};
+    process->gdb = (struct gdb_jit){&process->jit, pid, .polled_tick = tick};
     if (parent) {
         process->is_in_region = parent->is_in_region;
         ranges_inherit(&process->space.mappings, &parent->space.mappings);
         ranges_inherit(&process->space.stubs, &parent->space.stubs);
         jit_files_inherit(&process->files, &parent->files);
+        gdb_jit_inherit(&process->gdb, &parent->gdb);
         process->parent_pid = parent->parent_pid ? parent->parent_pid : parent->model.pid;
     }
     map_put(&world->processes, pid, (uintptr_t)process);
@@ -97,8 +99,10 @@ void process_map(struct process *process, const struct range *mapping)
     if (old && old->module == range.module && old->origin == range.origin)
         range.tick = old->tick;
     ranges_put(&process->space.mappings, &range);
-    if (range.module)
+    if (range.module) {
         jit_files_see_mapping(&process->files, module_path(range.module));
+        gdb_jit_see_mapping(&process->gdb, module_gdb_place(range.module), &range);
+    }
 }
 
 void process_name_code(struct process *process, const struct jit_entry *entry, uint64_t tick)
@@ -149,6 +153,13 @@ void process_sample(struct process *process, const struct report *report, uint64
     world->samples++;
 }
 
+/* A sentence to be freed, or NULL. Many programs have GDB's interface and generate no code. */
+static char *next_warning(struct process *process)
+{
+    char *warning = jit_files_warning(&process->files);
+    return warning || !process->has_unknown_code ? warning : gdb_jit_warning(&process->gdb);
+}
+
 static void learn_names(struct process *process, bool is_end)
 {
     struct sample_world *world = process->world;
@@ -161,7 +172,7 @@ static void learn_names(struct process *process, bool is_end)
         jit_files_seek(&process->files);
     }
     jit_files_read(&process->files, is_end);
-    for (char *warning; (warning = jit_files_warning(&process->files)); free(warning)) {
+    for (char *warning; (warning = next_warning(process)); free(warning)) {
         writer_note(world->writer, warning);
         world->notify(warning);
     }
@@ -204,6 +215,7 @@ static void release(struct process *process, bool force)
 
 void process_release(struct process *process, uint64_t tick, bool force)
 {
+    gdb_jit_poll(&process->gdb, process->world->timebase.now.tick);
     learn_names(process, false);
     release(process, force);
     if (!process->first_waiting)
@@ -230,6 +242,7 @@ void process_end(struct process *process, uint64_t tick)
     ranges_free(&process->space.mappings);
     ranges_free(&process->space.stubs);
     jit_files_close(&process->files);
+    gdb_jit_free(&process->gdb);
     jit_free(&process->jit);
     free(process);
 }

@@ -4,6 +4,7 @@
 #ifndef FTRACE_SAMPLE_PROCESS_H
 #define FTRACE_SAMPLE_PROCESS_H
 
+#include "sample/jit/gdb.h"
 #include "sample/jit/jit_files.h"
 #include "sample/stack.h"
 #include "trace/sample_writer.h"
@@ -35,6 +36,7 @@ struct process {
     struct address_space space;
     struct jit jit;
     struct jit_files files;
+    struct gdb_jit gdb;
     uint32_t parent_pid; /* while it has yet to take the names of its parent's code */
     bool has_unknown_code;
     bool is_in_region; /* between ftrace_start() and ftrace_stop() */

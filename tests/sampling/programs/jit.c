@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <ftrace.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,6 +125,53 @@ static void by_two_vtune_clients(const char *library)
     run_at(code + MOVED, 200);
 }
 
+bool CAJIT_Initialize(void);
+bool CAJIT_LogJITCode(const void *address, unsigned size, const wchar_t *name);
+void CAJIT_CompleteJITLog(void);
+
+static void by_codeanalyst(void)
+{
+    bool is_well = CAJIT_Initialize() && CAJIT_LogJITCode(code, sizeof loop, L"first");
+    run(100);
+    is_well &= CAJIT_LogJITCode(code, sizeof loop, L"second") && !CAJIT_LogJITCode(NULL, 1, L"f");
+    CAJIT_CompleteJITLog();
+    run(200);
+    run_at(code + MOVED, 100);
+    if (!is_well)
+        abort();
+}
+
+int AMDTJitProfileInitialize(void *environment);
+int AMDTJitProfileStatus(void);
+int AMDTJitProfileMethodLoad(void *method);
+int AMDTJitProfileMethodUnload(void *method);
+int AMDTJitProfileFinalize(void);
+
+static void by_codexl(const wchar_t *class_name)
+{
+    enum { DISABLED = -4, INVALID_ARGUMENT = -2, ENABLED = 2 };
+    struct {
+        void *address;
+        unsigned size;
+        const wchar_t *name, *class_name, *file;
+        unsigned lines;
+        void *table, *more;
+    } method = {code, sizeof loop, L"first", .class_name = class_name};
+    int failures = AMDTJitProfileMethodLoad(&method) != DISABLED;
+    failures |= AMDTJitProfileInitialize(NULL);
+    failures |= AMDTJitProfileStatus() != ENABLED;
+    failures |= AMDTJitProfileMethodLoad(NULL) != INVALID_ARGUMENT;
+    failures |= AMDTJitProfileMethodLoad(&method);
+    run(100);
+    method.name = L"second";
+    failures |= AMDTJitProfileMethodLoad(&method);
+    run(200);
+    failures |= AMDTJitProfileMethodUnload((void *[3]){code});
+    run(100);
+    if (failures || AMDTJitProfileFinalize())
+        abort();
+}
+
 static FILE *create(const char *format)
 {
     char path[64];
@@ -230,6 +278,10 @@ int main(int count, char **arguments)
         by_opagent();
     else if (strcmp(route, "vtune") == 0)
         by_vtune();
+    else if (strcmp(route, "codeanalyst") == 0)
+        by_codeanalyst();
+    else if (strcmp(route, "codexl") == 0)
+        by_codexl(count > 2 ? L"\u00e9\u65e5\U0001f600\xd83d\xde00\xd800" : NULL);
     else if (strcmp(route, "two-clients") == 0)
         by_two_vtune_clients(arguments[2]);
     else if (strcmp(route, "shared-dump") == 0)

@@ -10,6 +10,7 @@ struct module {
     struct module_file file;
     uint64_t last_use;
     bool may_serve_runtime, is_unreadable;
+    struct gdb_place gdb_place;
     struct map spots; /* by offset */
     /* At most one of these, and only while the module is in `open`. */
     int descriptor;
@@ -64,6 +65,9 @@ struct module *modules_add(struct modules *modules, const char *path)
             .descriptor = -1,
         };
         map_put(&modules->by_identity, file.identity, (uintptr_t)module);
+        use(modules, module);
+        if (module->descriptor >= 0)
+            module->gdb_place = gdb_elf_find_descriptor(module->descriptor);
     }
     use(modules, module);
     return module;
@@ -72,6 +76,11 @@ struct module *modules_add(struct modules *modules, const char *path)
 const char *module_path(const struct module *module)
 {
     return module->path;
+}
+
+struct gdb_place module_gdb_place(const struct module *module)
+{
+    return module->gdb_place;
 }
 
 bool module_may_serve_runtime(const struct module *module)

@@ -4,6 +4,7 @@
 #define FTRACE_SAMPLE_MODULES_H
 
 #include "sample/code/image.h"
+#include "sample/jit/gdb_elf.h"
 
 enum { MODULES_OPEN = 128 };
 
@@ -21,6 +22,7 @@ struct modules {
 /* `path` is as the kernel gives it. NULL for memory that belongs to no file. */
 struct module *modules_add(struct modules *modules, const char *path);
 const char *module_path(const struct module *module);
+struct gdb_place module_gdb_place(const struct module *module);
 /* Whether the runtime calls its code: it is the system's, or the runtime is linked into it. */
 bool module_may_serve_runtime(const struct module *module);
 /* As image_find(). The spot lasts as long as `modules`. */
