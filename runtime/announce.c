@@ -4,6 +4,7 @@
 
 #include "demoted.h"
 #include "guests.h"
+#include "keys.h"
 #include "log.h"
 #include "module.h"
 #include "recording.h"
@@ -11,6 +12,9 @@
 
 /* A recording's `names` << 32 | how many guests have been named there. */
 static uint64_t guests_named;
+/* The last key that has been named under those `names`, or NULL. */
+static const struct key *last_key_named;
+static uint32_t keys_named_in;
 
 static void log_function(struct thread *thread, const struct plan *plan,
                          const struct catalog_entry *entry)
@@ -18,6 +22,7 @@ static void log_function(struct thread *thread, const struct plan *plan,
     bool is_excluded = entry->is_excluded || plan_limit(plan, entry->id) == POLICY_OFF;
     struct blob_function numbers = {entry->id, entry->line,
                                     (entry->is_guest ? FUNCTION_IS_GUEST : 0) |
+                                        (entry->is_zone ? FUNCTION_IS_ZONE : 0) |
                                         (is_excluded ? FUNCTION_IS_EXCLUDED : 0)};
     struct blob_part parts[] = {{&numbers, sizeof numbers},
                                 blob_text(entry->name),
@@ -30,6 +35,26 @@ static void log_function(struct thread *thread, const struct plan *plan,
 static size_t first_unnamed_guest(const struct recording *recording)
 {
     return guests_named >> 32 == recording->names ? (uint32_t)guests_named : 0;
+}
+
+static const struct key *first_unnamed_key(const struct recording *recording)
+{
+    return keys_named_in == recording->names && last_key_named ? last_key_named->next
+                                                               : keys_first();
+}
+
+static void log_keys(struct thread *thread, const struct recording *recording)
+{
+    for (const struct key *key = first_unnamed_key(recording); key; key = key->next) {
+        struct blob_part parts[] = {{&key->numbers, sizeof key->numbers},
+                                    blob_text(key->name),
+                                    {key->enumerators, key->enumerators_size}};
+        log_blob(thread, BLOB_KEY, parts, key->enumerators_size ? 3 : 2);
+        if (thread->stream.has_failed)
+            return;
+        PUBLISH(last_key_named, key);
+        PUBLISH(keys_named_in, recording->names);
+    }
 }
 
 static bool needs_names(const struct module *module, const struct recording *recording)
@@ -62,6 +87,7 @@ static void log_names(struct thread *thread, const struct plan *plan)
         log_function(thread, plan, guests_at(i));
     if (!thread->stream.has_failed)
         PUBLISH(guests_named, (uint64_t)recording->names << 32 | guests_count());
+    log_keys(thread, recording);
 }
 
 static void log_stubs(struct thread *thread, struct stub_area *area)
@@ -121,7 +147,9 @@ bool announce(struct thread *thread, const struct plan *plan)
     uint64_t ancestor = join(recording);
     if (!log_open(thread))
         return false;
-    bool has_names = first_unnamed_guest(recording) < guests_count(), has_stubs = false;
+    bool has_names =
+        first_unnamed_guest(recording) < guests_count() || first_unnamed_key(recording);
+    bool has_stubs = false;
     for (const struct module *module = modules; module; module = module->next) {
         has_names |= needs_names(module, recording);
         has_stubs |= needs_stubs_named(module, recording);

@@ -38,7 +38,8 @@ enum policy { POLICY_OFF, POLICY_COUNT, POLICY_TIME };
 
 enum note {
     /* Plain notes. */
-    NOTE_END = 1,     /* the chunk ends here */
+    NOTE_VALUE,       /* see value_layout.h */
+    NOTE_END,         /* the chunk ends here */
     NOTE_TIME,        /* the clock's low 56 bits */
     NOTE_OFF_CPU,     /* nanoseconds off the processor, in the gap that the last NOTE_TIME ended */
     NOTE_OVERHEAD,    /* the clock again: the time since the last note was the runtime's */
@@ -127,6 +128,7 @@ enum blob {
     BLOB_DEMOTED,  /* struct blob_demoted, and then a 32-bit entry for each function */
     /* 32 bits: what the VM's adapter adds to a guest event, in 1/256 ns */
     BLOB_GUEST_COST,
+    BLOB_KEY = 10,            /* see value_layout.h */
     BLOB_SNAPSHOT_PIECE = 12, /* struct blob_snapshot, path */
 };
 #define BLOB_MORE 0x80
@@ -137,7 +139,7 @@ struct blob_thread {
     uint32_t pid, tid;
 };
 
-enum { FUNCTION_IS_GUEST = 1, FUNCTION_IS_EXCLUDED = 2 };
+enum { FUNCTION_IS_GUEST = 1, FUNCTION_IS_EXCLUDED = 2, FUNCTION_IS_ZONE = 16 };
 struct blob_function {
     uint32_t id, line, flags;
 };
@@ -196,6 +198,7 @@ enum loss {
     LOSS_FOREIGN_CLOCK = 128,
     LOSS_GUEST_HOOK = 256,
     LOSS_UNSEEN_PROGRAM = 1 << 12,
+    LOSS_MARK_NAMES = 1 << 20,
     /* These qualify a trace, and leave it complete. */
     DOUBT_UNSEEN_PROGRAM = 1 << 13, /* it has no sites of its own */
     DOUBT_JUMP_BUFFERS = 1 << 14,

@@ -11,6 +11,7 @@ struct catalog_entry {
     uint32_t id, line;
     const char *name, *short_name, *file, *module;
     bool is_guest, is_excluded;
+    bool is_zone; /* a guest that FTRACE_ZONE made */
 };
 
 static inline uint64_t hash_text(uint64_t hash, const char *text)

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "arena.h"
 #include "loss.h"
 #include "os.h"
 #include "thread.h"
 
-enum { ARENA_BYTES = 1 << 20, TEXT_LIMIT = 1 << 16 };
+enum { TEXT_LIMIT = 1 << 16 };
 
 struct guest {
     struct catalog_entry entry;
@@ -20,23 +21,9 @@ struct table {
     struct guest *places[];
 };
 
-struct arena {
-    size_t used;
-    char bytes[ARENA_BYTES - sizeof(size_t)];
-};
-
 volatile uint8_t guest_is_on;
 uint32_t guest_cost;
 static struct table *table;
-static struct arena *arena;
-
-static void *take_memory(size_t size)
-{
-    size = (size + 7) & ~(size_t)7;
-    if (!arena || size > sizeof arena->bytes - arena->used)
-        arena = os_allocate(sizeof *arena);
-    return arena ? arena->bytes + (arena->used += size) - size : NULL;
-}
 
 static size_t table_size(size_t capacity)
 {
@@ -89,7 +76,7 @@ const struct catalog_entry *guests_define(const struct catalog_entry *wanted)
         return &guest->entry;
     size_t name_length = strnlen(wanted->name, TEXT_LIMIT);
     size_t file_length = strnlen(wanted->file, TEXT_LIMIT);
-    guest = make_room() ? take_memory(sizeof *guest + name_length + file_length + 2) : NULL;
+    guest = make_room() ? arena_take(sizeof *guest + name_length + file_length + 2) : NULL;
     if (!guest) {
         loss_add(LOSS_MEMORY);
         return NULL;

@@ -20,6 +20,7 @@ typedef uint64_t ftrace_period;
 #define FTRACE_AMBIGUOUS_NAME (-2)
 #define FTRACE_NOT_COUNTING (-3)
 
+#define FTRACE_JOIN_(a, b) a##b
 #define FTRACE_INLINE_ static __inline__ __attribute__((no_instrument_function, unused))
 
 #ifndef FTRACE_DISABLE
@@ -94,6 +95,17 @@ void ftrace_guest_cost(double nanoseconds);
 /* Guest calls may have gone unreported: marks the trace incomplete, and the counts unknown. */
 void ftrace_missed(void);
 
+/* Marks. Names and texts are copied, and are cut after 256 and 1,024 bytes. */
+
+/* Tags the innermost traced call or zone. A later value under the same key takes its place. */
+void ftrace_annotate(const char *key, const char *text);
+void ftrace_annotate_int(const char *key, int64_t value);
+/* Sets a figure of the whole process, which timelines draw as a track. */
+void ftrace_counter(const char *name, double value);
+/* For FTRACE_ZONE. */
+ftrace_function ftrace_zone_begin(const char *name, const char *file, int line);
+void ftrace_zone_end(const ftrace_function *zone);
+
 /* Generated code: names an address range for `ftrace record --sample`. */
 void ftrace_code_load(const char *name, const void *address, size_t size);
 void ftrace_code_unload(const void *address);
@@ -121,7 +133,6 @@ FTRACE_INLINE_ void ftrace_leave_region_(const int *unused)
     ftrace_stop();
 }
 
-#define FTRACE_JOIN_(a, b) a##b
 #define FTRACE_REGION_(n) FTRACE_REGION_AS_(FTRACE_JOIN_(ftrace_region_, n))
 #define FTRACE_REGION_AS_(name)                                                               \
     for (int name __attribute__((cleanup(ftrace_leave_region_))) = (ftrace_start(), 1); name; \
@@ -130,6 +141,13 @@ FTRACE_INLINE_ void ftrace_leave_region_(const int *unused)
 /* FTRACE_PROFILE { ... } is a region that ends however the block is left, longjmp aside. It is a
  * loop that runs once, so `break` and `continue` leave the block, not a loop around it. */
 #define FTRACE_PROFILE FTRACE_REGION_(__COUNTER__)
+
+/* FTRACE_ZONE("name"); times the rest of its block, as if that were a call. It is a declaration. */
+#define FTRACE_ZONE(name) FTRACE_ZONE_(name, __COUNTER__)
+#define FTRACE_ZONE_(name, n)                               \
+    const ftrace_function FTRACE_JOIN_(ftrace_zone_, n)     \
+        __attribute__((cleanup(ftrace_zone_end), unused)) = \
+            ftrace_zone_begin(name, __FILE__, __LINE__)
 
 #else
 
@@ -145,6 +163,12 @@ FTRACE_INLINE_ void ftrace_leave_region_(const int *unused)
 #define ftrace_resume_call(function, call) ((void)(function), (void)(call))
 #define ftrace_guest_cost(nanoseconds) ((void)(nanoseconds))
 #define ftrace_missed() ((void)0)
+#define ftrace_annotate(key, text) ((void)(key), (void)(text))
+#define ftrace_annotate_int(key, value) ((void)(key), (void)(value))
+#define ftrace_counter(name, value) ((void)(name), (void)(value))
+#define FTRACE_ZONE(name) FTRACE_ZONE_(name, __COUNTER__)
+#define FTRACE_ZONE_(name, n) \
+    const char *const FTRACE_JOIN_(ftrace_zone_, n) __attribute__((unused)) = (name)
 #define ftrace_function_calls(function) \
     ((void)(function), (int64_t)ftrace_constant_(FTRACE_NOT_COUNTING))
 #define ftrace_restore(mark) ((void)(mark))

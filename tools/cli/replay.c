@@ -3,15 +3,19 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "present/json.h"
 #include "present/result.h"
 #include "present/system.h"
 #include "present/table.h"
+#include "present/values.h"
 
 static const struct cli_option options[] = {OUTPUT_FORMAT_OPTION, {0}};
 
 struct printer {
     const struct selection *selection;
     struct table table; /* for JSON and CSV */
+    struct value_reader *values;
+    struct bytes args, result; /* of a row of CSV */
     bool started;
     uint32_t thread;
     /* In text, the newest call is held back: if it calls nothing, one line shows all of it. */
@@ -22,8 +26,8 @@ struct printer {
 static void start(struct printer *printer)
 {
     static const struct column columns[] = {
-        {"event"},    {"time_ns"},     {"pid"},    {"tid"},  {"depth"},
-        {"function"}, {"duration_ns"}, {"cpu_ns"}, {"mark"},
+        {"event"},       {"time_ns"}, {"pid"},  {"tid"},  {"depth"},  {"function"},
+        {"duration_ns"}, {"cpu_ns"},  {"mark"}, {"args"}, {"result"},
     };
     printer->started = true;
     printer->thread = UINT32_MAX;
@@ -32,7 +36,9 @@ static void start(struct printer *printer)
                "CPU", output_style(STYLE_PLAIN));
     } else {
         result_begin();
-        printer->table = table_begin(printer->selection, "events", columns, COUNT_OF(columns));
+        bool has_value_columns = printer->values && output_format == FORMAT_CSV;
+        printer->table = table_begin(printer->selection, "events", columns,
+                                     COUNT_OF(columns) - (has_value_columns ? 0 : 2));
     }
 }
 
@@ -52,12 +58,27 @@ static const char *exit_mark(const struct call *call)
                                            : "";
 }
 
+/* A result is shown where the call ends. */
+static struct call_values values_of(struct printer *printer, const struct call *call, bool closes)
+{
+    struct call_values values = value_reader_get(printer->values, call->id);
+    if (!closes || call->flags & CALL_SUSPENDED)
+        values.result = NULL;
+    return values;
+}
+
 static void write_event(struct printer *printer, const struct call *call, bool leaving)
 {
     if (!printer->started)
         start(printer);
     const struct trace *trace = printer->selection->trace;
     const struct trace_thread *thread = &trace->threads.items[call->thread];
+    struct call_values values = values_of(printer, call, leaving);
+    printer->args.count = printer->result.count = 0;
+    if (values.count && output_format == FORMAT_CSV)
+        values_add_list(&printer->args, trace, values);
+    if (values.result && output_format == FORMAT_CSV)
+        value_add_text(&printer->result, trace, values.result);
     struct cell cells[] = {
         cell_text(leaving ? "leave" : "enter"),
         cell_duration(leaving ? call->end_ns : call->start_ns),
@@ -68,8 +89,16 @@ static void write_event(struct printer *printer, const struct call *call, bool l
         cell_if(leaving, cell_duration(call->inclusive.wall)),
         cell_if(leaving, cell_duration(call->inclusive.cpu)),
         cell_text(leaving ? exit_mark(call) : entry_mark(call)),
+        cell_if(printer->args.count, cell_text((const char *)printer->args.items)),
+        cell_if(printer->result.count, cell_text((const char *)printer->result.items)),
     };
-    table_add(&printer->table, cells, STYLE_PLAIN);
+    if (output_format == FORMAT_JSON) {
+        table_open_object(&printer->table, cells);
+        values_json(trace, values);
+        json_close();
+    } else {
+        table_add(&printer->table, cells, STYLE_PLAIN);
+    }
     output_check();
 }
 
@@ -97,10 +126,16 @@ static void print_line(struct printer *printer, const struct call *call, bool op
     const char *first = opens ? entry_mark(call) : "", *second = closes ? exit_mark(call) : "";
     sprintf(after, *first || *second ? "%s  (%s%s%s)" : "%s", closes ? "" : " {", first,
             *first && *second ? ", " : "", second);
+    const struct trace *trace = printer->selection->trace;
+    struct call_values values = values_of(printer, call, closes);
+    values.count = opens ? values.count : 0;
+    bool has_values = values.count || values.result;
     char *label =
-        text_printable(output_function(&printer->selection->trace->functions.items[call->function],
-                                       call->depth, opens ? "" : "} ", after));
-    char *fitted = output_fit(label, MAX(output_width() - NUMBERS_WIDTH, 8));
+        text_printable(output_function(&trace->functions.items[call->function], call->depth,
+                                       opens ? "" : "} ", has_values ? "" : after));
+    size_t width = MAX(output_width() - NUMBERS_WIDTH, 8);
+    char *fitted =
+        has_values ? values_fit(label, trace, values, after, width) : output_fit(label, width);
     printf("%4" PRIu64 ".%09" PRIu64 "  %8s  %8s  %s\n", time / 1000000000, time % 1000000000, wall,
            closes ? text_duration((double)call->inclusive.cpu).text : "", fitted);
     free(fitted);
@@ -143,7 +178,8 @@ static int run(text_list operands)
     if (!system_is_file(stdout)) /* the bar would land among the lines, or on a pager */
         selection.options.progress = NULL;
     struct printer printer = {&selection,
-                              .table.resolution_ns = selection_resolution_ns(&selection)};
+                              .table.resolution_ns = selection_resolution_ns(&selection),
+                              .values = value_reader_open(selection.trace)};
     selection_replay(&selection, output_format == FORMAT_TEXT ? &text : &data, &printer);
     input_need_match(printer.started);
     if (!printer.started)
@@ -154,6 +190,9 @@ static int run(text_list operands)
         output_note("~ marks calls shorter than the clock's resolution, %s.",
                     text_duration(MAX(printer.table.resolution_ns, 1)).text);
     result_end(&selection);
+    value_reader_close(printer.values);
+    free(printer.args.items);
+    free(printer.result.items);
     input_close(&selection);
     return STATUS_OK;
 }

@@ -5,6 +5,7 @@
 #include "ingest/guests.h"
 #include "ingest/plans.h"
 #include "ingest/problems.h"
+#include "ingest/values.h"
 
 static void scan_struct(struct scanner *scanner, void *to, size_t size)
 {
@@ -89,6 +90,8 @@ bool blobs_take(struct stream *stream, enum blob type)
         return false;
     if (type == BLOB_FUNCTION)
         return take_function(stream, &scanner);
+    if (type == BLOB_KEY)
+        return values_take_key(stream, &scanner);
     if (type == BLOB_ANCESTOR)
         return take_ancestor(stream, &scanner);
     if (type == BLOB_GUEST_COST)

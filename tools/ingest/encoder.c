@@ -136,6 +136,12 @@ void encoder_leaf(struct encoder *encoder, uint32_t function)
     add_call(encoder, function, true);
 }
 
+static void note_suspended(struct encoder *encoder, const struct open_frame *frame)
+{
+    if (!frame->piece && frame->call >> FORMAT_INDEX_BITS == encoder->head.serial)
+        *ARRAY_ADD(encoder->values.suspended) = frame->call % (1 << FORMAT_INDEX_BITS);
+}
+
 void encoder_close(struct encoder *encoder, size_t index, enum close how)
 {
     struct frame_stack *stack = &encoder->stack;
@@ -147,6 +153,8 @@ void encoder_close(struct encoder *encoder, size_t index, enum close how)
         add_event(encoder, SYMBOL_CLOSE);
         bytes_add_number(&encoder->extra, how);
         bytes_add_number(&encoder->extra, above);
+        if (how == CLOSE_SUSPENDED)
+            note_suspended(encoder, &stack->frames[index]);
     }
     stack->guests -= stack->frames[index].is_guest;
     if (above)
@@ -173,10 +181,12 @@ void encoder_suspend_guests(struct encoder *encoder, struct frame_stack *aside)
     add_event(encoder, SYMBOL_SUSPEND_GUESTS);
     size_t kept = 0;
     for (size_t i = 1; i <= stack->depth; i++) {
-        if (stack->frames[i].is_guest)
+        if (stack->frames[i].is_guest) {
+            note_suspended(encoder, &stack->frames[i]);
             *frame_stack_push(aside) = stack->frames[i];
-        else
+        } else {
             stack->frames[++kept] = stack->frames[i];
+        }
     }
     aside->guests = stack->guests;
     stack->depth = kept;
@@ -215,6 +225,25 @@ void encoder_off_cpu(struct encoder *encoder, uint64_t ns)
         return;
     add_event(encoder, SYMBOL_OFF_CPU);
     bytes_add_number(&encoder->extra, ns);
+}
+
+uint32_t encoder_key(struct encoder *encoder, const struct trace_key *key)
+{
+    return key_table_add(&encoder->group->keys.table, key);
+}
+
+void encoder_value(struct encoder *encoder, size_t index, const struct value *value)
+{
+    assert(index >= 1 && index <= encoder->stack.depth);
+    encoder_touch(encoder);
+    const struct open_frame *frame = &encoder->stack.frames[index];
+    value_writer_add(&encoder->values, frame->call, frame->piece, value);
+}
+
+void encoder_counter(struct encoder *encoder, uint32_t key, uint64_t bits)
+{
+    encoder_touch(encoder);
+    value_writer_add_counter(&encoder->values, encoder->tick, key, bits);
 }
 
 void encoder_policy(struct encoder *encoder, uint32_t function, enum encoder_policy policy,
@@ -262,6 +291,19 @@ static size_t block_events(const struct encoder *encoder)
     return MIN(share, writer_block_events(encoder->group->writer));
 }
 
+static void write_values(struct encoder *encoder)
+{
+    /* Each frame that began in the block took an event, and so did each one above it. */
+    const struct frame_stack *stack = &encoder->stack;
+    size_t count = encoder->values.rows.count ? MIN(stack->depth, encoder->head.events) : 0;
+    uint64_t *open = memory_new(count + 1, sizeof *open);
+    for (size_t i = 0; i < count; i++)
+        open[i] = stack->frames[stack->depth - i].call;
+    struct value_seam seam = {encoder->identity.process, &encoder->head, open, count};
+    value_writer_write(&encoder->values, &encoder->group->keys, encoder->group->writer, &seam);
+    free(open);
+}
+
 static void write_block(struct encoder *encoder, const struct bytes *open_at_end)
 {
     struct events_head *numbers = &encoder->head;
@@ -281,6 +323,7 @@ static void write_block(struct encoder *encoder, const struct bytes *open_at_end
     writer_block(encoder->group->writer, BLOCK_EVENTS, &head, parts, COUNT_OF(parts),
                  numbers->calls);
     free(head.items);
+    write_values(encoder);
     encoder->has_blocks = true;
     encoder->chained_events += numbers->events - numbers->resumed;
     *numbers = (struct events_head){0};
@@ -292,7 +335,8 @@ static void write_block(struct encoder *encoder, const struct bytes *open_at_end
 void encoder_flush(struct encoder *encoder, bool now)
 {
     /* In a ring each block repeats the stack, and must be as long for the work to stay linear. */
-    size_t fresh = encoder->head.events - encoder->head.resumed;
+    size_t fresh =
+        encoder->head.events - encoder->head.resumed + value_writer_load(&encoder->values);
     size_t least = writer_is_ring(encoder->group->writer) ? encoder->stack.depth : 0;
     if (encoder->head.serial && (now || fresh >= MAX(block_events(encoder), least)))
         write_block(encoder, &(struct bytes){0});
@@ -313,5 +357,6 @@ void encoder_finish(struct encoder *encoder)
     free(open_at_end.items);
     free_buffers(encoder);
     free(encoder->stack.frames);
+    value_writer_free(&encoder->values);
     encoder->group->encoders--;
 }

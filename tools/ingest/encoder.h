@@ -3,6 +3,7 @@
 #define FTRACE_INGEST_ENCODER_H
 
 #include "trace/format.h"
+#include "trace/value_writer.h"
 #include "trace/writer.h"
 
 /* A longer chain of tail calls is folded. */
@@ -38,6 +39,7 @@ struct encoder_group {
     uint64_t blocks;
     size_t encoders;
     uint64_t hook_cost;
+    struct key_writer keys;
 };
 
 struct encoder {
@@ -58,6 +60,7 @@ struct encoder {
     uint8_t *deltas;
     size_t capacity;
     struct bytes extra;
+    struct value_writer values;
 };
 
 void encoder_init(struct encoder *encoder, struct encoder_group *group);
@@ -75,6 +78,12 @@ bool encoder_continue(struct encoder *encoder, struct frame_stack *aside);
 /* Accounts for the time since the last event: SYMBOL_TICK, _OVERHEAD or _WAITED. */
 void encoder_pass_time(struct encoder *encoder, enum symbol symbol);
 void encoder_off_cpu(struct encoder *encoder, uint64_t ns);
+
+/* The key's number in the file. */
+uint32_t encoder_key(struct encoder *encoder, const struct trace_key *key);
+/* Gives frames[index] a value. The text is copied. */
+void encoder_value(struct encoder *encoder, size_t index, const struct value *value);
+void encoder_counter(struct encoder *encoder, uint32_t key, uint64_t bits);
 
 enum encoder_policy { ENCODER_TIMED, ENCODER_COUNTED };
 /* Logs that the thread's process, and any that it forks, treats the function so from `tick` on. For

@@ -78,12 +78,12 @@ bool ids_inherit(struct ids *ids, uint32_t process, const struct blob_ancestor *
     return true;
 }
 
-bool ids_find(const struct ids *ids, uint32_t serial, uint64_t id, uint32_t *function)
+static bool find(const struct ids *ids, uint32_t serial, uint64_t id, uint32_t *number)
 {
     for (const struct process_ids *process; (process = find_process(ids, serial));) {
         uint64_t index = id - process->first_id;
         if (index < process->functions.count && process->functions.items[index]) {
-            *function = process->functions.items[index] - 1;
+            *number = process->functions.items[index] - 1;
             return true;
         }
         if (id >= process->ancestor.id_limit)
@@ -91,6 +91,16 @@ bool ids_find(const struct ids *ids, uint32_t serial, uint64_t id, uint32_t *fun
         serial = process->ancestor.process;
     }
     return false;
+}
+
+bool ids_find(const struct ids *ids, uint32_t serial, uint64_t id, uint32_t *function)
+{
+    return find(ids, serial, id, function) && !(*function & IDS_KEY);
+}
+
+bool ids_find_key(const struct ids *ids, uint32_t serial, uint64_t id, uint32_t *key)
+{
+    return find(ids, serial, id, key) && (*key ^= IDS_KEY) < IDS_KEY;
 }
 
 void ids_end_process(struct ids *ids, uint32_t serial)

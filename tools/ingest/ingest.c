@@ -20,6 +20,7 @@ static void free_process(struct ingest_process *process)
     fibers_forget(process);
     demotions_free(&process->demotions);
     free(process->symbols.items);
+    map_free(&process->known_keys);
     free(process);
 }
 
@@ -89,6 +90,9 @@ void ingest_close(struct ingest *ingest)
             free_process((void *)(uintptr_t)ingest->processes.entries[i].value);
     map_free(&ingest->processes);
     ids_free(&ingest->ids);
+    free(ingest->key_uses.items);
+    map_free(&ingest->key_use_numbers);
+    key_table_free(&ingest->group.keys.table);
     fibers_forget_forks(ingest);
     free(ingest);
 }

@@ -49,6 +49,9 @@ void ingest_losses(struct ingest *ingest, uint32_t losses)
                              "the recorder's. Set FTRACE_CLOCK=monotonic for `ftrace record`."},
         {LOSS_GUEST_HOOK, "A VM's adapter missed calls. The program may have set its own hook, as "
                           "sys.setprofile() and debug.sethook() do; docs/vms.md lists the causes."},
+        {LOSS_MARK_NAMES,
+         "A process passed the limit of 16,384 names of marks, zones and counters; the rest were "
+         "not recorded. Put what varies in the value of ftrace_annotate(), not in a name."},
         {LOSS_OUTPUT, "The program could not extend its trace file, and ran on unrecorded. Free "
                       "some space, and leave the file in place while the program runs."},
         {LOSS_UNSEEN_PROGRAM,

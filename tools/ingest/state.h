@@ -8,12 +8,17 @@
 #include "ingest/hooks.h"
 #include "ingest/ids.h"
 
-enum { FORKS_KEPT = 4096, ARGUMENTS_KEPT = 16, HOOK_COSTS_KEPT = 15 };
+enum { FORKS_KEPT = 4096, ARGUMENTS_KEPT = 512, HOOK_COSTS_KEPT = 15 };
 
 struct fork_stack {
     uint64_t key;
     struct frame_stack stack;
     ARRAY(struct map_entry) marks; /* keys and native depths */
+};
+
+/* A key of the file, and the id of the only function that it is for, or 0. */
+struct key_use {
+    uint32_t key, function_id;
 };
 
 struct ingest {
@@ -25,7 +30,9 @@ struct ingest {
     uint64_t threads, passes;
     uint64_t surprises; /* exits that did not match the stack */
     struct ids ids;
-    uint64_t doubtful_moves; /* to a large frame, or else to a new stack */
+    ARRAY(struct key_use) key_uses; /* what `ids` has the numbers of */
+    struct map key_use_numbers;     /* to index + 1 */
+    uint64_t doubtful_moves;        /* to a large frame, or else to a new stack */
     bool has_failed;
     bool has_unstalled; /* in this pass, which may have freed a stream that was fed before */
     /* The newest stacks at a fork, until their children claim them. */
@@ -44,7 +51,8 @@ struct ingest_process {
     struct symbol_table symbols;
     uint64_t unbatched_calls;
     struct demotions demotions;
-    struct map suspended; /* by the key of a mark: the struct fiber that left it */
+    struct map known_keys; /* by id: see known_key.h */
+    struct map suspended;  /* by the key of a mark: the struct fiber that left it */
     size_t suspended_after_sweep;
     struct map stack_pages;     /* by page: the struct fiber that was last seen there */
     struct map guest_fibers;    /* by address: struct frame_stack, while suspended */

@@ -12,6 +12,7 @@
 #include "ingest/stacks.h"
 #include "ingest/tape.h"
 #include "ingest/unwind.h"
+#include "ingest/values.h"
 
 struct stream *stream_open(struct ingest *ingest, void *owner)
 {
@@ -273,6 +274,8 @@ static enum step take_word(struct stream *stream, const volatile uint64_t *words
         return STEP_NONSENSE;
     if (word & 3)
         return calls_take(stream, word);
+    if (note == NOTE_VALUE)
+        return values_take(stream, word);
     if (note >= NOTE_FIRST_TIMED)
         return take_timed_note(stream, note, word);
     return take_plain_note(stream, note, word >> 8);

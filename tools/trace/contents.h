@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "trace/value.h"
 
 enum function_kind {
     FUNCTION_NATIVE,
@@ -106,6 +107,7 @@ struct trace {
     ARRAY(struct trace_function) functions; /* called or not */
     ARRAY(struct trace_process) processes;
     ARRAY(struct trace_thread) threads;
+    ARRAY(struct trace_key) keys;
     uint64_t calls, duration_ns;
     /* Before this, a ring has let counts and samples go while it kept a block of events that spans
      * them, so a profile would give all the time to what is timed. 0 in any other trace. */
@@ -113,6 +115,8 @@ struct trace {
     bool complete;    /* false if anything is missing; a replay that meets damage also clears it */
     bool counts_only; /* true if any file is */
     bool has_samples; /* true if any file has */
+    bool has_values;  /* some call has */
+    bool has_counters;
     struct trace_store *store;
 };
 

@@ -2,6 +2,7 @@
 
 #include "trace/sample_index.h"
 #include "trace/store.h"
+#include "trace/value_index.h"
 
 struct indexer {
     struct trace *trace;
@@ -209,6 +210,10 @@ static bool index_block(struct indexer *indexer, const struct block_header *head
     case BLOCK_SAMPLES:
         indexer->file->has_samples = true;
         return sample_index_add(&indexer->samples, indexer->trace, head, body);
+    case BLOCK_KEYS:
+        return value_index_add_keys(indexer->trace, &indexer->reader, head, body);
+    case BLOCK_VALUES:
+        return value_index_add(indexer->trace, &indexer->processes, head, body);
     case BLOCK_PROBLEM:
         store_add_problem(indexer->trace, indexer->file_index, scan_text(head));
         return true;

@@ -55,7 +55,8 @@ struct trace_store {
     ARRAY(struct stored_counts) counts;
     ARRAY(struct sample_list *) sample_lists;
     struct function_table table;
-    pthread_mutex_t lock; /* for `converted` streams, and for problems found by a replay */
+    struct value_index *values; /* or NULL */
+    pthread_mutex_t lock;       /* for `converted` streams, and for problems found by a replay */
 };
 
 /* One thread's means of reading bodies. Zero is ready for use. */

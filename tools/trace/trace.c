@@ -10,6 +10,7 @@
 #include "trace/index.h"
 #include "trace/sample_reader.h"
 #include "trace/store.h"
+#include "trace/value_index.h"
 
 static bool add_converted(struct trace *trace, uint32_t index, FILE *from,
                           const struct trace_converter *converter, struct error *error)
@@ -206,6 +207,7 @@ struct trace *trace_open_with(const char *const *paths, size_t count,
     place_blocks(trace);
     sort_threads(trace);
     find_whole_part(trace);
+    value_index_finish(trace);
     return trace;
 }
 
@@ -220,6 +222,7 @@ void trace_verify(struct trace *trace)
         for (size_t block = 0; block < list->blocks.count; block++)
             store_check_body(trace, &reader, &list->blocks.items[block].body);
     }
+    value_index_verify(trace, &reader);
     body_reader_free(&reader);
 }
 
@@ -286,6 +289,7 @@ void trace_close(struct trace *trace)
         free(store->sample_lists.items[i]);
     }
     free(store->sample_lists.items);
+    value_index_free(store->values);
     function_table_free(&store->table);
     pthread_mutex_destroy(&store->lock);
     free(store->files.items);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "trace/contents.h"
 #include "trace/sample.h"
+#include "trace/value_reader.h"
 
 /* Merges the files into one trace. A cut or damaged file opens as far as it can, with `problems`
  * set. Returns NULL for a file that is missing, foreign or needs a newer reader. */
