@@ -12,7 +12,7 @@ string(JOIN "|" sanitized analysis.views analysis.times analysis.guests cli.chec
     trace.formats)
 # The longest start first, so that none is left to run alone at the end.
 string(JOIN "|" long_running "\\.cases$" ^realbuilds ^packaging ^fuzz ^view runtime.vms)
-string(JOIN "|" only_in_full guest.cpython realbuilds.suites toolchains.matrix)
+string(JOIN "|" only_in_full aarch64.system guest.cpython realbuilds.suites toolchains.matrix)
 
 # Each tests/AREA/test_NAME.py is the test AREA.NAME. A folder's CMakeLists.txt adds tests in C.
 # One that skips any part of itself shows as skipped.

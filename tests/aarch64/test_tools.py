@@ -6,49 +6,11 @@ Debian's arm64 libraries into the build folder, and builds and runs the whole co
 import json
 import shlex
 
+from aarch64.cross_build import LIBRARY_PATH, SYSROOT, TREE, build_project
 from aarch64.emulation import CLANG, FOREGROUND_CASES, GCC, TRIPLE, Emulated
-from support import BUILD, FULL, ROOT, WORKLOADS, run
+from support import FULL, ROOT, WORKLOADS
 
-FOLDER = BUILD / "aarch64"
-SYSROOT = FOLDER / "root"
-LIBRARIES = SYSROOT / "usr" / "lib" / TRIPLE
-LIBRARY_PATH = f"{LIBRARIES}:{SYSROOT}/lib/{TRIPLE}"
-PACKAGES = ["libbz2-1.0", "libdw-dev", "libdw1", "libelf-dev", "libelf1", "libiberty-dev",
-            "liblzma-dev", "liblzma5", "libxxhash-dev", "libxxhash0", "libzstd-dev", "libzstd1",
-            "libevent-dev", "libevent-core-2.1-7", "libevent-extra-2.1-7", "zlib1g", "zlib1g-dev",
-            # GCC's C compiler as it is on an aarch64 machine, and what it and its headers need.
-            "cpp-12", "libgmp-dev", "libgmp10", "libisl23", "libmpc3", "libmpfr6"]
-EMULATED_FTRACE = ["qemu-aarch64", str(FOLDER / "build" / "bin" / "ftrace")]
-
-
-def unpack_packages():
-    """With lists and a cache of its own, apt leaves this machine's packages as they are."""
-    apt = FOLDER / "apt"
-    (apt / "partial").mkdir(parents=True, exist_ok=True)
-    settings = ["APT::Architecture=arm64", "APT::Architectures=arm64", "Acquire::Languages=none",
-                f"Dir::State::lists={apt}", f"Dir::Cache={apt}", "Dir::State::status=/dev/null"]
-    apt_get = ["apt-get", *(f"-o{setting}" for setting in settings)]
-    run([*apt_get, "update"])
-    run([*apt_get, "download", *PACKAGES], cwd=FOLDER)
-    for package in FOLDER.glob("*.deb"):
-        run(["dpkg-deb", "-x", package, SYSROOT])
-    # Debian's link to this one is absolute.
-    (LIBRARIES / "libz.so").unlink()
-    (LIBRARIES / "libz.so").symlink_to(SYSROOT / "lib" / TRIPLE / "libz.so.1")
-
-
-def build_project():
-    if not (LIBRARIES / "libz.so").exists():
-        unpack_packages()
-    run(["cmake", "-S", ROOT, "-B", FOLDER / "build", "-GNinja", "-DCMAKE_SYSTEM_NAME=Linux",
-         "-DCMAKE_SYSTEM_PROCESSOR=aarch64", f"-DCMAKE_C_COMPILER={GCC[0]}",
-         f"-DCMAKE_CXX_COMPILER={GCC[1]}", f"-DCMAKE_PREFIX_PATH={SYSROOT}/usr",
-         f"-DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags,-rpath,{LIBRARY_PATH}",
-         f"-DCMAKE_CXX_FLAGS=-isystem {SYSROOT}/usr/include/{TRIPLE}",
-         "-DFTRACE_CLANG_VERSIONS=", "-DFTRACE_WERROR=ON", "-DFTRACE_TESTS=OFF"],
-        env={"PKG_CONFIG_LIBDIR": f"{LIBRARIES}/pkgconfig", "PKG_CONFIG_SYSROOT_DIR": str(SYSROOT)})
-    run(["cmake", "--build", FOLDER / "build", "-j2", "--target", "ftrace", "ftrace_runtime",
-         "ftrace_loader", "ftrace-gcc-12"], timeout=900)
+EMULATED_FTRACE = ["qemu-aarch64", str(TREE / "bin" / "ftrace")]
 
 
 def by_the_emulated_recorder(command, mode):
@@ -84,7 +46,7 @@ if FULL:
         def test_its_plugin_loads_into_a_native_gcc(self):
             self.sh(["qemu-aarch64", "-E", f"LD_LIBRARY_PATH={LIBRARY_PATH}",
                      SYSROOT / "usr/lib/gcc" / TRIPLE / "12/cc1", "-quiet", "-O2", "-nostdinc",
-                     f"-fplugin={FOLDER}/build/lib/ftrace/ftrace.so",
+                     f"-fplugin={TREE}/lib/ftrace/ftrace.so",
                      ROOT / "tests/aarch64/programs/twins.c", "-o", "twins.s"])
             self.sh([GCC[0], "-no-pie", "twins.s", "-o", "prog"])
             self.record("qemu-aarch64", "./prog")

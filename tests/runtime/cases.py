@@ -11,6 +11,7 @@ import shutil
 import tempfile
 from collections import Counter
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from support import FTRACE, ROOT, flags, run
 
@@ -49,11 +50,12 @@ def _check_known_edges(test, case, rows):
 
 
 def check_case(test, folder, cc="gcc", cxx="g++", options="-O2", modes=("trace",), target=(),
-               recording=record_natively, plain=str, env=None):
+               recording=record_natively, plain=str, env=None, execute=None):
     """Builds the case, runs it unrecorded, and checks a recording of it in each mode.
 
     `plain(command)` and `recording(command, mode)` give the shell lines that run it; the second
-    must leave case.ftrace. `target` is passed to `ftrace flags`.
+    must leave case.ftrace. `target` is passed to `ftrace flags`. `execute(line, folder)` runs those
+    lines somewhere else.
     """
     case = json.loads((folder / "case.json").read_text())
     status = case["exit"]
@@ -64,9 +66,10 @@ def check_case(test, folder, cc="gcc", cxx="g++", options="-O2", modes=("trace",
         shutil.copytree(folder, work, dirs_exist_ok=True)
         for command in case["build"]:
             run(command, cwd=work, env=env)
-        test.assertIn(run(plain(case["run"]), cwd=work, env=env, status=None).returncode, statuses)
+        execute = execute or (lambda line, folder: run(line, cwd=folder, env=env, status=None))
+        test.assertIn(execute(plain(case["run"]), Path(work)).returncode, statuses)
         for mode in modes:
-            result = run(recording(case["run"], mode), cwd=work, env=env, status=None)
+            result = execute(recording(case["run"], mode), Path(work))
             test.assertIn(result.returncode, statuses, f"{mode}: {result.stderr}")
             report = _table(work, "report")
             test.assertTrue(report["complete"], f"{mode}: {result.stderr}")
