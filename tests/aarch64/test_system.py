@@ -45,26 +45,23 @@ if FULL:
             self.sh([GCC[0], "-O2", "-c", PROGRAMS / "plain.c"])
             self.build(PROGRAMS / "mixed.c", "plain.o", *options)
 
-        def check_family(self):
-            beneath = self.beneath()
-            self.assert_near(beneath["worker>plain_melon"], 100)
-            self.assert_near(beneath["delegate>plain_melon"], 200)
-
         def test_samples_lie_beneath_their_callers(self):
             for options in ["-g"], ["-mbranch-protection=standard"]:
                 with self.subTest(options):
                     self.build_mixed(*options)
                     self.sample("./prog", "family")
-                    self.check_family()
+                    beneath = self.beneath()
+                    self.assert_near(beneath["worker>plain_melon"], 100)
+                    self.assert_near(beneath["delegate>plain_melon"], 200)
 
-        def test_samples_need_no_perf_events(self):
+        def test_without_perf_events_sampling_is_refused(self):
             self.build_mixed()
             self.sh([GCC[0], PROGRAMS / "forbid.c", "-o", "forbid"])
-            self.there("./forbid ftrace record --sample -- ./prog family")
-            self.check_family()
+            result = self.there("./forbid ftrace record --sample -- ./prog family", status=125)
+            self.assertIn("perf_event_paranoid", result.stderr)
 
         def test_a_signal_toggles_recording(self):
-            self.build(OBEDIENT, api=True)
+            self.build(OBEDIENT)
             self.there("""
                 mkfifo in out err
                 ftrace record --paused -- ./prog <in >out 2>err &
