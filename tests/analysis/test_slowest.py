@@ -8,6 +8,7 @@ class Slowest(Case):
         self.record("./prog")
         found = self.json("slowest", "handle", "--by", "cpu")
         self.assertEqual(found["total_calls"], 1000000)
+        self.assertNotIn("mean_elapsed_ns", self.rows()["main"], "a seam is no suspension")
         call = found["calls"][0]
         self.assertEqual((call["function"], call["ordinal"], call["stack"]),
                          ("handle", 777777, ["main", "serve", "handle"]))
@@ -24,6 +25,25 @@ class Slowest(Case):
         window = text.split("Window:")[1].splitlines()[0].split()
         self.assertEqual(self.calls(*window)["rehash"], 1)
         self.assertEqual(self.json("slowest", "handle", *window)["calls"][0]["ordinal"], 777777)
+
+    def test_wrappers_do_not_hide_the_function_that_took_the_time(self):
+        wrappers = [f"w{i}" for i in range(1, 9)]
+        self.write("wrapped.c", """
+            static volatile long sink;
+            static void work(long n) { while (n--) sink++; }
+            static void decoy(void) { work(1000); }
+            """ + "\n".join(f"static void {a}(long n) {{ sink++; {b}(n); }}" for a, b in
+                            reversed(list(zip(wrappers, wrappers[1:] + ["work"])))) + """
+            static void handle(int i) { decoy(); if (i == 50) w1(20000000); decoy(); }
+            int main(void) { for (int i = 0; i < 100; i++) handle(i); }""")
+        self.build("wrapped.c")
+        self.record("./prog")
+        call = self.json("slowest", "handle", "--by", "cpu", "-n", "1")["calls"][0]
+        self.assertEqual((call["ordinal"], call["callees"][0]["function"], call["path"]),
+                         (51, "work", ["handle", *wrappers, "work"]))
+        text = self.sh([FTRACE, "slowest", "handle", "--by", "cpu", "-n", "1"]).stdout
+        self.assertIn("Path: handle > " + " > ".join(wrappers) + " > work\n", text)
+        self.assertRegex(text, r"What differs\n.* work\n")
 
     def test_stacks_a_million_deep_take_linear_time_and_output(self):
         self.write("deep.c", """

@@ -82,7 +82,11 @@ class AnyPython:
         self.assertEqual((self.calls()["fetch"], self.stacks("fetch")), (3, [["fetch"]] * 3))
         for call in self.json("slowest", "fetch")["calls"]:
             self.assertGreater(call["end_ns"] - call["start_ns"], 95_000_000)
-        self.assertIn("From start to end", self.sh([FTRACE, "slowest", "fetch"]).stdout)
+        self.assertIn("Elapsed, with", self.sh([FTRACE, "slowest", "fetch"]).stdout)
+        rows = self.rows()
+        self.assertGreater(rows["fetch"]["mean_elapsed_ns"], 95e6)
+        self.assertEqual(rows["leaf"]["mean_elapsed_ns"], rows["leaf"]["mean_ns"])
+        self.assertGreater(self.json("slowest", "fetch", "--by", "elapsed")["median_ns"], 95e6)
 
     def test_exceptions_and_deep_recursion_leave_the_stack_right(self):
         self.assert_unchanged("""

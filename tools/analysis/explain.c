@@ -21,11 +21,12 @@ struct inspection {
     struct contents *contents; /* for each slow call, and then for the typical ones */
     /* For each slow call, from the piece that has its count. */
     struct origin {
-        ARRAY(uint32_t) stack;
+        function_path stack;
         uint32_t thread;
         uint64_t end_ns; /* of the latest piece */
     } * origins;
     ARRAY(size_t) open_listed;
+    struct paths paths; /* beneath the listed calls */
     uint64_t open_typical;
     uint32_t *open; /* by function: its frames that are inside a call of `function` */
     char padding[CACHE_LINE];
@@ -44,14 +45,16 @@ static struct callee_share *share_of(struct contents *contents, uint32_t functio
 static void add_share(struct callee_share *sum, struct callee_share share, double weight)
 {
     sum->depth = MAX(sum->depth, share.depth);
+    if (share.heaviest.own_ns > sum->heaviest.own_ns)
+        sum->heaviest = share.heaviest;
     sum->calls += share.calls * weight;
     sum->inclusive_ns += share.inclusive_ns * weight;
     sum->exclusive_ns += share.exclusive_ns * weight;
 }
 
-static bool is_typical(const struct slowest *slowest, size_t listed, enum time_kind time)
+static bool is_typical(const struct slowest *slowest, size_t listed)
 {
-    return times_get(slowest->calls.items[listed].duration, time) <= slowest->median_ns;
+    return slowest_time(slowest, &slowest->calls.items[listed]) <= slowest->median_ns;
 }
 
 /* An estimated frame of the function is none of its timed calls. */
@@ -65,13 +68,15 @@ static void inspect_enter(void *context, struct call *call)
     struct inspection *inspection = context;
     if (inspection->open_typical || inspection->open_listed.count)
         inspection->open[call->function]++;
-    if (!is_candidate(inspection, call))
-        return;
-    call->user = map_get(inspection->listed, call->id);
-    if (call->user)
-        *ARRAY_ADD(inspection->open_listed) = call->user - 1;
-    if (!call->user || is_typical(inspection->slowest, call->user - 1, inspection->time))
-        inspection->open_typical++;
+    if (is_candidate(inspection, call)) {
+        call->user = map_get(inspection->listed, call->id);
+        if (call->user)
+            *ARRAY_ADD(inspection->open_listed) = call->user - 1;
+        if (!call->user || is_typical(inspection->slowest, call->user - 1))
+            inspection->open_typical++;
+    }
+    if (inspection->open_listed.count)
+        paths_enter(&inspection->paths, call->function, (uint32_t)call->user);
 }
 
 static void keep_origin(struct origin *origin, const struct call *call)
@@ -88,8 +93,10 @@ static void inspect_leave(void *context, struct call *call)
     struct inspection *inspection = context;
     struct contents *typical = &inspection->contents[inspection->slowest->calls.count];
     double own = (double)times_get(call->exclusive, inspection->time);
+    struct path_end end =
+        inspection->open_listed.count ? paths_leave(&inspection->paths, own) : (struct path_end){0};
     if (is_candidate(inspection, call)) {
-        struct callee_share share = {0, own, own, 0};
+        struct callee_share share = {0, own, own, 0, end};
         if (call->user) {
             inspection->open_listed.count--;
             add_share(share_of(&inspection->contents[call->user - 1], NO_FUNCTION), share, 1);
@@ -98,7 +105,7 @@ static void inspect_leave(void *context, struct call *call)
             if (call->flags & CALL_COUNTS)
                 keep_origin(origin, call);
         }
-        if (!call->user || is_typical(inspection->slowest, call->user - 1, inspection->time)) {
+        if (!call->user || is_typical(inspection->slowest, call->user - 1)) {
             inspection->open_typical--;
             add_share(share_of(typical, NO_FUNCTION), share, 1);
         }
@@ -106,9 +113,10 @@ static void inspect_leave(void *context, struct call *call)
     if (!inspection->open_typical && !inspection->open_listed.count)
         return;
     bool outermost = !--inspection->open[call->function];
-    struct callee_share share = {
-        call->flags & CALL_COUNTS,
-        outermost ? (double)times_get(call->inclusive, inspection->time) : 0, own, call->depth};
+    struct callee_share share = {call->flags & CALL_COUNTS,
+                                 outermost ? (double)times_get(call->inclusive, inspection->time)
+                                           : 0,
+                                 own, call->depth, end};
     if (inspection->open_typical)
         add_share(share_of(typical, call->function), share, (double)inspection->open_typical);
     for (size_t i = 0; i < inspection->open_listed.count; i++)
@@ -140,11 +148,15 @@ static struct contents *gather(struct inspection *inspections, size_t workers, s
     return all;
 }
 
+static double own_excess(const struct callee_difference *callee)
+{
+    return callee->here.exclusive_ns - callee->typical.exclusive_ns;
+}
+
 static int compare_differences(const void *left, const void *right)
 {
     const struct callee_difference *a = left, *b = right;
-    double more_a = fabs(a->here.inclusive_ns - a->typical.inclusive_ns);
-    double more_b = fabs(b->here.inclusive_ns - b->typical.inclusive_ns);
+    double more_a = own_excess(a), more_b = own_excess(b);
     return more_a != more_b ? (more_a < more_b) - (more_a > more_b)
                             : larger_first(b->function, a->function);
 }
@@ -153,7 +165,8 @@ static int compare_differences(const void *left, const void *right)
 static bool is_notable(const struct callee_difference *callee, double excess_ns)
 {
     return fabs(callee->here.calls - callee->typical.calls) > 0.5 + callee->typical.calls / 10 ||
-           fabs(callee->here.inclusive_ns - callee->typical.inclusive_ns) > fabs(excess_ns) * 0.02;
+           MAX(fabs(callee->here.inclusive_ns - callee->typical.inclusive_ns),
+               fabs(own_excess(callee))) > fabs(excess_ns) * 0.02;
 }
 
 static void set_differences(struct slow_call *call, double excess_ns, struct contents *own,
@@ -176,12 +189,17 @@ static void set_differences(struct slow_call *call, double excess_ns, struct con
 
 static void set_culprit(struct slow_call *call, double excess_ns, const struct trace *trace)
 {
+    /* The median is rough, and may take in time for which calls were suspended. */
+    double explained_ns = 0;
+    for (size_t i = 0; i < call->differences.count; i++)
+        explained_ns += own_excess(&call->differences.items[i]);
+    double half_ns = MAX(excess_ns, explained_ns) / 2;
     uint32_t depth = 0;
     for (size_t i = 0; i < call->differences.count && excess_ns > 0; i++) {
         const struct callee_difference *callee = &call->differences.items[i];
         if (callee->function != NO_FUNCTION && callee->here.depth > depth &&
             trace->functions.items[callee->function].kind != FUNCTION_SAMPLED &&
-            callee->here.inclusive_ns - callee->typical.inclusive_ns > excess_ns / 2) {
+            callee->here.inclusive_ns - callee->typical.inclusive_ns > half_ns) {
             call->has_culprit = true;
             call->culprit = callee->function;
             depth = callee->here.depth;
@@ -199,7 +217,7 @@ void slowest_explain(struct slowest *slowest, const struct selection *selection)
     struct map listed = {0};
     for (size_t i = 0; i < count; i++) {
         map_put(&listed, slowest->calls.items[i].id, i + 1);
-        typical_calls -= !is_typical(slowest, i, selection->time);
+        typical_calls -= !is_typical(slowest, i);
     }
     struct inspection *inspections = memory_new(workers, sizeof *inspections);
     for (size_t w = 0; w < workers; w++)
@@ -216,10 +234,11 @@ void slowest_explain(struct slowest *slowest, const struct selection *selection)
     struct contents *typical = gather(inspections, workers, count);
     for (size_t i = 0; i < count; i++) {
         struct slow_call *call = &slowest->calls.items[i];
-        double excess_ns =
-            (double)times_get(call->duration, selection->time) - (double)slowest->median_ns;
+        double excess_ns = (double)slowest_time(slowest, call) - (double)slowest->median_ns;
         set_differences(call, excess_ns, gather(inspections, workers, i), typical, typical_calls);
         set_culprit(call, excess_ns, selection->trace);
+        if (excess_ns > 0 && call->differences.count && own_excess(call->differences.items) > 0)
+            paths_spell(call->differences.items->here.heaviest, (uint32_t)i + 1, &call->path);
         for (size_t w = 0; w < workers; w++) {
             struct origin *origin = &inspections[w].origins[i];
             call->end_ns = MAX(call->end_ns, origin->end_ns);
@@ -227,8 +246,7 @@ void slowest_explain(struct slowest *slowest, const struct selection *selection)
                 continue;
             call->thread = origin->thread;
             free(call->stack.items);
-            call->stack.items = origin->stack.items;
-            call->stack.count = call->stack.capacity = origin->stack.count;
+            call->stack = origin->stack;
         }
     }
     free_contents(typical);
@@ -237,6 +255,7 @@ void slowest_explain(struct slowest *slowest, const struct selection *selection)
         free(inspections[w].origins);
         free(inspections[w].open_listed.items);
         free(inspections[w].open);
+        paths_free(&inspections[w].paths);
     }
     free(inspections);
     map_free(&listed);

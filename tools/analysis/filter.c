@@ -91,6 +91,7 @@ static void filter_leave(void *context, struct call *call)
     copy->inclusive = call->inclusive;
     copy->whole = call->whole;
     copy->whole_start_ns = call->whole_start_ns;
+    copy->away_ns = call->away_ns;
     filter->consumer->leave(filter->context, copy);
     filter->open[copy->function]--;
     filter->entered = --filter->stack.count;

@@ -59,6 +59,8 @@ static inline void add_call(struct profile_row *row, const struct call *call, bo
         return;
     uint64_t duration = times_get(call->whole, time);
     row->durations_sum += duration;
+    if (__builtin_expect(call->flags & CALL_RESUMED, 0))
+        row->away_ns += call->away_ns;
     histogram_add(&row->durations, duration);
 }
 
@@ -95,6 +97,7 @@ static void merge_row(struct profile_row *into, struct profile_row *from)
     times_add(&into->inclusive, from->inclusive);
     times_add(&into->exclusive, from->exclusive);
     into->durations_sum += from->durations_sum;
+    into->away_ns += from->away_ns;
     histogram_merge(&into->durations, &from->durations);
 }
 

@@ -28,6 +28,7 @@ struct profile_row {
      * the sum is then the estimated length of one call, or 0. */
     struct histogram durations;
     uint64_t durations_sum;
+    uint64_t away_ns; /* for which those calls were suspended */
 };
 
 struct profile {

@@ -10,6 +10,7 @@ struct ranked_call {
 
 struct search {
     enum time_kind time;
+    bool adds_away;
     uint32_t function;
     size_t limit;
     ARRAY(struct ranked_call) best; /* cut back to `limit` whenever it has doubled */
@@ -47,32 +48,33 @@ static void search_leave(void *context, struct call *call)
     struct search *search = context;
     if (call->function != search->function || !(call->flags & CALL_WHOLE))
         return;
-    uint64_t time = times_get(call->whole, search->time);
+    uint64_t away_ns = call->flags & CALL_RESUMED ? call->away_ns : 0;
+    uint64_t time = times_get(call->whole, search->time) + (search->adds_away ? away_ns : 0);
     histogram_add(&search->durations, time);
     if (time < search->floor)
         return;
-    *ARRAY_ADD(search->best) = (struct ranked_call){
-        time,
-        {.id = call->id,
-         .function = call->function,
-         .thread = call->thread,
-         .start_ns = call->whole_start_ns,
-         .end_ns = whole_end_ns(call),
-         .duration = call->whole,
-         .was_resumed = (call->flags & (CALL_CONTINUED | CALL_AT_SEAM)) == CALL_CONTINUED,
-         .unfinished = call->flags & CALL_UNFINISHED}};
+    *ARRAY_ADD(search->best) = (struct ranked_call){time,
+                                                    {.id = call->id,
+                                                     .function = call->function,
+                                                     .thread = call->thread,
+                                                     .start_ns = call->whole_start_ns,
+                                                     .end_ns = whole_end_ns(call),
+                                                     .duration = call->whole,
+                                                     .away_ns = away_ns,
+                                                     .unfinished = call->flags & CALL_UNFINISHED}};
     if (search->best.count / 2 > search->limit)
         keep_best(search);
 }
 
-struct slowest slowest_find(const struct selection *selection, uint32_t function, size_t limit)
+struct slowest slowest_find(const struct selection *selection, uint32_t function, size_t limit,
+                            bool adds_away)
 {
     static const struct replay_consumer consumer = {NULL, search_leave};
     size_t workers = selection_workers(selection);
     struct search *searches = memory_new(workers, sizeof *searches);
     for (size_t i = 0; i < workers; i++)
-        searches[i] =
-            (struct search){.time = selection->time, .function = function, .limit = limit};
+        searches[i] = (struct search){
+            .time = selection->time, .adds_away = adds_away, .function = function, .limit = limit};
     selection_replay_parallel(selection, &consumer, searches, sizeof *searches, workers);
     for (size_t i = 1; i < workers; i++) {
         for (size_t c = 0; c < searches[i].best.count; c++)
@@ -83,7 +85,9 @@ struct slowest slowest_find(const struct selection *selection, uint32_t function
     keep_best(searches);
 
     struct slowest slowest = {.candidates = searches->durations.count,
-                              .median_ns = histogram_percentile(&searches->durations, 50)};
+                              .median_ns = histogram_percentile(&searches->durations, 50),
+                              .time = selection->time,
+                              .adds_away = adds_away};
     for (size_t i = 0; i < searches->best.count; i++)
         *ARRAY_ADD(slowest.calls) = searches->best.items[i].call;
     histogram_free(&searches->durations);
@@ -96,6 +100,7 @@ void slowest_free(struct slowest *slowest)
 {
     for (size_t i = 0; i < slowest->calls.count; i++) {
         free(slowest->calls.items[i].stack.items);
+        free(slowest->calls.items[i].path.items);
         free(slowest->calls.items[i].differences.items);
     }
     free(slowest->calls.items);

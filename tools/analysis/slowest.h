@@ -2,12 +2,14 @@
 #ifndef FTRACE_ANALYSIS_SLOWEST_H
 #define FTRACE_ANALYSIS_SLOWEST_H
 
+#include "analysis/paths.h"
 #include "analysis/selection.h"
 
 /* What one function did inside a call, at any depth. Times are in the selected time. */
 struct callee_share {
     double calls, inclusive_ns, exclusive_ns;
-    uint32_t depth; /* the greatest at which it ran */
+    uint32_t depth;           /* the greatest at which it ran */
+    struct path_end heaviest; /* the stack on which it had most time of its own */
 };
 
 struct callee_difference {
@@ -21,13 +23,15 @@ struct slow_call {
     uint64_t start_ns, end_ns;
     struct times duration;
     bool unfinished;
-    bool was_resumed; /* its last piece followed a suspension */
+    uint64_t away_ns; /* for which it was suspended */
 
     /* From slowest_number(): among all calls of the function on its thread, from 1. */
     uint64_t ordinal;
     /* From slowest_explain(). */
-    ARRAY(uint32_t) stack;                       /* outermost first, ending with the function */
-    ARRAY(struct callee_difference) differences; /* the notable ones, the largest first */
+    function_path stack; /* ending with the function */
+    /* The notable ones, by how much more time of their own they had than is typical. */
+    ARRAY(struct callee_difference) differences;
+    function_path path; /* from the function to the first of those, if that had more */
     bool has_culprit;
     uint32_t culprit; /* the innermost traced callee that has most of the time over the median */
 };
@@ -36,10 +40,19 @@ struct slowest {
     ARRAY(struct slow_call) calls; /* the slowest first, in the selected time */
     uint64_t candidates;           /* how many calls were looked at */
     uint64_t median_ns;
+    enum time_kind time;
+    bool adds_away; /* a call's time takes in that for which it was suspended */
 };
 
 /* The `limit` slowest calls of `function`. */
-struct slowest slowest_find(const struct selection *selection, uint32_t function, size_t limit);
+struct slowest slowest_find(const struct selection *selection, uint32_t function, size_t limit,
+                            bool adds_away);
+
+/* What the call was ranked by. */
+static inline uint64_t slowest_time(const struct slowest *slowest, const struct slow_call *call)
+{
+    return times_get(call->duration, slowest->time) + (slowest->adds_away ? call->away_ns : 0);
+}
 
 /* A typical call is the mean of all its calls but the listed ones
  * that are slower than the median. */

@@ -168,12 +168,21 @@ enum {
     MEDIAN,
     P99,
     LONGEST,
+    ELAPSED,
     UNRESOLVED,
     TIMING,
     LABEL,
     PLACE,
     COLUMN_COUNT
 };
+
+static bool has_suspensions(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->rows.count; i++)
+        if (profile->rows.items[i].away_ns)
+            return true;
+    return false;
+}
 
 static struct table begin_table(const struct report *report, bool of_groups)
 {
@@ -204,6 +213,9 @@ static struct table begin_table(const struct report *report, bool of_groups)
         [MEDIAN] = {"median_ns", is_cpu_call ? "Median CPU" : "Median", 5},
         [P99] = {"p99_ns", is_cpu_call ? "p99 CPU" : "p99", 6},
         [LONGEST] = {"max_ns", is_cpu_call ? "Max CPU" : "Max", 4},
+        [ELAPSED] = has_suspensions(&report->profile) && !is_cpu_call
+                        ? (struct column){"mean_elapsed_ns", "Mean elapsed", 2}
+                        : (struct column){0},
         [UNRESOLVED] = {"below_resolution"},
         [TIMING] = {"timing"},
         [LABEL] = {NULL, "Function", 0, true},
@@ -244,6 +256,7 @@ static void set_times(const struct table *table, struct cell *cells, const struc
         cells[MEDIAN] = table_time(table, histogram_percentile(durations, 50), 1);
         cells[P99] = table_time(table, histogram_percentile(durations, 99), 1);
         cells[LONGEST] = table_time(table, durations->max, 1);
+        cells[ELAPSED] = table_time(table, profile_mean(row) + row->away_ns / durations->count, 1);
     }
     cells[INCLUSIVE].unresolved = cells[CPU_INCLUSIVE].unresolved =
         cells[EXCLUSIVE].unresolved && cells[MEAN].unresolved;

@@ -11,12 +11,15 @@
 
 enum { DIFFERENCES_IN_TEXT = 6, DIFFERENCES_IN_JSON = 20, STACK_IN_TEXT = 12 };
 
+/* The choices of --by are the kinds of time, and then this. */
+enum { BY_ELAPSED = TIME_CPU + 1 };
+
 static uint64_t limit = 5;
 
 static const struct cli_option options[] = {
-    {"by", 0, OPTION_CHOICE, &input_selectors.time, "wall|cpu",
+    {"by", 0, OPTION_CHOICE, &input_selectors.time, "wall|cpu|elapsed",
      "The time to rank by (default: wall). CPU time passes over calls that were only preempted or "
-     "asleep"},
+     "asleep, and elapsed time adds that for which a coroutine was suspended"},
     {"limit", 'n', OPTION_NUMBER, &limit, "N", "Show N calls, or all for 0 (default: 5)"},
     OUTPUT_FORMAT_OPTION,
     {0},
@@ -34,14 +37,14 @@ static const char *name_of(const struct listing *listing, uint32_t function)
 }
 
 /* The stack's innermost `frames`, outermost first. The caller frees it. */
-static char *stack_text(const struct listing *listing, const struct slow_call *call, size_t frames)
+static char *stack_text(const struct listing *listing, const function_path *stack, size_t frames)
 {
     struct bytes text = {0};
-    size_t first = call->stack.count - MIN(frames, call->stack.count);
+    size_t first = stack->count - MIN(frames, stack->count);
     if (first)
         bytes_print(&text, "(%s more)", text_count(first).text);
-    for (size_t i = first; i < call->stack.count; i++) {
-        const char *name = name_of(listing, call->stack.items[i]);
+    for (size_t i = first; i < stack->count; i++) {
+        const char *name = name_of(listing, stack->items[i]);
         char *shorter = output_format == FORMAT_TEXT ? output_name(name) : NULL;
         bytes_print(&text, "%s%s", i ? " > " : "", shorter ? shorter : name);
         free(shorter);
@@ -50,16 +53,25 @@ static char *stack_text(const struct listing *listing, const struct slow_call *c
     return (char *)text.items;
 }
 
+static void print_json_stack(const struct listing *listing, const char *key,
+                             const function_path *stack)
+{
+    json_open(key, '[');
+    for (size_t i = 0; i < stack->count; i++)
+        json_text(NULL, name_of(listing, stack->items[i]));
+    json_close();
+}
+
 static void print_differences(const struct listing *listing, const struct slow_call *call)
 {
     const struct column columns[] = {
         {"function"},
         {"calls", "Calls"},
         {"typical_calls", "Typical"},
-        {"inclusive_ns", listing->selection.time == TIME_CPU ? "Incl CPU" : "Inclusive"},
-        {"typical_inclusive_ns", "Typical"},
-        {"exclusive_ns", listing->selection.time == TIME_CPU ? "Excl CPU" : "Exclusive", 1},
-        {"typical_exclusive_ns"},
+        {"exclusive_ns", listing->selection.time == TIME_CPU ? "Excl CPU" : "Exclusive"},
+        {"typical_exclusive_ns", "Typical"},
+        {"inclusive_ns", listing->selection.time == TIME_CPU ? "Incl CPU" : "Inclusive", 1},
+        {"typical_inclusive_ns"},
         {"timing"},
         {NULL, "What differs", 0, true},
     };
@@ -75,10 +87,10 @@ static void print_differences(const struct listing *listing, const struct slow_c
             cell_text(own ? "(own code)" : function->name),
             cell_if(counted, cell_count((uint64_t)callee->here.calls)),
             cell_if(counted, cell_real(callee->typical.calls)),
-            cell_duration((uint64_t)callee->here.inclusive_ns),
-            cell_duration((uint64_t)callee->typical.inclusive_ns),
             cell_duration((uint64_t)callee->here.exclusive_ns),
             cell_duration((uint64_t)callee->typical.exclusive_ns),
+            cell_duration((uint64_t)callee->here.inclusive_ns),
+            cell_duration((uint64_t)callee->typical.inclusive_ns),
             cell_text(!own && function_is_estimated(function) ? "estimated" : "exact"),
             cell_text(own ? "(own code)" : output_function(function, 0, "", "")),
         };
@@ -102,20 +114,25 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
                 : off_cpu > call->duration.wall / 2 && listing->selection.time == TIME_WALL
                     ? " (mostly asleep, blocked or preempted)"
                     : "");
-    if (call->was_resumed)
-        output_line(STYLE_PLAIN, "From start to end, with the time that it was suspended: %s",
-                    text_duration((double)(call->end_ns - call->start_ns)).text);
-    char *stack = stack_text(listing, call, STACK_IN_TEXT);
+    if (call->away_ns)
+        output_line(STYLE_PLAIN, "Elapsed, with the time for which it was suspended: %s",
+                    text_duration((double)(call->duration.wall + call->away_ns)).text);
+    char *stack = stack_text(listing, &call->stack, STACK_IN_TEXT);
     output_line(STYLE_PLAIN, "Stack: %s", stack);
     free(stack);
     output_line(STYLE_PLAIN, "Window: --thread %u --from %.9fs --to %.9fs", thread->tid,
                 (double)call->start_ns / 1e9, (double)(call->end_ns + 1) / 1e9);
-    if (times_get(call->duration, listing->selection.time) <= listing->slowest.median_ns)
+    if (slowest_time(&listing->slowest, call) <= listing->slowest.median_ns)
         return;
     if (call->has_culprit)
         output_line(
             STYLE_PLAIN, "Most of the extra time is in %s.",
             output_function(&listing->selection.trace->functions.items[call->culprit], 0, "", ""));
+    if (call->path.count > 1) {
+        char *path = stack_text(listing, &call->path, STACK_IN_TEXT);
+        output_line(STYLE_PLAIN, "Path: %s", path);
+        free(path);
+    }
     print_differences(listing, call);
 }
 
@@ -135,13 +152,14 @@ static void print_data(const struct listing *listing)
         {"thread"},
         {"unfinished"},
         {json ? NULL : "stack"},
+        {"elapsed_ns"},
     };
     const struct trace *trace = listing->selection.trace;
     struct table table = table_begin(&listing->selection, "calls", columns, COUNT_OF(columns));
     for (size_t i = 0; i < listing->slowest.calls.count; i++) {
         const struct slow_call *call = &listing->slowest.calls.items[i];
         const struct trace_thread *thread = &trace->threads.items[call->thread];
-        char *stack = stack_text(listing, call, json ? 0 : SIZE_MAX);
+        char *stack = stack_text(listing, &call->stack, json ? 0 : SIZE_MAX);
         struct cell cells[] = {
             cell_text(name_of(listing, call->function)),
             cell_if(!listing->is_demoted, cell_count(call->ordinal)),
@@ -154,13 +172,12 @@ static void print_data(const struct listing *listing)
             cell_text(thread->name),
             cell_bool(call->unfinished),
             cell_text(stack),
+            cell_duration(call->duration.wall + call->away_ns),
         };
         if (json) {
             table_open_object(&table, cells);
-            json_open("stack", '[');
-            for (size_t frame = 0; frame < call->stack.count; frame++)
-                json_text(NULL, name_of(listing, call->stack.items[frame]));
-            json_close();
+            print_json_stack(listing, "stack", &call->stack);
+            print_json_stack(listing, "path", &call->path);
             if (call->has_culprit)
                 json_text("culprit", name_of(listing, call->culprit));
             print_differences(listing, call);
@@ -198,7 +215,8 @@ static int run(text_list operands)
     if (!operands.count)
         options_reject("name a function, as in `ftrace slowest %s parse`.", DEFAULT_TRACE);
     const char *name = operands.items[operands.count - 1];
-    if (input_selectors.time == TIME_NOT_GIVEN)
+    bool by_elapsed = input_selectors.time == BY_ELAPSED;
+    if (input_selectors.time == TIME_NOT_GIVEN || by_elapsed)
         input_selectors.time = TIME_WALL;
     struct listing listing = {.selection =
                                   input_open(operands.items, operands.count - 1, SELECT_ROWS)};
@@ -206,7 +224,8 @@ static int run(text_list operands)
     uint32_t function = find_function(listing.selection.trace, name);
     input_need_match(listing.selection.shown[function]);
     listing.is_demoted = listing.selection.trace->functions.items[function].is_demoted;
-    listing.slowest = slowest_find(&listing.selection, function, limit ? limit : SIZE_MAX);
+    listing.slowest =
+        slowest_find(&listing.selection, function, limit ? limit : SIZE_MAX, by_elapsed);
     input_need_match(listing.slowest.candidates);
     slowest_explain(&listing.slowest, &listing.selection);
     slowest_number(&listing.slowest, &listing.selection);
@@ -221,7 +240,9 @@ static int run(text_list operands)
         output_line(STYLE_PLAIN, "%s of %s: %s. Median %s time: %s.",
                     listing.is_demoted ? "Timed calls" : "Calls", name_of(&listing, function),
                     text_count(listing.slowest.candidates).text,
-                    listing.selection.time == TIME_CPU ? "CPU" : "wall",
+                    by_elapsed                           ? "elapsed"
+                    : listing.selection.time == TIME_CPU ? "CPU"
+                                                         : "wall",
                     text_duration((double)listing.slowest.median_ns).text);
         for (size_t i = 0; i < listing.slowest.calls.count; i++)
             print_text(&listing, &listing.slowest.calls.items[i]);

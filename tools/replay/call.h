@@ -35,6 +35,8 @@ enum call_flag {
     /* A demoted function may lie unseen between this call and `caller`, or `caller` is estimated.
      */
     CALL_CALLER_ESTIMATED = 512,
+    /* With CALL_WHOLE: the call was suspended for a while, and `away_ns` is set. */
+    CALL_RESUMED = 1024,
 };
 
 /* Valid during the callback, as is the chain of its callers. */
@@ -51,6 +53,7 @@ struct call {
     struct times inclusive, exclusive; /* of this piece; set at leave, like end_ns */
     struct times whole;                /* the inclusive time of all pieces */
     uint64_t whole_start_ns;           /* with `whole`: when the first piece began */
+    uint64_t away_ns;                  /* the time between its pieces */
     uintptr_t user;                    /* the consumer's own, from enter to leave */
 };
 

@@ -75,7 +75,8 @@ static void finish(struct player *player, struct frame *frame, enum close how)
         return;
     end_piece(player, frame, flags[how]);
     if (frame->is_counted && !frame->is_clipped && how != CLOSE_DEMOTED)
-        pieces_add(player->pieces, &frame->call, frame->first_piece, frame->last_piece);
+        pieces_add(player->pieces, &frame->call, frame->first_piece, frame->last_piece,
+                   player->is_stopping);
     player->consumer.leave(player->context, &frame->call);
     frame->shown = NULL;
 }

@@ -4,9 +4,10 @@
 
 struct partial_call {
     struct times times;
-    uint64_t start_ns;
+    uint64_t start_ns, end_ns, present_ns;
     uint64_t seen, total; /* `total` is 0 until the last piece comes */
     uint32_t ending;
+    bool has_yielded;
     uint32_t idle_slices; /* since its latest piece */
 };
 
@@ -41,7 +42,8 @@ void pieces_init(struct pieces *pieces, const struct replay_carry *carry)
     pthread_mutex_init(&pieces->lock, NULL);
 }
 
-void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64_t last)
+void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64_t last,
+                bool ends_at_seam)
 {
     bool is_last = !(call->flags & CALL_SUSPENDED);
     if (first == 0 && is_last) {
@@ -57,6 +59,9 @@ void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64
     partial->times.wall += call->whole.wall;
     partial->times.cpu += call->whole.cpu;
     partial->idle_slices = 0;
+    partial->present_ns += call->end_ns - call->whole_start_ns;
+    partial->end_ns = MAX(partial->end_ns, call->end_ns);
+    partial->has_yielded |= !is_last && !ends_at_seam;
     partial->seen += last - first + 1;
     if (first == 0)
         partial->start_ns = call->whole_start_ns;
@@ -68,6 +73,10 @@ void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64
         call->flags |= CALL_WHOLE | partial->ending;
         call->whole = partial->times;
         call->whole_start_ns = partial->start_ns;
+        if (partial->has_yielded && partial->end_ns > partial->start_ns + partial->present_ns) {
+            call->flags |= CALL_RESUMED;
+            call->away_ns = partial->end_ns - partial->start_ns - partial->present_ns;
+        }
         map_remove(&pieces->waiting, call->id);
         free(partial);
     }

@@ -22,7 +22,8 @@ struct replay_carry {
 void pieces_init(struct pieces *pieces, const struct replay_carry *carry);
 /* `call->whole` covers the pieces `first` to `last`. If no other is still to come, makes it cover
  * them all and sets CALL_WHOLE. */
-void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64_t last);
+void pieces_add(struct pieces *pieces, struct call *call, uint64_t first, uint64_t last,
+                bool ends_at_seam);
 void pieces_finish(struct pieces *pieces, struct replay_carry *carry);
 /* What `earlier` left, less the calls of which nothing has been seen for a long time. */
 struct map pieces_carried(const struct replay_carry *earlier);

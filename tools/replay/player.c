@@ -37,11 +37,13 @@ void player_free(struct player *player)
 void player_stop(struct player *player)
 {
     player->played = NULL;
+    player->is_stopping = true;
     while (player->depth) {
         struct frame *top = &player->frames[player->depth];
         top->call.flags |= top->is_estimated ? 0 : CALL_AT_SEAM;
         frames_close(player, player->depth, top->is_estimated ? CLOSE_RETURNED : CLOSE_SUSPENDED);
     }
+    player->is_stopping = false;
 }
 
 static inline bool find_function(const struct decoder *decoder, uint64_t number, uint32_t *function)

@@ -44,6 +44,7 @@ struct player {
     const struct stored_block *played; /* the block that left the stack as it is, or NULL */
     uint64_t newest_call;
     bool has_sampled_clock;
+    bool is_stopping;        /* frames are being cut at a seam, and not by the program */
     bool shows_hiders;       /* some function that has frames may hide callers */
     uint64_t hiding_from_ns; /* the file's, or UINT64_MAX if that does not matter */
 
