@@ -34,6 +34,7 @@ enum block_type {
 };
 /* In a block's type: a reader that does not know the kind loses no call by skipping it. */
 #define BLOCK_OPTIONAL 0x80000000u
+#define BLOCK_ENDING (BLOCK_OPTIONAL | 12)
 
 /* Followed by the head, which is plain so that a file can be indexed without decompressing, and the
  * body, which is zstd frames. */
@@ -123,6 +124,18 @@ struct events_head {
      * is 0, and no frame begins a new piece. Format 1 ends before this. */
     uint64_t is_chained;
     uint64_t guest_cost; /* what an event of a guest function costs beyond that, in 1/256 ns */
+};
+
+/* These may follow those functions: the end of the block, in which the thread had no event. */
+struct silence_head {
+    uint64_t ticks, off_cpu_ns;
+    uint64_t is_still_open; /* the frames end only in this snapshot */
+};
+
+/* The numbers in the head of BLOCK_ENDING, in order. */
+struct ending_head {
+    uint64_t process, how; /* its serial, and enum ended */
+    uint64_t exit_code, exit_signal;
 };
 
 /* The numbers in the head of BLOCK_COUNTS, in order. Format 1 has only the first. */

@@ -2,9 +2,10 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 
-#include "trace/format.h"
+#include "trace/ring.h"
 
 enum {
     BLOCK_EVENTS_MOST = 1 << 18,
@@ -12,31 +13,29 @@ enum {
     FUNCTIONS_BODY_BYTES = 1 << 22,
 };
 
-/* A compressed block. In a ring it waits in a list. */
-struct block {
-    struct block *next;
-    struct block_header header;
-    uint64_t calls;
-    bool is_of_ring; /* it says what the ring lacks, which is not true of a slice */
-    uint8_t data[];  /* head, then body */
-};
-
-struct block_list {
-    struct block *first, *last;
-    uint64_t bytes;
-};
-
 struct output {
     FILE *file;
     uint32_t sequence;
     uint64_t bytes;
-    int failure;
+    _Atomic int failure;
+};
+
+/* What one thread needs to make a block. */
+struct press {
+    struct compressor compressor;
+    struct bytes compressed;
 };
 
 struct writer {
+    pthread_t home;       /* the thread that opened it */
+    pthread_mutex_t lock; /* for the functions that other threads may call too */
+    struct press press;
+    ARRAY(struct press *) spare_presses; /* for those threads */
+    bool (*pulse)(void *context);
+    void *pulse_context;
     struct output output;
-    struct compressor compressor;
-    struct bytes compressed;
+    struct output *snapshot; /* while one is getting its last blocks */
+    uint64_t first_tick, first_ns;
     uint64_t tick, ns, calls;
     struct function_table table;
     size_t functions_written;
@@ -44,10 +43,10 @@ struct writer {
     size_t policy_count;
     struct map ring_policies; /* by function: the flags that a ring has logged for it */
     ARRAY(const char *) problems, notes;
-    uint64_t ring_bytes;
-    bool has_dropped;
-    struct block_list kept, ring; /* in a ring: blocks that describe, and blocks that expire */
-    struct output slice;          /* while its file is not NULL */
+    struct ring ring;           /* blocks that expire, if its size is not 0 */
+    ARRAY(struct block *) kept; /* in a ring: blocks that describe */
+    bool has_told_of_drops;
+    struct output slice; /* while its file is not NULL */
 };
 
 static void put(struct output *output, const void *data, size_t size)
@@ -79,13 +78,14 @@ static void put_block(struct output *output, const struct block *block)
         output->failure = errno;
 }
 
-static struct block *make_block(struct writer *writer, uint32_t type, const struct bytes *head,
-                                const struct writer_part *parts, size_t count)
+static struct block *press_block(struct writer *writer, struct press *press, uint32_t type,
+                                 const struct bytes *head, const struct writer_part *parts,
+                                 size_t count)
 {
-    struct bytes *body = &writer->compressed;
+    struct bytes *body = &press->compressed;
     body->count = 0;
     for (size_t i = 0; i < count; i++)
-        if (parts[i].size && !compressor_add(&writer->compressor, parts[i], body))
+        if (parts[i].size && !compressor_add(&press->compressor, parts[i], body))
             writer->output.failure = ENOMEM;
     struct block *block = memory_new(1, sizeof *block + head->count + body->count);
     block->header = (struct block_header){
@@ -102,24 +102,11 @@ static struct block *make_block(struct writer *writer, uint32_t type, const stru
     return block;
 }
 
-static uint64_t block_bytes(const struct block *block)
+/* On the writer's own thread, or under its lock. */
+static struct block *make_block(struct writer *writer, uint32_t type, const struct bytes *head,
+                                const struct writer_part *parts, size_t count)
 {
-    return sizeof block->header + block->header.head_size + block->header.body_size;
-}
-
-static void list_add(struct block_list *list, struct block *block)
-{
-    *(list->first ? &list->last->next : &list->first) = block;
-    list->last = block;
-    list->bytes += block_bytes(block);
-}
-
-static void list_drop_first(struct block_list *list)
-{
-    struct block *block = list->first;
-    list->first = block->next;
-    list->bytes -= block_bytes(block);
-    free(block);
+    return press_block(writer, &writer->press, type, head, parts, count);
 }
 
 static void add_to_slice(struct writer *writer, const struct block *block)
@@ -131,8 +118,8 @@ static void add_to_slice(struct writer *writer, const struct block *block)
 static void emit(struct writer *writer, struct block *block)
 {
     add_to_slice(writer, block);
-    if (writer->ring_bytes) {
-        list_add(&writer->kept, block);
+    if (writer->ring.size) {
+        *ARRAY_ADD(writer->kept) = block;
     } else {
         put_block(&writer->output, block);
         free(block);
@@ -187,9 +174,13 @@ static struct block *make_sentence(struct writer *writer, uint32_t type, const c
     return block;
 }
 
-static void emit_ring_problem(struct writer *writer, const char *sentence)
+static void tell_of_drops(struct writer *writer)
 {
-    struct block *block = make_sentence(writer, BLOCK_PROBLEM, sentence);
+    if (!writer->ring.has_dropped || writer->has_told_of_drops)
+        return;
+    writer->has_told_of_drops = true;
+    struct block *block =
+        make_sentence(writer, BLOCK_PROBLEM, "Only the latest events were kept (--ring).");
     block->is_of_ring = true;
     emit(writer, block);
 }
@@ -198,10 +189,14 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
 {
     struct writer *writer = memory_new(1, sizeof *writer);
     writer->output.file = file;
-    writer->ring_bytes = start->ring_bytes;
-    compressor_init(&writer->compressor);
+    writer->ring.size = start->ring_bytes;
+    writer->home = pthread_self();
+    pthread_mutex_init(&writer->lock, NULL);
+    compressor_init(&writer->press.compressor);
+    writer->first_tick = start->tick;
+    writer->first_ns = start->ns;
     writer_set_clocks(writer, start->tick, start->ns);
-    if (!writer->ring_bytes)
+    if (!writer->ring.size)
         put_file_header(&writer->output);
 
     struct bytes head = {0};
@@ -224,16 +219,30 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
     return writer;
 }
 
-void writer_set_pulse(struct writer *writer, bool (*pulse)(void *context), void *context)
+static bool is_at_home(const struct writer *writer)
 {
-    writer->compressor.pulse = pulse;
-    writer->compressor.pulse_context = context;
+    return pthread_equal(pthread_self(), writer->home);
 }
 
-void writer_pulse(const struct writer *writer)
+static bool pulse_at_home(void *context)
 {
-    if (writer->compressor.pulse)
-        writer->compressor.pulse(writer->compressor.pulse_context);
+    const struct writer *writer = context;
+    return !is_at_home(writer) || writer->pulse(writer->pulse_context);
+}
+
+void writer_set_pulse(struct writer *writer, bool (*pulse)(void *context), void *context)
+{
+    writer->pulse = pulse;
+    writer->pulse_context = context;
+    writer->press.compressor.pulse = pulse_at_home;
+    writer->press.compressor.pulse_context = writer;
+}
+
+bool writer_pulse(const struct writer *writer)
+{
+    if (writer->pulse && is_at_home(writer))
+        writer->pulse(writer->pulse_context);
+    return writer->pulse;
 }
 
 void writer_set_clocks(struct writer *writer, uint64_t tick, uint64_t ns)
@@ -247,9 +256,18 @@ uint64_t writer_tick(const struct writer *writer)
     return writer->tick;
 }
 
+uint64_t writer_ticks_to_ns(const struct writer *writer, uint64_t ticks)
+{
+    if (writer->tick <= writer->first_tick || writer->ns <= writer->first_ns)
+        return 0;
+    double tick_ns =
+        (double)(writer->ns - writer->first_ns) / (double)(writer->tick - writer->first_tick);
+    return (uint64_t)MIN((double)ticks * tick_ns, 0x1p60);
+}
+
 bool writer_is_ring(const struct writer *writer)
 {
-    return writer->ring_bytes != 0;
+    return writer->ring.size != 0;
 }
 
 void writer_policy(struct writer *writer, uint64_t tick, uint32_t pid, uint32_t function,
@@ -257,7 +275,7 @@ void writer_policy(struct writer *writer, uint64_t tick, uint32_t pid, uint32_t 
 {
     assert(function < writer->table.functions.count);
     /* A ring never lets these go, so it takes only those that say something new of a function. */
-    if (writer->ring_bytes) {
+    if (writer->ring.size) {
         uint64_t logged = map_get(&writer->ring_policies, function);
         if (!(flags & POLICY_IS_COUNTED) || !(flags & ~logged))
             return;
@@ -288,10 +306,12 @@ static bool is_listed(const char *const *list, size_t count, const char *sentenc
 
 void writer_problem(struct writer *writer, const char *sentence)
 {
-    if (is_listed(writer->problems.items, writer->problems.count, sentence))
-        return;
-    *ARRAY_ADD(writer->problems) = function_table_text(&writer->table, sentence);
-    emit(writer, make_sentence(writer, BLOCK_PROBLEM, sentence));
+    pthread_mutex_lock(&writer->lock);
+    if (!is_listed(writer->problems.items, writer->problems.count, sentence)) {
+        *ARRAY_ADD(writer->problems) = function_table_text(&writer->table, sentence);
+        emit(writer, make_sentence(writer, BLOCK_PROBLEM, sentence));
+    }
+    pthread_mutex_unlock(&writer->lock);
 }
 
 void writer_note(struct writer *writer, const char *sentence)
@@ -307,48 +327,107 @@ const char *writer_problem_at(const struct writer *writer, size_t index)
     return index < writer->problems.count ? writer->problems.items[index] : NULL;
 }
 
-void writer_block(struct writer *writer, uint32_t type, const struct bytes *head,
-                  const struct writer_part *parts, size_t count, uint64_t calls)
+static struct press *take_press(struct writer *writer)
+{
+    if (is_at_home(writer))
+        return &writer->press;
+    pthread_mutex_lock(&writer->lock);
+    struct press *press = writer->spare_presses.count
+                              ? writer->spare_presses.items[--writer->spare_presses.count]
+                              : NULL;
+    pthread_mutex_unlock(&writer->lock);
+    if (!press) {
+        press = memory_new(1, sizeof *press);
+        compressor_init(&press->compressor);
+        press->compressor.pulse = writer->pulse ? pulse_at_home : NULL;
+        press->compressor.pulse_context = writer;
+    }
+    return press;
+}
+
+static void place(struct writer *writer, struct block *block, uint64_t owner)
+{
+    if (writer->snapshot) {
+        put_block(writer->snapshot, block);
+        free(block);
+    } else if (writer->ring.size) {
+        add_to_slice(writer, block);
+        ring_add(&writer->ring, block, owner);
+        tell_of_drops(writer);
+    } else {
+        writer->calls += block->calls;
+        emit(writer, block);
+    }
+}
+
+void writer_thread_block(struct writer *writer, uint64_t thread, uint32_t type,
+                         const struct bytes *head, const struct writer_part *parts, size_t count,
+                         uint64_t calls)
 {
     if (writer->output.failure)
         return;
-    emit_descriptions(writer);
-    struct block *block = make_block(writer, type, head, parts, count);
+    struct press *press = take_press(writer);
+    struct block *block = press_block(writer, press, type, head, parts, count);
     block->calls = calls;
-    writer->calls += calls;
-    if (!writer->ring_bytes) {
-        emit(writer, block);
-        return;
-    }
-    add_to_slice(writer, block);
-    list_add(&writer->ring, block);
-    while (writer->ring.bytes > writer->ring_bytes && writer->ring.first != block) {
-        writer->calls -= writer->ring.first->calls;
-        list_drop_first(&writer->ring);
-        if (!writer->has_dropped)
-            emit_ring_problem(writer, "Only the latest events were kept (--ring).");
-        writer->has_dropped = true;
-    }
+    pthread_mutex_lock(&writer->lock);
+    if (press != &writer->press)
+        *ARRAY_ADD(writer->spare_presses) = press;
+    emit_descriptions(writer);
+    place(writer, block, thread);
+    pthread_mutex_unlock(&writer->lock);
+}
+
+void writer_block(struct writer *writer, uint32_t type, const struct bytes *head,
+                  const struct writer_part *parts, size_t count, uint64_t calls)
+{
+    writer_thread_block(writer, RING_NO_OWNER, type, head, parts, count, calls);
+}
+
+void writer_end_thread(struct writer *writer, uint64_t thread)
+{
+    ring_end_owner(&writer->ring, thread);
+}
+
+/* In a ring it passes for a thread that ended after the process's own, and so outlasts them. */
+void writer_ending(struct writer *writer, uint32_t process, struct process_ending ending)
+{
+    struct ending_head numbers = {process, ending.how, (uint64_t)MAX(ending.status, 0),
+                                  (uint64_t)MAX(-ending.status, 0)};
+    struct bytes head = {0};
+    format_add_numbers(&head, &numbers, sizeof numbers);
+    uint64_t owner = ~(uint64_t)process;
+    writer_thread_block(writer, owner, BLOCK_ENDING, &head, NULL, 0, 0);
+    writer_end_thread(writer, owner);
+    free(head.items);
+}
+
+void writer_hold_ring(struct writer *writer, bool is_held)
+{
+    pthread_mutex_lock(&writer->lock);
+    ring_hold(&writer->ring, is_held);
+    tell_of_drops(writer);
+    pthread_mutex_unlock(&writer->lock);
 }
 
 size_t writer_block_events(const struct writer *writer)
 {
-    if (!writer->ring_bytes)
+    if (!writer->ring.size)
         return BLOCK_EVENTS_MOST;
-    return (size_t)MAX(BLOCK_EVENTS_LEAST, MIN(BLOCK_EVENTS_MOST, writer->ring_bytes / 8));
+    return (size_t)MAX(BLOCK_EVENTS_LEAST, MIN(BLOCK_EVENTS_MOST, writer->ring.size / 8));
 }
 
 struct writer_totals writer_totals(const struct writer *writer)
 {
-    return (struct writer_totals){writer->calls, writer->output.bytes, writer->has_dropped,
-                                  writer->output.failure};
+    return (struct writer_totals){writer->calls + writer->ring.calls, writer->output.bytes,
+                                  writer->ring.has_dropped, writer->output.failure,
+                                  writer->ring.bytes};
 }
 
 static void put_ring(const struct writer *writer, struct output *output)
 {
     put_file_header(output);
-    for (const struct block *block = writer->kept.first; block; block = block->next)
-        put_block(output, block);
+    for (size_t i = 0; i < writer->kept.count; i++)
+        put_block(output, writer->kept.items[i]);
     for (const struct block *block = writer->ring.first; block; block = block->next)
         put_block(output, block);
 }
@@ -376,7 +455,7 @@ int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
 {
     struct output output = {.file = snapshot, .sequence = writer->output.sequence};
     emit_descriptions(writer);
-    if (writer->ring_bytes) {
+    if (writer->ring.size) {
         put_ring(writer, &output);
     } else {
         char buffer[1 << 14];
@@ -389,17 +468,26 @@ int writer_snapshot(struct writer *writer, FILE *so_far, FILE *snapshot,
             output.failure = EIO;
         output.sequence = writer->output.sequence;
     }
+    writer->snapshot = &output;
+    if (end->add_last_blocks)
+        end->add_last_blocks(end->context);
+    writer->snapshot = NULL;
+    if (end->note) {
+        struct block *block = make_sentence(writer, BLOCK_NOTE, end->note);
+        put_block(&output, block);
+        free(block);
+    }
     put_end(writer, &output, end);
     return writer->output.failure ? writer->output.failure : output.failure;
 }
 
 void writer_begin_slice(struct writer *writer, FILE *slice)
 {
-    assert(writer->ring_bytes);
+    assert(writer->ring.size);
     writer->slice = (struct output){.file = slice};
     put_file_header(&writer->slice);
-    for (const struct block *block = writer->kept.first; block; block = block->next)
-        add_to_slice(writer, block);
+    for (size_t i = 0; i < writer->kept.count; i++)
+        add_to_slice(writer, writer->kept.items[i]);
 }
 
 int writer_end_slice(struct writer *writer, const struct writer_end *end)
@@ -410,20 +498,31 @@ int writer_end_slice(struct writer *writer, const struct writer_end *end)
     return writer->output.failure ? writer->output.failure : writer->slice.failure;
 }
 
+static void free_press(struct press *press)
+{
+    compressor_free(&press->compressor);
+    free(press->compressed.items);
+}
+
 struct writer_totals writer_close(struct writer *writer, const struct writer_end *end)
 {
     emit_descriptions(writer);
-    if (writer->ring_bytes)
+    if (writer->ring.size)
         put_ring(writer, &writer->output);
     put_end(writer, &writer->output, end);
     struct writer_totals totals = writer_totals(writer);
-    while (writer->kept.first)
-        list_drop_first(&writer->kept);
-    while (writer->ring.first)
-        list_drop_first(&writer->ring);
-    compressor_free(&writer->compressor);
+    for (size_t i = 0; i < writer->kept.count; i++)
+        free(writer->kept.items[i]);
+    free(writer->kept.items);
+    ring_free(&writer->ring);
+    free_press(&writer->press);
+    for (size_t i = 0; i < writer->spare_presses.count; i++) {
+        free_press(writer->spare_presses.items[i]);
+        free(writer->spare_presses.items[i]);
+    }
+    free(writer->spare_presses.items);
+    pthread_mutex_destroy(&writer->lock);
     function_table_free(&writer->table);
-    free(writer->compressed.items);
     free(writer->policies.items);
     map_free(&writer->ring_policies);
     free(writer->problems.items);
