@@ -14,6 +14,7 @@
 #include <string.h>
 
 #include "event_layout.h"
+#include "reaped_layout.h"
 
 #define SESSION_VARIABLE "FTRACE_SESSION"
 #define SESSION_MAGIC 0x3230535345535446u
@@ -32,7 +33,7 @@
 /* The recorder gives the memory of later chunks back when it frees them, so those start as zeros.
  */
 #define SESSION_DIRTY_CHUNKS (SESSION_SPARE_CHUNKS + 64)
-#define SESSION_FILTER_BYTES (256 << 10)
+#define SESSION_FILTER_BYTES (248 << 10)
 
 /* A chunk may hold the counters of COUNTER_PAGE functions, between two guards. */
 #define COUNTER_PAGE 4096
@@ -96,12 +97,14 @@ struct session {
     /* Terminated globs, each after a '+' (include) or '-' (exclude), and then an empty string. The
      * globs to keep follow in the same way, each after a '='. */
     __attribute__((aligned(64))) char filters[SESSION_FILTER_BYTES];
+    struct reaped reaped; /* where the filters once went on, and an older runtime stops reading */
     _Atomic uint16_t chunk_owners[SESSION_CHUNKS]; /* slot + 1 */
     struct slot slots[SESSION_THREADS];
     uint64_t end_magic;
 };
 
 _Static_assert(offsetof(struct session, sampled_clock) == 192 && sizeof(struct slot) == 192 &&
+                   offsetof(struct session, chunk_owners) == 256 + (256 << 10) &&
                    sizeof(struct tape) == TAPE_CHUNKS * CHUNK_BYTES,
                "the released layout");
 

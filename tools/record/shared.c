@@ -30,7 +30,7 @@ bool shared_create(struct shared *shared, const struct record_options *options,
                   add_filters(session, &used, '-', options->exclude, options->exclude_count);
     used++;
     if (!do_fit || !add_filters(session, &used, '=', options->keep, options->keep_count))
-        return fail(error, "the patterns pass the limit of 256 KiB in all. Use wider globs.");
+        return fail(error, "the patterns pass the limit of 248 KiB in all. Use wider globs.");
     session->magic = session->end_magic = SESSION_MAGIC;
     session->protocol = SESSION_PROTOCOL;
     session->budget = (uint32_t)(options->budget * 1e6 + 0.5);

@@ -35,6 +35,11 @@
     L(posix_spawnp, SPAWN_P)    \
     L(system, SHELL)            \
     L(popen, SHELL)             \
+    L(wait, WAIT)               \
+    L(waitpid, WAIT)            \
+    L(wait3, WAIT)              \
+    L(wait4, WAIT)              \
+    L(waitid, WAIT)             \
     L(_Unwind_Find_FDE, FIND_FRAME)
 #endif
 
@@ -66,6 +71,7 @@ enum interposed_kind {
     KIND_SPAWN,
     KIND_SPAWN_P,
     KIND_SHELL,
+    KIND_WAIT,
 };
 
 #define INTERPOSED_WHICH(name, kind) WHICH_##name,

@@ -8,6 +8,7 @@
 #include "memory_lock.h"
 #include "os.h"
 #include "real.h"
+#include "reaping.h"
 #include "stub_frames.h"
 
 #define X(name, kind) KIND_##kind,
@@ -41,6 +42,8 @@ void *interposed_call(unsigned which, void *const *arguments, void *const *stack
         return stub_frames_cover(arguments[0]) ? (void *)stub_frames_find : real;
     case KIND_LOCK:
         return memory_lock_is_ours() || !real ? (void *)memory_lock_all : real;
+    case KIND_WAIT:
+        return reaping_stand_in(which);
     case KIND_EXEC:
     case KIND_EXEC_P:
         launches_check(arguments[0], kind == KIND_EXEC_P, environ);

@@ -115,16 +115,26 @@ static enum loss loss_from(long file, bool has_session)
     return loss;
 }
 
-/* A process that has nothing to record has not joined, and does not now. */
-static void mark(enum loss loss)
+struct session *launches_borrow_session(void)
 {
+    if (!*setting)
+        return NULL;
     char *nonce;
     long id = strtol(setting, &nonce, 10);
     struct session *session = linux_mapped(LINUX_CALL(shmat, id, 0, 0));
+    if (!session ||
+        (session->magic == SESSION_MAGIC && session->nonce == strtoull(nonce, NULL, 16)))
+        return session;
+    LINUX_CALL(shmdt, session);
+    return NULL;
+}
+
+static void mark(enum loss loss)
+{
+    struct session *session = launches_borrow_session();
     if (!session)
         return;
-    if (session->magic == SESSION_MAGIC && session->nonce == strtoull(nonce, NULL, 16))
-        session->losses |= loss;
+    session->losses |= loss;
     LINUX_CALL(shmdt, session);
 }
 

@@ -9,5 +9,8 @@
 void launches_init(void);
 /* With `searches`, a name with no slash is sought in PATH. */
 void launches_check(const char *path, bool searches, char *const *environment);
+/* The session that the process started under, or NULL, for the caller to detach. A process that has
+ * nothing to record has not joined it, and does not by this. */
+struct session *launches_borrow_session(void);
 
 #endif
