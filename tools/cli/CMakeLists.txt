@@ -2,6 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX ${other_system})
 if(WIN32) # which only reads traces
     list(FILTER sources EXCLUDE REGEX "/(flags|layout|profile|record|recording)\\.c$")
+    list(FILTER sources EXCLUDE REGEX "/top[a-z_]*\\.c$")
     enable_language(RC)
     list(APPEND sources ftrace.rc)
 endif()

@@ -11,7 +11,7 @@
 #define TRACING_COMMANDS(X)
 #define TRACING_EXAMPLE "  set FTRACE_OUTPUT=trace.ftrace\n  app.exe\n"
 #else
-#define TRACING_COMMANDS(X) X(flags) X(profile) X(record)
+#define TRACING_COMMANDS(X) X(flags) X(profile) X(record) X(top)
 #define TRACING_EXAMPLE "  cc -O2 $(ftrace flags) app.c -o app\n  ftrace record -- ./app\n"
 #endif
 

@@ -6,16 +6,10 @@
 #include "cli/report.h"
 #include "present/output.h"
 
-/* Enough for about 20,000 timed calls a second, and too little to bend the profile. */
-#define DEFAULT_BUDGET 1
-#define TEXT_OF(number) #number
-#define BUDGET_TEXT(number) TEXT_OF(number) "%"
-
 static uint64_t limit = 25;
 
 static const struct cli_option options[] = {
-    RECORDING_OPTIONS("Spend at most this share of each thread's time on timing "
-                      "(default: " BUDGET_TEXT(DEFAULT_BUDGET) ")"),
+    RECORDING_OPTIONS(RECORDING_PROFILE_BUDGET_HELP),
     {"limit", 'n', OPTION_NUMBER, &limit, "N", "Show this many functions (default: 25; 0 for all)"},
     OUTPUT_FORMAT_OPTION,
     {0},
@@ -50,10 +44,7 @@ static void print_profile(const char *path)
 
 static int run(text_list operands)
 {
-    if (recording.budget_percent == RECORDING_NO_BUDGET)
-        recording.budget_percent = DEFAULT_BUDGET;
-    if (recording.guest == RECORDING_GUEST_NOT_GIVEN)
-        recording.guest = RECORDING_GUEST_AUTO;
+    recording_default_to_profile();
     const char *path = recording.settings.output;
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))

@@ -7,17 +7,17 @@
 #include "cli/layout.h"
 #include "present/message.h"
 
-struct recording_choices recording = {
-    .settings = {.output = DEFAULT_TRACE},
-    .ring_bytes = RECORDING_NO_RING,
-    .budget_percent = RECORDING_NO_BUDGET,
-    .guest = RECORDING_GUEST_NOT_GIVEN,
-};
-
 static void notify(const char *message)
 {
     say("%s", message);
 }
+
+struct recording_choices recording = {
+    .settings = {.output = DEFAULT_TRACE, .notify = notify},
+    .ring_bytes = RECORDING_NO_RING,
+    .budget_percent = RECORDING_NO_BUDGET,
+    .guest = RECORDING_GUEST_NOT_GIVEN,
+};
 
 static void say_summary(const struct record_result *result)
 {
@@ -90,6 +90,14 @@ static void take_subjects(const char *command, text_list operands, struct subjec
                        "after a time, run it under `timeout`.");
 }
 
+void recording_default_to_profile(void)
+{
+    if (recording.budget_percent == RECORDING_NO_BUDGET)
+        recording.budget_percent = RECORDING_PROFILE_BUDGET;
+    if (recording.guest == RECORDING_GUEST_NOT_GIVEN)
+        recording.guest = RECORDING_GUEST_AUTO;
+}
+
 bool recording_run(const char *command, text_list operands, struct record_result *result)
 {
     struct record_options *settings = &recording.settings;
@@ -111,14 +119,13 @@ bool recording_run(const char *command, text_list operands, struct record_result
     settings->include_count = recording.include.count;
     settings->exclude = recording.exclude.items;
     settings->exclude_count = recording.exclude.count;
-    settings->notify = notify;
 
     struct error error;
     bool is_recorded = record_run(settings, result, &error);
-    if (is_recorded)
-        say_summary(result);
-    else
+    if (!is_recorded)
         say("%s", error.message);
+    else if (!settings->watcher)
+        say_summary(result);
     if (*result->death.message)
         say("%s", result->death.message);
     free(runtime);

@@ -10,6 +10,11 @@
 #define RECORDING_GUESTS "auto|python|ruby|lua|none"
 enum { RECORDING_GUEST_NOT_GIVEN = -1, RECORDING_GUEST_AUTO };
 
+/* Enough for about 20,000 timed calls a second, and too little to bend the profile. */
+#define RECORDING_PROFILE_BUDGET 1
+#define RECORDING_PROFILE_BUDGET_HELP \
+    "Spend at most this share of each thread's time on timing (default: 1%)"
+
 /* Where the options are stored. */
 struct recording_choices {
     struct record_options settings;
@@ -25,12 +30,10 @@ extern struct recording_choices recording;
     {"pid", 'p', OPTION_LIST, &recording.pids, "PID",                                              \
      "Attach to this running process, and leave it running afterwards; may be repeated, or be a "  \
      "list such as 12,34"}
-#define RECORDING_OPTIONS(budget_help)                                                             \
+#define RECORDING_SCOPE_OPTIONS(budget_help)                                                       \
     RECORDING_PID_OPTION,                                                                          \
     {"duration", 0, OPTION_DURATION, &recording.settings.subjects.duration_ns, "TIME",             \
      "Detach after this long, such as 10s (default: at Ctrl-C, or when the processes end)"},       \
-    {"output", 'o', OPTION_TEXT, &recording.settings.output, "FILE",                               \
-     "Where to write the trace (default: " DEFAULT_TRACE ")"},                                     \
     {"budget", 0, OPTION_PERCENT, &recording.budget_percent, "SHARE", budget_help},                \
     {"keep", 0, OPTION_LIST, &recording.keep, "GLOB",                                              \
      "Time every call of these functions, whatever that costs; may be repeated"},                  \
@@ -40,7 +43,11 @@ extern struct recording_choices recording;
      "Do not record these functions; may be repeated"},                                            \
     {"guest", 0, OPTION_CHOICE, &recording.guest, RECORDING_GUESTS,                                \
      "Trace the functions of scripts too, in stock interpreters of any kind or of this one "       \
-     "(default: auto for `profile`, none for `record`)"},                                          \
+     "(default: auto, but none for `record`)"}
+#define RECORDING_OPTIONS(budget_help)                                                             \
+    {"output", 'o', OPTION_TEXT, &recording.settings.output, "FILE",                               \
+     "Where to write the trace (default: " DEFAULT_TRACE ")"},                                     \
+    RECORDING_SCOPE_OPTIONS(budget_help),                                                          \
     {"paused", 0, OPTION_FLAG, &recording.settings.paused, NULL,                                   \
      "Record only the regions that the program marks. SIGUSR2, sent to ftrace, turns recording on "\
      "and off"},                                                                                   \
@@ -49,6 +56,8 @@ extern struct recording_choices recording;
      "by ftrace_snapshot(), and when ftrace gets SIGUSR1"}
 /* clang-format on */
 
+/* For the commands that show a profile: a budget and scripts' functions, unless told otherwise. */
+void recording_default_to_profile(void);
 /* Checks the options, records the program and says what came of it. False if there is no trace. */
 bool recording_run(const char *command, text_list operands, struct record_result *result);
 

@@ -1,2 +1,7 @@
 ftrace_tool_library(present ftrace_analysis)
 target_compile_options(ftrace_present PRIVATE -Wno-missing-field-initializers)
+if(NOT WIN32)
+    pkg_check_modules(NCURSES REQUIRED ncursesw)
+    target_link_libraries(ftrace_present PRIVATE ${NCURSES_LINK_LIBRARIES})
+    target_include_directories(ftrace_present SYSTEM PRIVATE ${NCURSES_INCLUDE_DIRS})
+endif()

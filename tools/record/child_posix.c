@@ -95,6 +95,8 @@ static void run_command(const struct record_options *options, const char *preloa
     char go;
     if (read(gate, &go, 1) != 1)
         _exit(125);
+    for (int i = 0; options->watcher && i < (int)COUNT_OF(options->watcher->streams); i++)
+        dup2(options->watcher->streams[i], i);
     setenv(SESSION_VARIABLE, session, 1);
     if (emulator_target(options))
         emulator_preload(preload);

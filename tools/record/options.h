@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "record/subjects.h"
+#include "record/watcher.h"
 
 struct record_options {
     char *const *command; /* ends with NULL; ignored if the subjects are running already */
@@ -26,6 +27,7 @@ struct record_options {
     double budget;
     const char *const *keep;
     size_t keep_count;
+    struct record_watcher *watcher; /* needs a ring. May be NULL */
     /* Receives each warning and notice: a sentence, as in struct error. */
     void (*notify)(const char *message);
 };

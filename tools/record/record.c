@@ -18,6 +18,7 @@
 #include "record/ticker.h"
 #include "record/toggle.h"
 #include "record/wake.h"
+#include "record/watch.h"
 #include "sample/sampler.h"
 
 enum {
@@ -40,6 +41,7 @@ struct recorder {
     struct toggle toggle;
     struct sampler *sampler; /* with --sample */
     struct snapshots snapshots;
+    struct watch watch;
     struct deaths deaths;
     struct clock_pair start;
     struct pace pace;
@@ -228,6 +230,7 @@ static void run(struct recorder *recorder)
             sampler_poll(recorder->sampler,
                          recorder->options->paused && recorder->toggle.count % 2 == 0);
         snapshots_answer(&recorder->snapshots);
+        watch_poll(&recorder->watch, recorder->now);
         if (recorder->now - recorder->last_count >=
             (recorder->options->budget ? COUNT_EVERY_NS : FLUSH_EVERY_NS))
             take_counts(recorder);
@@ -287,6 +290,7 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
         advice_on_no_calls(options, table);
 
     struct writer_end end = ending(recorder);
+    watch_end(&recorder->watch, &end, clocks_ns(CLOCK_BOOTTIME));
     totals = writer_close(writer, &end);
     if (fclose(recorder->target.file) != 0 && !totals.failure)
         totals.failure = errno;
@@ -334,7 +338,8 @@ static bool start(struct recorder *recorder, struct record_result *result, struc
 {
     const struct record_options *options = recorder->options;
     if (!shared_create(&recorder->shared, options, recorder->clock, error) ||
-        !target_open(&recorder->target, options->output, error))
+        !(options->watcher ? watch_open_target : target_open)(&recorder->target, options->output,
+                                                              error))
         return false;
     if (child_prepare(&recorder->child, options, recorder->shared.setting, error) &&
         attach_sampler(recorder, error)) {
@@ -368,6 +373,7 @@ bool record_run(const struct record_options *options, struct record_result *resu
                                                 .writer = recorder.writer,
                                                 .prepare = prepare_snapshot,
                                                 .context = &recorder};
+        watch_begin(&recorder.watch, &recorder.snapshots, recorder.start.ns);
         run(&recorder);
         is_done = finish(&recorder, result, error);
     }
