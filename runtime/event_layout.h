@@ -130,6 +130,7 @@ enum blob {
     BLOB_GUEST_COST,
     BLOB_KEY = 10,            /* see value_layout.h */
     BLOB_SNAPSHOT_PIECE = 12, /* struct blob_snapshot, path */
+    BLOB_LANDING = 16,        /* struct blob_landing, for the sampler */
 };
 #define BLOB_MORE 0x80
 #define BLOB_LIMIT (1 << 20)
@@ -139,7 +140,13 @@ struct blob_thread {
     uint32_t pid, tid;
 };
 
-enum { FUNCTION_IS_GUEST = 1, FUNCTION_IS_EXCLUDED = 2, FUNCTION_IS_ZONE = 16 };
+enum {
+    FUNCTION_IS_GUEST = 1,
+    FUNCTION_IS_EXCLUDED = 2,
+    FUNCTION_IS_LIBRARY = 4,       /* in a library without sites: its name is a linker's symbol */
+    FUNCTION_HAS_UNSEEN_CALLS = 8, /* if it is called through a pointer */
+    FUNCTION_IS_ZONE = 16,
+};
 struct blob_function {
     uint32_t id, line, flags;
 };
@@ -186,6 +193,11 @@ struct blob_code {
     uint64_t address, size; /* size 0 unloads */
 };
 
+/* A library function that seems to have been called from `address` was called from the other. */
+struct blob_landing {
+    uint64_t address, return_address;
+};
+
 /* Why events are missing. */
 enum loss {
     LOSS_THREADS = 1,
@@ -202,6 +214,8 @@ enum loss {
     /* These qualify a trace, and leave it complete. */
     DOUBT_UNSEEN_PROGRAM = 1 << 13, /* it has no sites of its own */
     DOUBT_JUMP_BUFFERS = 1 << 14,
+    DOUBT_NO_LIBCALLS = 1 << 18,
+    DOUBT_LIBCALLS_UNTIMED = 1 << 19,
 };
 
 /* The clock that the events were stamped with. */

@@ -14,7 +14,7 @@ static void print_options(const char *title, const struct cli_option *option)
         int used = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
         used += printf("--%s", option->name);
         if (option->value)
-            used += printf(" %s", option->value);
+            used += printf(option->type == OPTION_GLOBS ? "[=%s]" : " %s", option->value);
         if (used > HELP_COLUMN - 2) {
             putchar('\n');
             used = 0;

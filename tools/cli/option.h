@@ -9,6 +9,7 @@ enum option_type {
     OPTION_FLAG,     /* bool; takes no value */
     OPTION_TEXT,     /* const char * */
     OPTION_LIST,     /* text_list; may be repeated */
+    OPTION_GLOBS,    /* text_list, from "=a,b"; without that it adds "*", and takes no value */
     OPTION_CHOICE,   /* int: the index of the word in `value`, which reads "a|b|c" */
     OPTION_NUMBER,   /* uint64_t */
     OPTION_DURATION, /* uint64_t nanoseconds, from "1.5ms" */

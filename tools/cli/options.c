@@ -51,6 +51,24 @@ static bool read_choice(const char *text, const char *choices, int *choice)
     return false;
 }
 
+/* The texts last as long as the process. */
+static bool read_globs(const char *text, text_list *globs)
+{
+    static ARRAY(char *) kept;
+    for (bool has_more = true; has_more; text++) {
+        text += strspn(text, " ");
+        size_t length = strcspn(text, ","), used = length;
+        while (used && text[used - 1] == ' ')
+            used--;
+        if (!used)
+            return false;
+        *ARRAY_ADD(*globs) = *ARRAY_ADD(kept) = memory_text(text, used);
+        text += length;
+        has_more = *text;
+    }
+    return true;
+}
+
 /* Returns NULL, or what the value should have been. */
 static const char *store(const struct cli_option *option, const char *value)
 {
@@ -73,6 +91,8 @@ static const char *store(const struct cli_option *option, const char *value)
     case OPTION_LIST:
         *ARRAY_ADD(*(text_list *)target) = value;
         return NULL;
+    case OPTION_GLOBS:
+        return read_globs(value ? value : "*", target) ? NULL : "globs, such as malloc,pthread_*";
     case OPTION_CHOICE:
         return read_choice(value, option->value, target) ? NULL : option->value;
     case OPTION_NUMBER:
@@ -134,7 +154,8 @@ text_list options_parse(const struct command *command, int argc, char **argv)
             const struct cli_option *option = find_option(command, word, &value);
             if (option->type == OPTION_FLAG && value)
                 options_reject("--%s takes no value.", option->name);
-            if (option->type != OPTION_FLAG && !value && !(value = argv[++i]))
+            bool needs_value = option->type != OPTION_FLAG && option->type != OPTION_GLOBS;
+            if (needs_value && !value && !(value = argv[++i]))
                 options_reject("--%s needs a value: %s.", option->name, option->value);
             const char *expected = store(option, value);
             if (expected)

@@ -66,6 +66,15 @@ void ingest_losses(struct ingest *ingest, uint32_t losses)
         writer_note(ingest->group.writer,
                     "This C library's jmp_buf cannot be read. Callers are wrong after a longjmp to "
                     "a buffer that was copied.");
+    if (losses & DOUBT_NO_LIBCALLS)
+        writer_note(ingest->group.writer,
+                    "A program's library calls are missing: only the shared runtime for Linux "
+                    "follows them. Link it without libftrace.a.");
+    if (losses & DOUBT_LIBCALLS_UNTIMED)
+        writer_note(ingest->group.writer,
+                    "Libraries were called from more than 24,576 places. Calls from the rest are "
+                    "counted, but their time and callbacks are their callers'. Give --libcalls a "
+                    "glob.");
     for (size_t i = 0; i < COUNT_OF(problems); i++)
         if (losses & problems[i].loss)
             writer_problem(ingest->group.writer, problems[i].problem);

@@ -91,19 +91,33 @@ static void find_candidates(const struct object *object, const char *name, size_
         is_last = buckets[gnu[BUCKETS] + *end - gnu[FIRST_HASHED]] & 1;
 }
 
-void *object_function(const struct object *object, const char *name)
+/* `is_plain` asks for the default version, and for no ifunc. */
+static void *find_function(const struct object *object, const char *name, bool is_plain)
 {
     enum { VERSION_IS_HIDDEN = 0x8000 };
     const ElfW(Sym) *symbols = object_table(object, DT_SYMTAB);
     const ElfW(Half) *versions = object_table(object, DT_VERSYM);
     const char *names = object_table(object, DT_STRTAB);
     size_t at, end;
-    for (find_candidates(object, name, &at, &end); symbols && names && at < end; at++)
-        if (symbols[at].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[at].st_info) == STT_FUNC &&
-            !(versions && versions[at] & VERSION_IS_HIDDEN) &&
+    for (find_candidates(object, name, &at, &end); symbols && names && at < end; at++) {
+        unsigned type = ELF64_ST_TYPE(symbols[at].st_info);
+        bool fits = is_plain ? type == STT_FUNC && !(versions && versions[at] & VERSION_IS_HIDDEN)
+                             : type == STT_FUNC || type == STT_GNU_IFUNC;
+        if (fits && symbols[at].st_shndx != SHN_UNDEF &&
             object_is_same_name(names + symbols[at].st_name, name))
             return (void *)(object->base + symbols[at].st_value);
+    }
     return NULL;
+}
+
+void *object_function(const struct object *object, const char *name)
+{
+    return find_function(object, name, true);
+}
+
+bool object_has_code(const struct object *object, const char *name)
+{
+    return find_function(object, name, false);
 }
 
 static int check_function(struct dl_phdr_info *info, size_t size, void *context)

@@ -17,7 +17,9 @@ struct object {
 bool object_holding(const void *address, struct object *object);
 /* The default version of a function that the object itself defines, or NULL. */
 void *object_function(const struct object *object, const char *name);
-/* The same, from the first loaded object that has it, other than the runtime. */
+/* Whether it defines any version of it, which may be an ifunc. */
+bool object_has_code(const struct object *object, const char *name);
+/* As object_function(), from the first loaded object that has it, other than the runtime. */
 void *object_any_function(const char *name);
 
 /* An entry of the dynamic section, as a number or as an address. Zero if there is none. */
