@@ -317,7 +317,7 @@ class Command(TracedCase):
         ) + f"int main(void) {{ {''.join(f'phase{i}();' for i in range(8))} }}"),
             "-O0")
         self.record("./prog")
-        for name in "perfetto chrome speedscope pprof callgrind gmon folded dot".split():
+        for name in "perfetto chrome speedscope firefox pprof callgrind gmon folded dot".split():
             outputs = set()
             for options in {"preexec_fn": on_one_core}, {}, {}:
                 self.export(name, **options)
@@ -326,19 +326,19 @@ class Command(TracedCase):
 
     def test_count_mode_is_refused_by_formats_that_need_stacks(self):
         self.record_program("shop", options=["--mode", "count"])
-        for name in "perfetto", "chrome", "speedscope", "gmon", "dot":
+        for name in "perfetto", "chrome", "speedscope", "firefox", "otf2", "gmon", "dot":
             self.assertIn("--mode count", self.export(name, status=2).stderr)
 
     def test_an_incomplete_trace_says_so_in_every_format_that_has_room(self):
         self.cut_trace()
-        for name in "perfetto chrome speedscope pprof callgrind gmon folded dot".split():
+        for name in "perfetto chrome speedscope firefox pprof callgrind gmon folded dot".split():
             self.assertIn("incomplete", self.export(name, "--depth", "1").stderr)
             if name not in ("gmon", "folded"):
                 self.assertIn("Incomplete: ", self.sh("gzip -dcf out").stdout, name)
 
     def test_sampled_code_has_no_count_and_the_sampled_clock_states_its_bound(self):
         self.write_estimates()
-        for name in "perfetto chrome speedscope pprof callgrind dot".split():
+        for name in "perfetto chrome speedscope firefox pprof callgrind dot".split():
             self.export(name)
             text = self.sh("gzip -dcf out").stdout
             self.assertRegex(text, "Sampled clock: .* 5.00 us .* 2.00 ms", name)

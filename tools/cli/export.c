@@ -50,16 +50,21 @@ static int run(text_list operands)
     const struct export_format *format = choose_format();
     if (format->binary && strcmp(output_path, "-") == 0 && system_is_terminal(stdout))
         die("%s is a binary format. Name a file for it with -o.", format->name);
+    if (format->is_archive && strcmp(output_path, "-") == 0)
+        die("%s is a set of files. Name it with -o, as in -o run%s.", format->name, format->ending);
     struct selection selection = input_open(operands.items, operands.count, SELECT_FRAMES);
     if (!format->takes_counts)
         input_need_events(&selection, format->name);
     input_need_match(selection_has_calls(&selection));
 
-    struct destination destination = destination_choose(output_path, selection.trace);
-    if (system_is_terminal(destination.stream))
+    struct destination destination = {0};
+    if (!format->is_archive)
+        destination = destination_choose(output_path, selection.trace);
+    if (destination.stream && system_is_terminal(destination.stream))
         selection.options.progress = NULL;
     job.selection = &selection;
     job.out = destination.stream;
+    job.path = output_path;
     job.by_calls = weight;
     struct error error;
     if (!export_write(format, &job, &error)) {
@@ -67,7 +72,8 @@ static int run(text_list operands)
         die("%s", error.message);
     }
     job.selection = NULL;
-    destination_close(&destination);
+    if (destination.stream)
+        destination_close(&destination);
     input_close(&selection);
     return STATUS_OK;
 }

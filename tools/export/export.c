@@ -4,7 +4,8 @@
 
 /* clang-format off */
 #define FORMATS(X) \
-    X(perfetto) X(chrome) X(speedscope) X(pprof) X(callgrind) X(gmon) X(folded) X(dot)
+    X(perfetto) X(chrome) X(speedscope) X(firefox) X(otf2) \
+    X(pprof) X(callgrind) X(gmon) X(folded) X(dot)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct export_format name##_format;

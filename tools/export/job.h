@@ -9,6 +9,7 @@
 struct export_job {
     const struct selection *selection;
     FILE *out;           /* the caller checks it for errors */
+    const char *path;    /* for an archive, which has no `out` */
     const char *program; /* gmon: the binary that gprof will be given. NULL for the recorded one */
     uint64_t nodes;      /* dot: how many functions to draw. 0 for all */
     bool by_calls;       /* folded: weigh by calls instead of time */
@@ -22,6 +23,7 @@ struct export_format {
     const char *summary; /* for --help */
     const char *ending;  /* of a file's name, which implies the format. May be NULL */
     bool binary;
+    bool is_archive;   /* it is several files, which `write` makes by itself */
     bool takes_counts; /* it can hold a count-mode trace */
     /* A timeline format has the most calls, and the deepest stack, that its viewer opens. */
     const char *viewer;

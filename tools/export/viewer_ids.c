@@ -1,6 +1,7 @@
 #include "export/viewer_ids.h"
 
 #include "base/map.h"
+#include "base/text.h"
 
 static uint32_t claim_id(struct map *taken, uint32_t id, uint32_t *spare)
 {
@@ -29,4 +30,9 @@ struct viewer_ids viewer_ids_assign(const struct trace *trace)
     map_free(&taken);
     map_free(&has_main_thread);
     return ids;
+}
+
+char *viewer_process_name(const struct trace *trace, uint32_t process)
+{
+    return text_printable(trace->processes.items[process].name);
 }
