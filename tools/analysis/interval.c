@@ -34,13 +34,17 @@ static uint64_t row_key(const struct profile *profile, size_t index)
     return (uint64_t)profile->rows.items[index].group << 32 | profile->rows.items[index].function;
 }
 
-/* Takes the histogram from `calls`. */
-static struct profile_row join_row(struct profile_row *calls, const struct profile_row *times)
+/* Takes the histogram from `calls`. A ring never forgets that a function was demoted, so what is
+ * estimated is judged by this interval alone. */
+static struct profile_row join_row(const struct trace *trace, struct profile_row *calls,
+                                   const struct profile_row *times)
 {
     struct profile_row row = *calls;
     calls->durations = (struct histogram){0};
     row.flags_seen |= times->flags_seen;
     row.is_estimated |= times->is_estimated;
+    if (trace->functions.items[row.function].is_demoted)
+        row.is_estimated = row.flags_seen & CALL_ESTIMATED || (row.calls && !row.durations.count);
     row.inclusive = times->inclusive;
     row.exclusive = times->exclusive;
     if (!row.durations.count) {
@@ -50,7 +54,8 @@ static struct profile_row join_row(struct profile_row *calls, const struct profi
     return row;
 }
 
-static struct profile join(struct profile *calls, const struct profile *times, const bool *shown)
+static struct profile join(const struct selection *selection, struct profile *calls,
+                           const struct profile *times)
 {
     struct profile profile = {.total = times->total};
     for (size_t c = 0, t = 0; c < calls->rows.count || t < times->rows.count;) {
@@ -59,11 +64,11 @@ static struct profile join(struct profile *calls, const struct profile *times, c
         struct profile_row *of_calls = row_key(calls, c) == key ? &calls->rows.items[c++] : &none;
         const struct profile_row *of_times =
             row_key(times, t) == key ? &times->rows.items[t++] : &none;
-        if (!shown[none.function] ||
+        if (!selection->shown[none.function] ||
             !(of_calls->calls || of_calls->durations.count || of_times->inclusive.cpu))
             continue;
         profile.calls += of_calls->calls;
-        *ARRAY_ADD(profile.rows) = join_row(of_calls, of_times);
+        *ARRAY_ADD(profile.rows) = join_row(selection->trace, of_calls, of_times);
     }
     return profile;
 }
@@ -98,7 +103,7 @@ struct interval_figures interval_measure(const struct interval *interval,
     struct selection window = figures.selection;
     window.options.from_ns = interval->from_ns;
     struct profile times = profile_build(&window, query.grouping);
-    figures.profile = join(&calls, &times, window.shown);
+    figures.profile = join(&window, &calls, &times);
     if (query.wants_edges)
         figures.edges = measure_edges(&figures.selection, &window);
     profile_free(&calls);

@@ -7,13 +7,15 @@
 #include "cli/top_viewer.h"
 
 enum { SHORTEST_INTERVAL_NS = 50000000, DEFAULT_RING = 4 << 20, TEXT_ROWS = 20 };
+/* More than `profile` has: a median needs a function to stay timed, on a thread that mostly waits.
+ */
+enum { DEFAULT_BUDGET = 5 };
 
 static struct top_settings settings = {
     .view = {.frames = FRAMES_GUEST, .focus = NO_FUNCTION},
     .interval_ns = 1000000000,
     .limit = LIMIT_NOT_GIVEN,
 };
-static int group_choice;
 static const char *filter = "";
 
 static const struct cli_option options[] = {
@@ -21,8 +23,8 @@ static const struct cli_option options[] = {
      "How much time each table covers (default: 1s)"},
     {"sort", 's', OPTION_CHOICE, &settings.view.sort, TOP_SORTS,
      "The order of the rows (default: self)"},
-    {"by", 0, OPTION_CHOICE, &group_choice, "function|thread",
-     "Have a row for each function (default), or for each on each thread"},
+    {"by", 0, OPTION_CHOICE, &settings.view.grouping, "function|thread|process",
+     "Have a row for each function (default), or for each in each thread or process"},
     {"filter", 0, OPTION_TEXT, &filter, "TEXT",
      "Show the functions whose names hold this text, or match this glob"},
     {"frames", 0, OPTION_CHOICE, &settings.view.frames, "both|native|guest",
@@ -34,7 +36,8 @@ static const struct cli_option options[] = {
      "What saved traces are named after (default: " DEFAULT_TRACE ", which gives trace.1.ftrace)"},
     {"ring", 0, OPTION_SIZE, &recording.ring_bytes, "SIZE",
      "Keep this much of the latest events, to be saved (default: 4M)"},
-    RECORDING_SCOPE_OPTIONS(RECORDING_PROFILE_BUDGET_HELP),
+    RECORDING_SCOPE_OPTIONS(
+        "Spend at most this share of each thread's time on timing (default: 5%)"),
     {0},
 };
 
@@ -46,12 +49,16 @@ static int run(text_list operands)
         options_reject("--filter may have %zu bytes at most. Shorten it with *.",
                        sizeof settings.view.filter - 1);
     memcpy(settings.view.filter, filter, strlen(filter) + 1);
-    settings.view.by_thread = group_choice;
     if (settings.limit == LIMIT_NOT_GIVEN)
         settings.limit = output_format == FORMAT_TEXT ? TEXT_ROWS : 0;
     if (recording.ring_bytes == RECORDING_NO_RING)
         recording.ring_bytes = DEFAULT_RING;
+    if (recording.budget_percent == RECORDING_NO_BUDGET)
+        recording.budget_percent = DEFAULT_BUDGET;
     recording_default_to_profile();
+    /* A stopped recorder would in time hold up a process that the terminal does not stop. */
+    if (!operands.count)
+        signal(SIGTSTP, SIG_IGN);
     top_viewer_prepare(&settings, &recording.settings);
 
     struct record_result result = {0};

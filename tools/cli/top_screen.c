@@ -20,6 +20,7 @@ static const struct {
     {"t", "threads", "Give each thread its own rows, or add them up"},
     {"p", "pause", "Hold this interval on the screen, while recording goes on; also Space"},
     {"s", "save", "Save the last seconds as a trace"},
+    {"P", NULL, "Give each process its own rows, or add them up"},
     {"g", NULL, "Show a script's functions alone, or with its VM's"},
     {"Esc", NULL, "Go back to all functions"},
     {"j k", NULL, "Choose a function; also Up, Down, PgUp, PgDn, Home and End"},
@@ -33,19 +34,20 @@ static void type_filter(struct top_screen *screen, int key)
         screen->is_typing = false;
         length = key == SCREEN_ESCAPE ? 0 : length;
     } else if (key == SCREEN_BACKSPACE) {
-        while (length && (filter[--length] & 0xc0) == 0x80)
-            continue;
+        while (length && (filter[length - 1] & 0xc0) == 0x80)
+            length--;
+        length -= length != 0;
     } else if (key >= ' ' && key < SCREEN_UP && length + 1 < sizeof screen->view.filter) {
         filter[length++] = (char)key;
     }
     filter[length] = 0;
 }
 
-static void follow(struct top_screen *screen, uint32_t function, uint32_t tid)
+static void follow(struct top_screen *screen, uint32_t function, uint32_t id)
 {
     screen->follows_row = true;
     screen->function = function;
-    screen->tid = tid;
+    screen->id = id;
 }
 
 static void move_cursor(struct top_screen *screen, const struct top_page *page, ptrdiff_t step)
@@ -55,7 +57,7 @@ static void move_cursor(struct top_screen *screen, const struct top_page *page, 
     ptrdiff_t last = (ptrdiff_t)page->rows.count - 1;
     screen->cursor = (size_t)MAX(0, MIN((ptrdiff_t)screen->cursor + step, last));
     const struct top_row *row = &page->rows.items[screen->cursor];
-    follow(screen, row->function, row->tid);
+    follow(screen, row->function, row->id);
 }
 
 static void go_to_top(struct top_screen *screen)
@@ -98,8 +100,9 @@ static void change_view(struct top_screen *screen, int key)
         view->sort = (view->sort + 1) % TOP_SORT_COUNT;
     } else if (key == 'g') {
         view->frames = view->frames == FRAMES_GUEST ? FRAMES_BOTH : FRAMES_GUEST;
-    } else if (key == 't') {
-        view->by_thread = !view->by_thread;
+    } else if (key == 't' || key == 'P') {
+        int grouping = key == 't' ? GROUP_THREAD : GROUP_PROCESS;
+        view->grouping = view->grouping == grouping ? GROUP_NONE : grouping;
         view->focus = NO_FUNCTION;
     } else if (key == '/' || key == SCREEN_ESCAPE) {
         screen->is_typing = key == '/';
@@ -182,7 +185,7 @@ static void place_cursor(struct top_screen *screen, const struct top_page *page)
     for (size_t i = 0; i < count && screen->follows_row; i++) {
         const struct top_row *row = &page->rows.items[i];
         size_t distance = MAX(i, old) - MIN(i, old);
-        if (row->function == screen->function && (!screen->tid || row->tid == screen->tid) &&
+        if (row->function == screen->function && (!screen->id || row->id == screen->id) &&
             distance < nearest) {
             nearest = distance;
             screen->cursor = i;

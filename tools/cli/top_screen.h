@@ -11,7 +11,7 @@ struct top_screen {
     size_t cursor, first_row, rows_in_sight;
     /* Once the cursor has been moved, it stays with its row wherever that goes. */
     bool follows_row;
-    uint32_t function, tid;
+    uint32_t function, id;
 };
 
 enum top_request { TOP_NOTHING, TOP_SAVE, TOP_QUIT };

@@ -33,9 +33,10 @@ static int compare_rows(const void *left, const void *right)
 {
     const struct top_row *a = left, *b = right;
     int order = larger_first(a->rank, b->rank);
+    order = order ? order : larger_first(a->next_rank, b->next_rank);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : larger_first(b->function, a->function);
-    return order ? order : larger_first(b->tid, a->tid);
+    return order ? order : larger_first(b->id, a->id);
 }
 
 static struct top_row *add_row(struct top_page *page, uint32_t function)
@@ -69,8 +70,12 @@ static void list_functions(struct top_page *page)
             continue;
         struct top_row *row = add_row(page, figures->function);
         row->figures = figures;
-        row->tid = page->view.by_thread ? trace->threads.items[figures->group].tid : 0;
+        row->id = page->view.grouping == GROUP_THREAD ? trace->threads.items[figures->group].tid
+                  : page->view.grouping == GROUP_PROCESS
+                      ? trace->processes.items[figures->group].pid
+                      : 0;
         row->rank = rank_of(figures, page->view.sort);
+        row->next_rank = page->view.sort == TOP_NAME ? 0 : figures->inclusive.cpu;
     }
     sort_from(page, 0);
 }
@@ -94,21 +99,26 @@ static void list_neighbours(struct top_page *page, bool callers)
     sort_from(page, first);
 }
 
+static int compare_function(const void *function, const void *row)
+{
+    return larger_first(((const struct profile_row *)row)->function, *(const uint32_t *)function);
+}
+
 static void list_around_focus(struct top_page *page)
 {
     const struct profile *profile = &page->figures.profile;
     list_neighbours(page, true);
-    struct top_row *row = add_row(page, page->view.focus);
-    for (size_t i = 0; i < profile->rows.count; i++)
-        if (profile->rows.items[i].function == page->view.focus)
-            row->figures = &profile->rows.items[i];
+    add_row(page, page->view.focus);
     list_neighbours(page, false);
+    for (size_t i = 0; i < page->rows.count && profile->rows.count; i++)
+        page->rows.items[i].figures =
+            bsearch(&page->rows.items[i].function, profile->rows.items, profile->rows.count,
+                    sizeof *profile->rows.items, compare_function);
 }
 
 static struct interval_query query_of(const struct top_view *view)
 {
-    return (struct interval_query){view->by_thread ? GROUP_THREAD : GROUP_NONE, view->frames,
-                                   view->focus != NO_FUNCTION};
+    return (struct interval_query){view->grouping, view->frames, view->focus != NO_FUNCTION};
 }
 
 void top_page_set(struct top_page *page, const struct interval *interval,
@@ -116,7 +126,8 @@ void top_page_set(struct top_page *page, const struct interval *interval,
 {
     struct interval_query old = query_of(&page->view);
     page->view = *view;
-    page->view.by_thread &= view->focus == NO_FUNCTION;
+    if (view->focus != NO_FUNCTION)
+        page->view.grouping = GROUP_NONE;
     struct interval_query new = query_of(&page->view);
     if (page->interval != interval || old.grouping != new.grouping || old.frames != new.frames ||
         old.wants_edges != new.wants_edges) {
@@ -155,7 +166,7 @@ enum {
     TIMING,
     PID,
     TID,
-    THREAD,
+    GROUP_NAME,
     LABEL,
     PLACE,
     COLUMN_COUNT
@@ -182,19 +193,24 @@ static void set_figures(const struct top_page *page, const struct table *table, 
     cells[EXCLUSIVE] = cell_duration(row->exclusive.cpu);
     cells[INCLUSIVE] = cell_duration(row->inclusive.cpu);
     cells[TIMING] = cell_text(row->is_estimated ? "estimated" : "exact");
-    cells[MEAN] = cell_if(durations->count || profile_mean(row),
-                          table_time(table, profile_mean(row), durations->count != 0));
+    cells[MEAN] = cell_if(profile_mean(row), cell_duration(profile_mean(row)));
+    /* It is CPU time, from samples. */
+    cells[MEAN].unresolved = true;
     if (durations->count) {
+        cells[MEAN] = table_time(table, profile_mean(row), 1);
         cells[MEDIAN] = table_time(table, histogram_percentile(durations, 50), 1);
         cells[P99] = table_time(table, histogram_percentile(durations, 99), 1);
         cells[LONGEST] = table_time(table, durations->max, 1);
     }
-    if (page->view.by_thread) {
-        const struct trace *trace = page->interval->trace;
+    const struct trace *trace = page->interval->trace;
+    if (page->view.grouping == GROUP_PROCESS) {
+        cells[PID] = cell_id(trace->processes.items[row->group].pid);
+        cells[GROUP_NAME] = cell_text(trace->processes.items[row->group].name);
+    } else if (page->view.grouping == GROUP_THREAD) {
         const struct trace_thread *thread = &trace->threads.items[row->group];
         cells[PID] = cell_id(trace->processes.items[thread->process].pid);
         cells[TID] = cell_id(thread->tid);
-        cells[THREAD] = cell_text(thread->name);
+        cells[GROUP_NAME] = cell_text(thread->name);
     }
 }
 
@@ -208,6 +224,8 @@ static void add_to_table(const struct top_page *page, struct table *table,
     uint64_t calls = edge ? edge->calls : row->figures ? row->figures->calls : 0;
     double rate = interval_rate(page->interval, calls);
     struct number_text shown_rate = rate_text(rate, edge && edge->is_estimated);
+    struct trace_function marked = *function;
+    marked.is_demoted &= row->figures && row->figures->is_estimated;
     const char *arrow = !edge ? "" : row->is_caller ? "<- " : "-> ";
     struct cell cells[COLUMN_COUNT] = {
         [NAME] = cell_text(function->name),
@@ -218,10 +236,10 @@ static void add_to_table(const struct top_page *page, struct table *table,
         [SHOWN_RATE] = cell_if(is_counted, cell_text(shown_rate.text)),
         [RATE] = cell_if(is_counted, cell_real(rate)),
         [CALLS] = cell_calls(function, calls),
-        [LABEL] = cell_text(output_function(function, edge != NULL, arrow, "")),
+        [LABEL] = cell_text(output_function(&marked, edge != NULL, arrow, "")),
         [PLACE] = cell_text(output_place(function)),
     };
-    if (row->figures)
+    if (row->figures && !edge)
         set_figures(page, table, cells, row->figures);
     if (edge) {
         cells[SELF] = cells[MEAN] = cells[MEDIAN] = cells[P99] = cells[LONGEST] = cell_text("");
@@ -254,10 +272,13 @@ struct table top_page_table(const struct top_page *page, size_t first, size_t co
         [LABEL] = {NULL, "Function", 0, true},
         [PLACE] = {NULL, "Source", 9, true},
     };
-    if (page->view.by_thread) {
+    if (page->view.grouping == GROUP_PROCESS) {
+        columns[PID] = (struct column){"pid", "PID"};
+        columns[GROUP_NAME] = (struct column){"process", "Process", 3, true};
+    } else if (page->view.grouping == GROUP_THREAD) {
         columns[PID] = (struct column){"pid"};
         columns[TID] = (struct column){"tid", "TID"};
-        columns[THREAD] = (struct column){"thread", "Thread", 3, true};
+        columns[GROUP_NAME] = (struct column){"thread", "Thread", 3, true};
     }
     if (page->view.sort != TOP_NAME)
         columns[SELF + page->view.sort].drop = 0;

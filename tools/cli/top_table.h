@@ -19,20 +19,20 @@ enum top_sort {
 };
 
 struct top_view {
-    int sort; /* enum top_sort */
-    bool by_thread;
-    int frames; /* enum frame_kinds */
+    int sort;     /* enum top_sort */
+    int grouping; /* GROUP_NONE, GROUP_THREAD or GROUP_PROCESS */
+    int frames;   /* enum frame_kinds */
     char filter[256];
     uint32_t focus; /* the function whose callers and callees are listed, or NO_FUNCTION */
 };
 
 struct top_row {
-    uint32_t function, tid;
-    const struct profile_row *figures; /* NULL for a caller or callee, and for an idle focus */
-    const struct edge *edge;           /* for a caller or callee */
+    uint32_t function, id;             /* the second is its thread's or process's, or 0 */
+    const struct profile_row *figures; /* NULL if it did nothing */
+    const struct edge *edge;           /* for a caller or callee, which shows this instead */
     bool is_caller;
     const char *name;
-    uint64_t rank; /* the higher, the earlier */
+    uint64_t rank, next_rank; /* the higher, the earlier */
 };
 
 /* An interval as a view shows it. Zero is empty. */

@@ -164,7 +164,9 @@ static void take_slice(const struct letter *letter)
         say("%s", error.message);
     } else if (!viewer.has_screen) {
         show_latest();
-        print_page(viewer.settings.limit, letter->skipped);
+        bool is_empty_end = letter->slice.is_last && !viewer.page.figures.profile.rows.count;
+        if (!is_empty_end || output_format == FORMAT_JSON)
+            print_page(viewer.settings.limit, letter->skipped);
     } else if (is_worth_a_screen(&letter->slice)) {
         show_latest();
     } else {

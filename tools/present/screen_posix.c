@@ -18,6 +18,7 @@ enum { ESCAPE_WAIT_MS = 50 };
 
 static FILE *keyboard;
 static SCREEN *screen;
+static struct sigaction on_stop;
 
 /* What undoes screen_open(), in a form that a signal handler can use. */
 static struct {
@@ -101,6 +102,7 @@ bool screen_prepare(void)
 
 bool screen_open(void)
 {
+    sigaction(SIGTSTP, NULL, &on_stop);
     if (tcgetattr(STDOUT_FILENO, &undo.modes) != 0 || !(screen = newterm(NULL, stdout, keyboard)))
         return false;
     guard_exits();
@@ -118,7 +120,7 @@ void screen_close(void)
 {
     endwin();
     undo.is_needed = false;
-    signal(SIGTSTP, SIG_DFL); /* ncurses' handler would bring the picture back */
+    sigaction(SIGTSTP, &on_stop, NULL); /* ncurses' handler would bring the picture back */
     delscreen(screen);
 }
 
@@ -186,7 +188,9 @@ void screen_put(size_t row, enum style style, bool is_inverse, const char *text)
         addch(' ');
 }
 
+/* All of it, since the terminal may have shrunk and grown again unseen, or been written to. */
 void screen_show(void)
 {
+    redrawwin(stdscr);
     refresh();
 }
