@@ -232,7 +232,8 @@ class Chromium(InBoth, PageCase):
         self.view()
         page.press("3")
         self.assertRegex(self.headings(),
-                         r"elder \(\d+\)\n.*doomed \(\d+\)  ·  forked  ·  ⚠ ended inside crash\n"
+                         r"elder \(\d+\)\n.*doomed \(\d+\)  ·  forked  ·  killed by signal 6  ·  "
+                         r"⚠ ended inside crash\n"
                          r".*prog \((\d+)\)  ·  forked  ·  until exec\n"
                          r".*prog \(\1\)  ·  after exec\n")
 

@@ -31,13 +31,25 @@ char *describe_command(const struct trace_file *file)
     return made_printable(text_shell_line(file->command.items, file->command.count));
 }
 
+static char *describe_status(int status)
+{
+    return status < 0 ? memory_format("killed by signal %u", -(unsigned)status)
+                      : memory_format("exit status %d", status);
+}
+
 char *describe_ending(const struct trace_file *file)
 {
-    if (!file->has_exit_status)
-        return memory_format("not known");
-    return file->exit_status < 0
-               ? memory_format("killed by signal %u", -(unsigned)file->exit_status)
-               : memory_format("exit status %d", file->exit_status);
+    return file->has_exit_status ? describe_status(file->exit_status) : memory_format("not known");
+}
+
+char *describe_process_ending(const struct trace_process *process)
+{
+    enum ended how = process->ending.how;
+    if (how == ENDED_WITH_STATUS)
+        return describe_status(process->ending.status);
+    return memory_format(how == ENDED_BY_EXEC   ? "exec"
+                         : how == ENDED_BY_EXIT ? "exit()"
+                                                : "not known");
 }
 
 static void add_remark(owned_texts *remarks, const struct trace *trace,

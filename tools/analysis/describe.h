@@ -16,6 +16,8 @@ char *describe_command(const struct trace_file *file);
 
 /* "exit status 1", "killed by signal 6" or "not known". The caller frees it. */
 char *describe_ending(const struct trace_file *file);
+/* The same of a process, which may also be "exec", or "exit()" with no status. */
+char *describe_process_ending(const struct trace_process *process);
 
 /* Sentences that qualify the figures: what is missing, the clock's error, the recorder's notes. */
 owned_texts describe_remarks(const struct trace *trace);

@@ -9,7 +9,7 @@
 #include "present/result.h"
 #include "present/table.h"
 
-enum { ROWS_ON_TERMINAL = 20, STACK_LINES = 40 };
+enum { ROWS_ON_TERMINAL = 20, STACK_LINES = 40, NOTABLE_SILENCE_NS = 1000000 };
 
 static bool quick;
 static uint64_t limit = LIMIT_NOT_GIVEN;
@@ -136,8 +136,10 @@ static void print_totals(const struct trace *trace)
 static size_t print_processes(const struct selection *selection)
 {
     static const struct column columns[] = {
-        {"pid", "Process"}, {"threads", "Threads"}, {"calls", "Calls"}, {"name", "Name", 0, true},
-        {"file"},
+        {"pid", "Process"},        {"threads", "Threads"},
+        {"calls", "Calls"},        {"ended", "Ended", 1},
+        {"exit_status"},           {"signal"},
+        {"name", "Name", 0, true}, {"file"},
     };
     const struct trace *trace = selection->trace;
     struct {
@@ -151,10 +153,19 @@ static size_t print_processes(const struct selection *selection)
     size_t shown = output_limit(limit, trace->processes.count, ROWS_ON_TERMINAL);
     for (size_t i = 0; i < shown; i++) {
         const struct trace_process *process = &trace->processes.items[i];
-        struct cell cells[] = {cell_id(process->pid), cell_count(sums[i].threads),
-                               cell_count(sums[i].calls), cell_text(process->name),
+        char *ended = describe_process_ending(process);
+        bool has_status = process->ending.how == ENDED_WITH_STATUS;
+        int status = process->ending.status;
+        struct cell cells[] = {cell_id(process->pid),
+                               cell_count(sums[i].threads),
+                               cell_count(sums[i].calls),
+                               cell_text(ended),
+                               cell_if(has_status && status >= 0, cell_id((unsigned)status)),
+                               cell_if(has_status && status < 0, cell_id(-(unsigned)status)),
+                               cell_text(process->name),
                                cell_text(trace->files.items[process->file].path)};
         table_add(&table, cells, STYLE_PLAIN);
+        free(ended);
     }
     table_end(&table);
     free(sums);
@@ -265,13 +276,31 @@ static size_t print_demotions(const struct selection *selection)
     return count - shown;
 }
 
+/* The caller frees it. */
+static char *describe_fate(const struct trace *trace, const struct trace_thread *thread)
+{
+    const struct trace_process *process = &trace->processes.items[thread->process];
+    struct process_ending ending = process->ending;
+    if (ending.how == ENDED_UNKNOWN)
+        return memory_format(thread->is_still_open ? "the snapshot was taken" : "it ended");
+    if (ending.status < 0)
+        return memory_format("it ended, killed by signal %d", -ending.status);
+    return memory_format("it ended, by %s", ending.how == ENDED_BY_EXEC ? "an exec" : "an exit");
+}
+
 static void print_stack(const struct trace *trace, const struct trace_thread *thread)
 {
     const uint32_t *frames = thread->open_at_end.items;
     size_t left = thread->open_at_end.count;
     output_gap();
-    output_line(STYLE_BOLD, "Stack of thread %u %s when it ended, innermost first:", thread->tid,
-                thread->name);
+    char *fate = describe_fate(trace, thread);
+    output_line(STYLE_BOLD, "Stack of thread %u %s when %s, innermost first:", thread->tid,
+                thread->name, fate);
+    free(fate);
+    if (thread->silent_ns >= NOTABLE_SILENCE_NS)
+        output_line(STYLE_DIM, "  %s here for the last %s",
+                    thread->blocked_ns > thread->silent_ns / 2 ? "Blocked" : "Running",
+                    text_duration((double)thread->silent_ns).text);
     for (size_t line = 0; left && line < STACK_LINES; line++) {
         const struct trace_function *function = &trace->functions.items[frames[left - 1]];
         size_t repeats = 1;
@@ -291,6 +320,8 @@ static void write_stack(const struct trace *trace, const struct trace_thread *th
     json_open(NULL, '{');
     json_count("pid", trace->processes.items[thread->process].pid);
     json_count("tid", thread->tid);
+    json_count("silent_ns", thread->silent_ns);
+    json_count("blocked_ns", thread->blocked_ns);
     json_open("stack", '[');
     for (size_t i = 0; i < thread->open_at_end.count; i++)
         json_text(NULL, trace->functions.items[thread->open_at_end.items[i]].name);
@@ -340,9 +371,10 @@ const struct command info_command = {
     .name = "info",
     .operands = "[FILE...]",
     .summary = "Say what a trace holds",
-    .description = "Prints how the trace was recorded, whether anything is missing, its processes\n"
-                   "and threads, what a budget demoted, and the stack of each thread that died\n"
-                   "inside a traced function. CSV lists the threads.\n",
+    .description =
+        "Prints how the trace was recorded, whether anything is missing, its processes\n"
+        "and threads, what a budget demoted, and the stack of each thread that was\n"
+        "inside a traced function at its end, or at the snapshot. CSV lists the threads.\n",
     .options = options,
     .run = run,
 };

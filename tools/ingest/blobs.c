@@ -62,8 +62,9 @@ static bool take_function(struct stream *stream, struct scanner *scanner)
                                       "recording stopped. Record fewer programs at once.");
         return true;
     }
-    return ids_add(&stream->ingest->ids, stream->process->serial, blob.id,
-                   writer_function(writer, &function));
+    uint32_t number = writer_function(writer, &function);
+    slow_calls_learn(&stream->ingest->group.slow, writer);
+    return ids_add(&stream->ingest->ids, stream->process->serial, blob.id, number);
 }
 
 static bool take_ancestor(struct stream *stream, struct scanner *scanner)

@@ -20,6 +20,16 @@ void calls_enter(struct stream *stream, uint32_t function, uint32_t stack_bits, 
     frame->stack = stack_bits;
 }
 
+/* A batch would not tell how long a watched function's call took. */
+static bool lacks_symbols(const struct stream *stream, uint64_t id, uint32_t function)
+{
+    const struct ingest_process *process = stream->process;
+    size_t entry = (size_t)id << EVENT_FUNCTION_SHIFT | EVENT_ENTER;
+    return (entry >= process->symbols.count || !process->symbols.items[entry]) &&
+           function < SYMBOL_FUNCTION_LIMIT && stream->revision == process->demotions.revision &&
+           !slow_calls_watches(&stream->ingest->group.slow, function);
+}
+
 /* Lets batches take the function's calls. The table grows only as far as calls have paid for, so a
  * forked process that does little costs little, however many functions it has. */
 static void add_symbols(struct stream *stream, uint64_t id, uint32_t function)
@@ -27,8 +37,7 @@ static void add_symbols(struct stream *stream, uint64_t id, uint32_t function)
     enum { IDS_A_CALL = 256 };
     struct ingest_process *process = stream->process;
     size_t first = (size_t)id << EVENT_FUNCTION_SHIFT;
-    if (function >= SYMBOL_FUNCTION_LIMIT || stream->revision != process->demotions.revision ||
-        id > ++process->unbatched_calls * IDS_A_CALL)
+    if (id > ++process->unbatched_calls * IDS_A_CALL)
         return;
     ARRAY_RESERVE(process->symbols, first + 4);
     process->symbols.count = MAX(process->symbols.count, first + 4);
@@ -57,13 +66,18 @@ enum step calls_take(struct stream *stream, uint64_t word)
     enum step step = stream_find_function(stream, id, &function);
     if (step != STEP_DONE)
         return step;
+    bool is_demoted = stream_has_demoted(stream, function);
+    if (!is_demoted && lacks_symbols(stream, id, function)) {
+        if (stream->ingest->is_apart)
+            return STEP_AWAITS_TURN;
+        add_symbols(stream, id, function);
+    }
     calls_take_time(stream, word);
-    if (stream_has_demoted(stream, function)) {
+    if (is_demoted) {
         if ((word & 3) != EVENT_EXIT)
             *ARRAY_ADD(stream->counts) = (struct trace_count){function, 1};
         return STEP_DONE;
     }
-    add_symbols(stream, id, function);
     if ((word & 3) == EVENT_ENTER)
         calls_enter(stream, function, (uint32_t)(word >> EVENT_STACK_SHIFT), true);
     else if ((word & 3) == EVENT_LEAF)

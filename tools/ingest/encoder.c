@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Events waiting in the open blocks of all threads together: 3 bytes each. */
-enum { PENDING_EVENTS = 1 << 22, PENDING_EVENTS_EACH = 1 << 12 };
+enum { PENDING_EVENTS = 1 << 22, PENDING_EVENTS_EACH = 1 << 12, RING_EVENTS_EACH = 1 << 11 };
 /* A block repeats a deeper stack than this only after that many events for each of its frames. */
 enum { SHALLOW_FRAMES = 64, EVENTS_FOR_EACH_FRAME = 64 };
 
@@ -104,13 +104,20 @@ bool encoder_is_guest(const struct encoder *encoder, uint32_t function)
            FUNCTION_GUEST;
 }
 
+/* It stands still while the thread waits for the recorder. */
+static uint64_t own_clock(const struct encoder *encoder)
+{
+    return encoder->tick - encoder->waited_ticks;
+}
+
 struct open_frame *encoder_push_frame(struct encoder *encoder, uint32_t function, uint64_t call)
 {
     struct open_frame *frame = frame_stack_push(&encoder->stack);
     *frame = (struct open_frame){.function = function,
                                  .call = call,
                                  .is_guest = encoder_is_guest(encoder, function),
-                                 .saves = encoder->guest_saves};
+                                 .saves = encoder->guest_saves,
+                                 .began = own_clock(encoder)};
     encoder->stack.guests += frame->is_guest;
     return frame;
 }
@@ -142,6 +149,31 @@ static void note_suspended(struct encoder *encoder, const struct open_frame *fra
         *ARRAY_ADD(encoder->values.suspended) = frame->call % (1 << FORMAT_INDEX_BITS);
 }
 
+static void judge(const struct encoder *encoder, const struct open_frame *frame,
+                  struct long_call call, uint64_t tick, uint64_t margin_ns)
+{
+    if (!slow_calls_watches(&encoder->group->slow, frame->function) || encoder->is_copy)
+        return;
+    call.id = frame->call;
+    call.function = frame->function;
+    call.tid = (uint32_t)encoder->identity.tid;
+    slow_calls_judge(&encoder->group->slow, encoder->group->writer, call,
+                     (int64_t)(tick - encoder->waited_ticks - frame->began), margin_ns);
+}
+
+void encoder_judge_open_calls(const struct encoder *encoder, uint64_t tick, uint64_t margin_ns)
+{
+    for (size_t i = 1; i <= encoder->stack.depth; i++)
+        judge(encoder, &encoder->stack.frames[i], (struct long_call){.is_open = true}, tick,
+              margin_ns);
+}
+
+struct open_frame encoder_set_aside(const struct encoder *encoder, struct open_frame frame)
+{
+    frame.began -= own_clock(encoder);
+    return frame;
+}
+
 void encoder_close(struct encoder *encoder, size_t index, enum close how)
 {
     struct frame_stack *stack = &encoder->stack;
@@ -156,6 +188,10 @@ void encoder_close(struct encoder *encoder, size_t index, enum close how)
         if (how == CLOSE_SUSPENDED)
             note_suspended(encoder, &stack->frames[index]);
     }
+    if (how != CLOSE_SUSPENDED)
+        judge(encoder, &stack->frames[index],
+              (struct long_call){.has_returned = how == CLOSE_RETURNED || how == CLOSE_UNWOUND},
+              encoder->tick, 0);
     stack->guests -= stack->frames[index].is_guest;
     if (above)
         memmove(&stack->frames[index], &stack->frames[index + 1], above * sizeof *stack->frames);
@@ -168,6 +204,8 @@ void encoder_suspend(struct encoder *encoder, struct frame_stack *aside)
     size_t depth = stack->depth, guests = stack->guests;
     while (stack->depth)
         encoder_close(encoder, stack->depth, CLOSE_SUSPENDED);
+    for (size_t i = 1; i <= depth; i++)
+        stack->frames[i] = encoder_set_aside(encoder, stack->frames[i]);
     struct frame_stack empty = *aside;
     *aside = (struct frame_stack){stack->frames, depth, stack->capacity, guests};
     *stack = empty;
@@ -183,7 +221,7 @@ void encoder_suspend_guests(struct encoder *encoder, struct frame_stack *aside)
     for (size_t i = 1; i <= stack->depth; i++) {
         if (stack->frames[i].is_guest) {
             note_suspended(encoder, &stack->frames[i]);
-            *frame_stack_push(aside) = stack->frames[i];
+            *frame_stack_push(aside) = encoder_set_aside(encoder, stack->frames[i]);
         } else {
             stack->frames[++kept] = stack->frames[i];
         }
@@ -202,6 +240,7 @@ bool encoder_continue(struct encoder *encoder, struct frame_stack *aside)
         struct open_frame *frame = frame_stack_push(&encoder->stack);
         *frame = aside->frames[i];
         frame->piece++;
+        frame->began += own_clock(encoder);
         add_continued(encoder, frame);
     }
     encoder->stack.guests += aside->guests;
@@ -215,8 +254,10 @@ void encoder_pass_time(struct encoder *encoder, enum symbol symbol)
         return;
     uint64_t ticks = encoder->tick - encoder->written_tick;
     add_event(encoder, symbol);
-    if (symbol == SYMBOL_WAITED)
+    if (symbol == SYMBOL_WAITED) {
         encoder->head.waited_ticks += ticks;
+        encoder->waited_ticks += ticks;
+    }
 }
 
 void encoder_off_cpu(struct encoder *encoder, uint64_t ns)
@@ -288,7 +329,11 @@ static void free_buffers(struct encoder *encoder)
 static size_t block_events(const struct encoder *encoder)
 {
     size_t share = MAX(PENDING_EVENTS_EACH, PENDING_EVENTS / encoder->group->encoders);
-    return MIN(share, writer_block_events(encoder->group->writer));
+    size_t most = writer_block_events(encoder->group->writer);
+    /* A ring spares each thread's last block, so all of those must be a small part of it. */
+    if (writer_is_ring(encoder->group->writer))
+        most = MAX(MIN(most, RING_EVENTS_EACH), most / MAX(encoder->group->encoders / 4, 1));
+    return MIN(share, most);
 }
 
 static void write_values(struct encoder *encoder)
@@ -299,7 +344,8 @@ static void write_values(struct encoder *encoder)
     uint64_t *open = memory_new(count + 1, sizeof *open);
     for (size_t i = 0; i < count; i++)
         open[i] = stack->frames[stack->depth - i].call;
-    struct value_seam seam = {encoder->identity.process, &encoder->head, open, count};
+    struct value_seam seam = {encoder->identity.thread, encoder->identity.process, &encoder->head,
+                              open, count};
     value_writer_write(&encoder->values, &encoder->group->keys, encoder->group->writer, &seam);
     free(open);
 }
@@ -320,8 +366,8 @@ static void write_block(struct encoder *encoder, const struct bytes *open_at_end
         {encoder->deltas, numbers->events, true},
         {encoder->extra.items, encoder->extra.count, false},
     };
-    writer_block(encoder->group->writer, BLOCK_EVENTS, &head, parts, COUNT_OF(parts),
-                 numbers->calls);
+    writer_thread_block(encoder->group->writer, encoder->identity.thread, BLOCK_EVENTS, &head,
+                        parts, COUNT_OF(parts), numbers->calls);
     free(head.items);
     write_values(encoder);
     encoder->has_blocks = true;
@@ -342,12 +388,20 @@ void encoder_flush(struct encoder *encoder, bool now)
         write_block(encoder, &(struct bytes){0});
 }
 
-void encoder_finish(struct encoder *encoder)
+void encoder_finish_at(struct encoder *encoder, struct encoder_ending ending)
 {
     struct bytes open_at_end = {0};
     size_t depth = encoder->stack.depth;
     for (size_t i = 1; i <= depth; i++)
         bytes_add_number(&open_at_end, encoder->stack.frames[i].function);
+    if (depth) {
+        struct silence_head silence = {ending.tick - encoder->tick, ending.off_cpu_ns,
+                                       encoder->is_copy};
+        format_add_numbers(&open_at_end, &silence, sizeof silence);
+        encoder->tick = ending.tick;
+        if (silence.off_cpu_ns)
+            encoder_off_cpu(encoder, silence.off_cpu_ns);
+    }
     while (encoder->stack.depth)
         encoder_close(encoder, encoder->stack.depth, CLOSE_UNFINISHED);
     if (encoder->head.serial) {
@@ -359,4 +413,31 @@ void encoder_finish(struct encoder *encoder)
     free(encoder->stack.frames);
     value_writer_free(&encoder->values);
     encoder->group->encoders--;
+    if (!encoder->is_copy)
+        writer_end_thread(encoder->group->writer, encoder->identity.thread);
+}
+
+void encoder_finish(struct encoder *encoder)
+{
+    encoder_finish_at(encoder, (struct encoder_ending){.tick = encoder->tick});
+}
+
+void encoder_finish_copy(const struct encoder *encoder, struct encoder_ending ending)
+{
+    assert(!encoder->head.serial);
+    struct encoder copy = {
+        .group = encoder->group,
+        .identity = encoder->identity,
+        .stack.guests = encoder->stack.guests,
+        .tick = encoder->tick,
+        .guest_cost = encoder->guest_cost,
+        .written_tick = encoder->written_tick,
+        .chained_events = encoder->chained_events,
+        .has_blocks = encoder->has_blocks,
+        .is_copy = true,
+    };
+    copy.group->encoders++;
+    for (size_t i = 1; i <= encoder->stack.depth; i++)
+        *frame_stack_push(&copy.stack) = encoder->stack.frames[i];
+    encoder_finish_at(&copy, ending);
 }

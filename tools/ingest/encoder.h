@@ -2,6 +2,7 @@
 #ifndef FTRACE_INGEST_ENCODER_H
 #define FTRACE_INGEST_ENCODER_H
 
+#include "ingest/slow_calls.h"
 #include "trace/format.h"
 #include "trace/value_writer.h"
 #include "trace/writer.h"
@@ -21,6 +22,9 @@ struct open_frame {
     uint64_t is_on_tape : 1;       /* `stack` is still the index of its entry there */
     uint64_t has_stacks_below : 1; /* neither it nor any frame below it is on a tape */
     uint64_t saves; /* a guest frame's: the newest ftrace_save() token at its entry */
+    /* For a watched function: the encoder's own clock at its entry, less the time that it has had
+     * before. Only that last part while it is suspended. */
+    uint64_t began;
 };
 
 /* frames[0] is unused, so the top is frames[depth]. Zero is empty. */
@@ -36,10 +40,11 @@ struct open_frame *frame_stack_push(struct frame_stack *stack);
 /* What the encoders of one file share. */
 struct encoder_group {
     struct writer *writer;
-    uint64_t blocks;
+    _Atomic uint64_t blocks;
     size_t encoders;
     uint64_t hook_cost;
     struct key_writer keys;
+    struct slow_calls slow;
 };
 
 struct encoder {
@@ -53,6 +58,8 @@ struct encoder {
     /* Since the thread's last block that was not chained. Meaningless while `has_blocks` is not. */
     uint64_t chained_events;
     bool has_blocks;
+    bool is_copy;          /* for a snapshot */
+    uint64_t waited_ticks; /* in all */
 
     /* The open block, if `head.serial` is not zero. */
     struct events_head head;
@@ -71,6 +78,8 @@ struct open_frame *encoder_enter(struct encoder *encoder, uint32_t function, boo
 void encoder_leaf(struct encoder *encoder, uint32_t function);
 /* Closes frames[index]; those above it stay open. That takes time in proportion to their number. */
 void encoder_close(struct encoder *encoder, size_t index, enum close how);
+/* What to keep of a frame that is being suspended. */
+struct open_frame encoder_set_aside(const struct encoder *encoder, struct open_frame frame);
 /* Moves every frame, or every guest frame, to the empty `aside`; and puts them back on top. */
 void encoder_suspend(struct encoder *encoder, struct frame_stack *aside);
 void encoder_suspend_guests(struct encoder *encoder, struct frame_stack *aside);
@@ -104,7 +113,17 @@ struct open_frame *encoder_push_frame(struct encoder *encoder, uint32_t function
 void encoder_flush(struct encoder *encoder, bool now);
 /* Makes sure that the next flush writes a block, so that it shows the open frames. */
 void encoder_touch(struct encoder *encoder);
+
+/* When the frames that are open end, and how much of the time until then was off the processor. */
+struct encoder_ending {
+    uint64_t tick, off_cpu_ns;
+};
 /* Closes what is open as unfinished, writes the last block, and frees the encoder's memory. */
 void encoder_finish(struct encoder *encoder);
+void encoder_finish_at(struct encoder *encoder, struct encoder_ending ending);
+/* Writes such a block, after a flush, and leaves the encoder as it was. */
+void encoder_finish_copy(const struct encoder *encoder, struct encoder_ending ending);
+/* Tells of each open call that has passed its limit by `margin_ns` at that tick. */
+void encoder_judge_open_calls(const struct encoder *encoder, uint64_t tick, uint64_t margin_ns);
 
 #endif

@@ -51,7 +51,7 @@ void guests_suspend(struct stream *stream, uint32_t function, uint64_t call)
         if (!stack->frames[at].is_guest)
             continue;
         encoder_touch(&stream->encoder); /* a new block begins a new piece */
-        aside->frames[depth--] = stack->frames[at];
+        aside->frames[depth--] = encoder_set_aside(&stream->encoder, stack->frames[at]);
         encoder_close(&stream->encoder, at, CLOSE_SUSPENDED);
     }
     assert(!depth);

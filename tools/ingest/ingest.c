@@ -15,6 +15,11 @@ struct ingest *ingest_open(struct writer *writer, uint64_t start_tick,
     return ingest;
 }
 
+void ingest_watch(struct ingest *ingest, struct slow_calls slow)
+{
+    ingest->group.slow = slow;
+}
+
 static void free_process(struct ingest_process *process)
 {
     fibers_forget(process);
@@ -90,6 +95,7 @@ void ingest_close(struct ingest *ingest)
             free_process((void *)(uintptr_t)ingest->processes.entries[i].value);
     map_free(&ingest->processes);
     ids_free(&ingest->ids);
+    free(ingest->group.slow.limits_ns.items);
     free(ingest->key_uses.items);
     map_free(&ingest->key_use_numbers);
     key_table_free(&ingest->group.keys.table);

@@ -6,15 +6,20 @@
 #ifndef FTRACE_INGEST_INGEST_H
 #define FTRACE_INGEST_INGEST_H
 
+#include "ingest/apart.h"
 #include "ingest/counts.h"
+#include "ingest/hangs.h"
 #include "ingest/hooks.h"
 #include "ingest/problems.h"
+#include "ingest/slow_calls.h"
 #include "ingest/stream.h"
 #include "trace/writer.h"
 
 /* No event is earlier than `start_tick`. */
 struct ingest *ingest_open(struct writer *writer, uint64_t start_tick,
                            const struct ingest_hooks *hooks);
+/* Before any stream is fed. */
+void ingest_watch(struct ingest *ingest, struct slow_calls slow);
 /* Lets the stream that has stalled longest go on, if all others have been fed all that they had
  * since, which `was_thorough` vouches for. Returns true if any stream is still to be fed what it
  * stalled at. */

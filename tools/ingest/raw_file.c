@@ -98,8 +98,12 @@ static void feed(struct converter *converter, struct raw_stream *raw)
         raw->next++;
     }
     converter->is_cut |= raw->next < raw->chunks.count;
-    stream_close(raw->stream);
     raw->is_finished = true;
+    /* One that is inside a call lasts as long as its process, whose end may be in a later one. */
+    if (!stream_top(raw->stream).depth) {
+        stream_close(raw->stream);
+        raw->stream = NULL;
+    }
 }
 
 static void feed_all(struct converter *converter)
@@ -109,8 +113,11 @@ static void feed_all(struct converter *converter)
             if (!converter->streams.items[i].is_finished)
                 feed(converter, &converter->streams.items[i]);
     } while (ingest_end_pass(converter->ingest, true));
-    for (size_t i = 0; i < converter->streams.count; i++)
+    for (size_t i = 0; i < converter->streams.count; i++) {
+        if (converter->streams.items[i].stream)
+            stream_close(converter->streams.items[i].stream);
         free(converter->streams.items[i].chunks.items);
+    }
     free(converter->streams.items);
 }
 

@@ -20,7 +20,7 @@ static int compare_costs(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void ingest_add_hook_cost(struct ingest *ingest, uint64_t cost)
+static void add_hook_cost(struct ingest *ingest, uint64_t cost)
 {
     ingest->hook_costs[ingest->hook_cost_count++ % HOOK_COSTS_KEPT] = cost;
     size_t count = MIN(ingest->hook_cost_count, HOOK_COSTS_KEPT);
@@ -28,6 +28,16 @@ void ingest_add_hook_cost(struct ingest *ingest, uint64_t cost)
     memcpy(sorted, ingest->hook_costs, sizeof sorted);
     qsort(sorted, count, sizeof *sorted, compare_costs);
     ingest->group.hook_cost = sorted[(count - 1) / 2];
+}
+
+void stream_share_news(struct stream *stream)
+{
+    if (stream->ingest->is_apart || !stream->process)
+        return;
+    stream->process->last_tick = MAX(stream->process->last_tick, stream->encoder.tick);
+    if (stream->hook_cost)
+        add_hook_cost(stream->ingest, stream->hook_cost);
+    stream->hook_cost = 0;
 }
 
 enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function)
@@ -40,6 +50,8 @@ enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_
 bool stream_note_step(struct stream *stream, enum step step)
 {
     struct ingest *ingest = stream->ingest;
+    if (ingest->is_apart)
+        return step == STEP_DONE || step == STEP_NONSENSE;
     if (step != STEP_DONE && step != STEP_NONSENSE) {
         if (!stream->stall)
             stream->stalled_pass = ingest->passes;

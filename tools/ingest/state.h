@@ -5,6 +5,7 @@
 #include "ingest/batch.h"
 #include "ingest/demotions.h"
 #include "ingest/encoder.h"
+#include "ingest/hangs.h"
 #include "ingest/hooks.h"
 #include "ingest/ids.h"
 
@@ -28,12 +29,14 @@ struct ingest {
     struct stream *streams;
     struct map processes; /* by serial */
     uint64_t threads, passes;
-    uint64_t surprises; /* exits that did not match the stack */
+    _Atomic uint64_t surprises; /* exits that did not match the stack */
     struct ids ids;
     ARRAY(struct key_use) key_uses; /* what `ids` has the numbers of */
     struct map key_use_numbers;     /* to index + 1 */
     uint64_t doubtful_moves;        /* to a large frame, or else to a new stack */
-    bool has_failed;
+    _Atomic bool has_failed;
+    bool is_apart;      /* see apart.h */
+    bool is_stopping;   /* the streams that are left belong to threads that run on */
     bool has_unstalled; /* in this pass, which may have freed a stream that was fed before */
     /* The newest stacks at a fork, until their children claim them. */
     struct fork_stack forks[FORKS_KEPT];
@@ -58,9 +61,10 @@ struct ingest_process {
     struct map guest_fibers;    /* by address: struct frame_stack, while suspended */
     struct map suspended_calls; /* see guests.c */
     uint32_t guest_cost;
-    uint64_t fiber_switches; /* the highest sequence number so far */
-    uint64_t guest_saves;    /* the highest token so far */
-    uint64_t epoch;
+    uint64_t fiber_switches;  /* the highest sequence number so far */
+    uint64_t guest_saves;     /* the highest token so far */
+    uint64_t epoch, cut_tick; /* of the last time that recording stopped */
+    uint64_t last_tick;       /* of any of its threads */
 };
 
 /* A native stack. While a thread runs on it, its frames are in that thread's encoder. */
@@ -98,7 +102,12 @@ struct stream {
     uint64_t counted_tick;
     uint32_t revision; /* of the plan that it follows: never past its process's */
 
+    struct stream_silence silence;
+    uint64_t hook_cost; /* measured, and not yet shared; or 0 */
+
     bool has_clock, may_force;
+    bool is_in_runtime; /* its last words began a pause */
+    bool has_called_exit;
     enum step stall; /* STEP_DONE if it is not waiting */
     uint64_t stalled_pass, stalled_order;
 };
@@ -116,7 +125,8 @@ static inline bool stream_has_demoted(const struct stream *stream, uint32_t func
 
 /* Finds or makes the process, and counts one more stream of it. */
 struct ingest_process *ingest_join_process(struct ingest *ingest, uint32_t serial);
-void ingest_add_hook_cost(struct ingest *ingest, uint64_t cost);
+/* Tells the other streams of its time and its hook cost. Does nothing while they are apart. */
+void stream_share_news(struct stream *stream);
 
 /* From an id in the process to a number in the file. */
 enum step stream_find_function(const struct stream *stream, uint64_t id, uint32_t *function);

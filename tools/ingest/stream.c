@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "ingest/apart.h"
 #include "ingest/blobs.h"
 #include "ingest/calls.h"
 #include "ingest/counts.h"
@@ -162,6 +163,7 @@ static enum step take_timed_note(struct stream *stream, enum note note, uint64_t
         unwind_all(stream, CLOSE_UNWOUND);
         break;
     case NOTE_ALIVE:
+        stream->has_called_exit = true;
         encoder_pass_time(&stream->encoder, SYMBOL_TICK);
         break;
     default:
@@ -176,8 +178,10 @@ static void take_cut(struct stream *stream, uint64_t epoch)
     unwind_all(stream, CLOSE_UNFINISHED);
     fibers_leave(stream);
     stream->guest_fiber = 0;
+    stream->is_in_runtime = false;
     if (epoch > stream->process->epoch) {
         stream->process->epoch = epoch;
+        stream->process->cut_tick = stream->encoder.tick;
         fibers_forget(stream->process);
     }
 }
@@ -188,6 +192,7 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
     struct encoder *encoder = &stream->encoder;
     switch (note) {
     case NOTE_TIME:
+        stream->is_in_runtime = true;
         set_clock(stream, value);
         break;
     case NOTE_OFF_CPU:
@@ -195,6 +200,7 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
         break;
     case NOTE_OVERHEAD:
     case NOTE_WAITED:
+        stream->is_in_runtime = false;
         encoder_pass_time(encoder, SYMBOL_TICK);
         set_clock(stream, value);
         encoder_pass_time(encoder, note == NOTE_WAITED ? SYMBOL_WAITED : SYMBOL_OVERHEAD);
@@ -204,7 +210,8 @@ static enum step take_plain_note(struct stream *stream, enum note note, uint64_t
             hooks->clocks(hooks->context, encoder->tick, value);
         break;
     case NOTE_HOOK_COST:
-        ingest_add_hook_cost(stream->ingest, value);
+        stream->hook_cost = value;
+        stream_share_news(stream);
         break;
     case NOTE_MARK:
         fibers_mark(stream, value);
@@ -268,6 +275,8 @@ static enum step take_word(struct stream *stream, const volatile uint64_t *words
                            uint64_t word, size_t *used)
 {
     enum note note = low_bits(word >> 3, 5);
+    if (stream->ingest->is_apart && !apart_may_take(word))
+        return STEP_AWAITS_TURN;
     if (!(word & 3) && note == NOTE_BLOB)
         return take_blob_part(stream, word >> 8, words + 1, count - 1, used);
     if (!stream->process)
@@ -293,7 +302,7 @@ static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *w
     return taken;
 }
 
-enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *words, size_t count,
+static enum stream_status feed(struct stream *stream, const volatile uint64_t *words, size_t count,
                                size_t *position)
 {
     enum { CHECK_EVERY_WORDS = 64 };
@@ -331,6 +340,14 @@ enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *w
     return STREAM_BROKEN;
 }
 
+enum stream_status stream_feed(struct stream *stream, const volatile uint64_t *words, size_t count,
+                               size_t *position)
+{
+    enum stream_status status = feed(stream, words, count, position);
+    stream_share_news(stream);
+    return status;
+}
+
 uint64_t stream_tape_end(const struct stream *stream)
 {
     size_t end = stream->tape_used;
@@ -351,16 +368,16 @@ bool stream_feed_tape(struct stream *stream, uint64_t end)
 struct stream_top stream_top(const struct stream *stream)
 {
     const struct frame_stack *stack = &stream->encoder.stack;
-    return (struct stream_top){stack->depth,
-                               stack->depth ? stack->frames[stack->depth].function : 0,
-                               stream->encoder.tick};
+    return (struct stream_top){
+        stack->depth, stack->depth ? stack->frames[stack->depth].function : 0, stream->encoder.tick,
+        stream->name ? stream->name : "", stream->has_called_exit};
 }
 
 void stream_close(struct stream *stream)
 {
     stream_write_counts(stream, writer_tick(stream->ingest->group.writer));
     plans_leave(stream);
-    encoder_finish(&stream->encoder);
+    hangs_finish(stream);
     fibers_leave(stream);
     if (stream->process)
         stream->process->streams--;

@@ -30,6 +30,8 @@ struct stream_top {
     size_t depth;
     uint32_t function; /* its number in the file, if there is any depth */
     uint64_t tick;
+    const char *name; /* lasts until the stream is fed */
+    bool has_called_exit;
 };
 struct stream_top stream_top(const struct stream *stream);
 /* The thread is gone. */

@@ -35,7 +35,8 @@ void unwind_exit(struct stream *stream, uint32_t function, bool is_guest)
         encoder_close(&stream->encoder, index, CLOSE_RETURNED);
     else if (is_guest)
         unwind_above(stream, 0, true); /* all that are open began inside it */
-    stream->ingest->surprises += !is_guest && !was_on_top;
+    if (!is_guest && !was_on_top)
+        stream->ingest->surprises++;
 }
 
 void unwind_land(struct stream *stream, uint32_t function)

@@ -16,35 +16,44 @@ void advice_say(const struct record_options *options, const char *format, ...)
     options->notify(text.message);
 }
 
+bool advice_name_fits(const char *name, const struct trace_function *function)
+{
+    struct named named = {function->name,
+                          function->short_name,
+                          function->file,
+                          function->line,
+                          function->kind == FUNCTION_GUEST,
+                          false};
+    return name_selects(name, &named);
+}
+
 static void report_unmatched(const struct record_options *options,
                              const struct function_table *table, const char *option,
-                             const char *const *globs, size_t count)
+                             const char *name, bool needs_times)
 {
-    for (size_t i = 0; i < count; i++) {
-        bool is_matched = false;
-        for (size_t f = 0; f < table->functions.count && !is_matched; f++) {
-            const struct trace_function *function = &table->functions.items[f];
-            struct named named = {function->name,
-                                  function->short_name,
-                                  function->file,
-                                  function->line,
-                                  function->kind == FUNCTION_GUEST,
-                                  false};
-            is_matched = name_selects(globs[i], &named);
-        }
-        if (!is_matched)
-            advice_say(options,
-                       "%s '%s' matched no function. Check its spelling, or widen it with *.",
-                       option, globs[i]);
+    bool is_matched = false;
+    for (size_t f = 0; f < table->functions.count; f++) {
+        const struct trace_function *function = &table->functions.items[f];
+        if (!advice_name_fits(name, function))
+            continue;
+        if (!needs_times || !(function->excluded || function->kind == FUNCTION_SAMPLED))
+            return;
+        is_matched = true;
     }
+    advice_say(options,
+               is_matched ? "%s '%s' matched only functions that were excluded, or have no sites."
+                          : "%s '%s' matched no function. Check its spelling, or widen it with *.",
+               option, name);
 }
 
 void advice_on_patterns(const struct record_options *options, const struct function_table *table)
 {
     if (!table->functions.count)
         return;
-    report_unmatched(options, table, "--include", options->include, options->include_count);
-    report_unmatched(options, table, "--exclude", options->exclude, options->exclude_count);
+    for (size_t i = 0; i < options->include_count; i++)
+        report_unmatched(options, table, "--include", options->include[i], false);
+    for (size_t i = 0; i < options->exclude_count; i++)
+        report_unmatched(options, table, "--exclude", options->exclude[i], false);
 }
 
 void advice_on_no_calls(const struct record_options *options, const struct function_table *table)

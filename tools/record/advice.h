@@ -11,5 +11,7 @@ __attribute__((format(printf, 2, 3))) void advice_say(const struct record_option
                                                       const char *format, ...);
 void advice_on_patterns(const struct record_options *options, const struct function_table *table);
 void advice_on_no_calls(const struct record_options *options, const struct function_table *table);
+/* By the rule of filters. */
+bool advice_name_fits(const char *name, const struct trace_function *function);
 
 #endif

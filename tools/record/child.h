@@ -20,6 +20,7 @@ struct child {
     bool has_descendants;
     struct killed killed[16]; /* a ring of the last processes that we reaped after a signal */
     size_t killed_count;
+    struct session *session; /* where the status of each that we reap is posted. May be NULL */
 };
 
 /* What has been asked of the recorder by signals. */

@@ -199,6 +199,10 @@ struct requests child_poll(struct child *child)
         int status;
         pid_t pid;
         while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+            if (child->session && !WIFSTOPPED(status))
+                reaped_post(&child->session->reaped, (uint32_t)child->session->pid_namespace,
+                            (uint32_t)pid,
+                            WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status));
             if (WIFSIGNALED(status))
                 child->killed[child->killed_count++ % COUNT_OF(child->killed)] =
                     (struct killed){pid, WTERMSIG(status)};

@@ -3,11 +3,16 @@
 #include <stdatomic.h>
 
 #include "record/census.h"
+#include "record/crew.h"
+#include "record/endings.h"
+#include "record/silence.h"
 
 enum {
     /* Names that have not come after this many passes are not coming. */
     COUNTER_PATIENCE = 4,
     CATCH_UP_PASSES = 1 << 20,
+    /* Waking the crew pays once the threads other than the busiest are this many chunks ahead. */
+    CROWD_CHUNKS = THREAD_CHUNKS / 2,
 };
 
 /* What the recorder knows of a slot, apart from what the slot says. */
@@ -16,7 +21,10 @@ struct reader {
     struct watched thread;
     uint32_t process, consumed, tapes_consumed;
     size_t position;
-    bool is_gone;
+    bool is_gone, is_stalled, has_lingered;
+    bool was_read; /* by the crew, in this pass */
+    struct life *life;
+    struct silence silence;
     struct counters counters;
     uint64_t counted_at; /* how many words it had logged when they were last taken */
     unsigned counter_tries;
@@ -37,7 +45,14 @@ struct drain {
     ARRAY(struct process) processes;
     struct map known_processes;
     struct census census;
+    struct endings endings;
+    struct silence_round round;
     bool has_stalls;
+
+    struct crew *crew;
+    ARRAY(uint32_t) crowd; /* the slots that it is reading */
+    enum drain_depth crowd_depth;
+    size_t last_chunks; /* of the pass before */
 };
 
 static void take_blob(void *context, const struct ingest_event *event, enum blob type,
@@ -97,6 +112,12 @@ struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t 
                                 .find_tape = find_tape,
                                 .release_tape = release_tape};
     drain->ingest = ingest_open(writer, start_tick, &ours);
+    drain->endings = (struct endings){.shared = shared,
+                                      .pid_namespace = (uint32_t)shared->session->pid_namespace,
+                                      .writer = writer,
+                                      .context = hooks->context};
+    drain->round = (struct silence_round){.shared = shared, .writer = writer};
+    drain->crew = crew_open();
     return drain;
 }
 
@@ -142,6 +163,7 @@ static bool open_reader(struct drain *drain, struct reader *reader, struct slot 
                         .process = slot->process};
     reader->stream = stream_open(drain->ingest, slot);
     meet_process(drain, reader);
+    reader->life = endings_join(&drain->endings, reader->process, &reader->thread);
     return true;
 }
 
@@ -179,6 +201,8 @@ static void close_reader(const struct drain *drain, struct reader *reader)
     if (drain->hooks.thread_ended)
         drain->hooks.thread_ended(drain->hooks.context, reader->process,
                                   census_pid(&reader->thread), stream_top(reader->stream));
+    endings_leave(reader->life, stream_top(reader->stream).has_called_exit,
+                  silence_ends_in_exec(&reader->silence));
     stream_close(reader->stream);
     counters_free(&reader->counters);
     *reader = (struct reader){0};
@@ -223,6 +247,72 @@ static bool read_slot(struct drain *drain, struct reader *reader, struct slot *s
            (read_chunks(drain, reader, slot, true) && stream_feed_tape(reader->stream, tape_end));
 }
 
+static uint32_t chunks_taken(const struct reader *reader)
+{
+    return reader->consumed + reader->tapes_consumed;
+}
+
+static void read_apart(void *context, size_t index)
+{
+    struct drain *drain = context;
+    uint32_t slot = drain->crowd.items[index];
+    struct reader *reader = &drain->readers[slot];
+    reader->was_read = read_slot(drain, reader, &drain->shared->session->slots[slot],
+                                 drain->crowd_depth != DRAIN_FULL_CHUNKS);
+}
+
+static bool keep_pulse(void *context)
+{
+    return writer_pulse(((struct drain *)context)->round.writer);
+}
+
+/* Lists the slots that have full chunks waiting. False if one thread would do as well as many. */
+static bool find_crowd(struct drain *drain)
+{
+    size_t all = 0, most = 0;
+    drain->crowd.count = 0;
+    for (uint32_t i = 0; i < drain->slots_used; i++) {
+        const struct reader *reader = &drain->readers[i];
+        const struct slot *slot = &drain->shared->session->slots[i];
+        if (!reader->stream || reader->is_gone)
+            continue;
+        size_t chunks = MAX(slot->published - reader->consumed, 1) - 1 +
+                        (size_t)(slot->tapes_ended - reader->tapes_consumed) * TAPE_CHUNKS;
+        if (chunks)
+            *ARRAY_ADD(drain->crowd) = i;
+        all += chunks;
+        most = MAX(most, chunks);
+    }
+    return all - most >= CROWD_CHUNKS;
+}
+
+/* The crew leaves what streams must take in turn, and the ends of threads, to drain_slot(). */
+static void read_crowd(struct drain *drain, enum drain_depth depth, struct drain_pass *pass)
+{
+    if (!drain->crew || drain->has_stalls || drain->last_chunks < CROWD_CHUNKS / TAPE_CHUNKS ||
+        !find_crowd(drain))
+        return;
+    uint32_t taken = 0;
+    for (size_t i = 0; i < drain->crowd.count; i++)
+        taken -= chunks_taken(&drain->readers[drain->crowd.items[i]]);
+    drain->crowd_depth = depth;
+    ingest_begin_apart(drain->ingest);
+    crew_run(drain->crew, &(struct crew_work){read_apart, drain->crowd.count, keep_pulse, drain});
+    ingest_end_apart(drain->ingest);
+    for (size_t i = 0; i < drain->crowd.count; i++)
+        taken += chunks_taken(&drain->readers[drain->crowd.items[i]]);
+    pass->chunks += taken;
+}
+
+/* A thread that died inside a call lasts until the last event of its process, which may be in a
+ * slot that this pass has yet to read. */
+static bool must_linger(struct reader *reader)
+{
+    bool is_first_time = !reader->has_lingered;
+    reader->has_lingered = true;
+    return is_first_time && stream_top(reader->stream).depth;
+}
+
 static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth depth,
                        struct drain_pass *pass)
 {
@@ -242,14 +332,17 @@ static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth dep
     }
     /* Asked before the last read, so that nothing can come after it. */
     if (!reader->is_gone && (depth == DRAIN_AND_REAP || slot->is_exiting))
-        reader->is_gone = is_gone(drain, &reader->thread);
-    uint32_t before = reader->consumed + reader->tapes_consumed;
+        reader->is_gone = reader->life->is_dead || is_gone(drain, &reader->thread);
+    uint32_t before = chunks_taken(reader);
     bool is_stalled =
+        (!reader->was_read || reader->is_gone) &&
         !read_slot(drain, reader, slot, depth != DRAIN_FULL_CHUNKS || reader->is_gone);
-    pass->chunks += reader->consumed + reader->tapes_consumed - before;
+    reader->was_read = false;
+    reader->is_stalled = is_stalled;
+    pass->chunks += chunks_taken(reader) - before;
     if (!reader->is_gone) {
         pass->threads++;
-    } else if (!is_stalled && add_counters(drain, reader)) {
+    } else if (!is_stalled && !must_linger(reader) && add_counters(drain, reader)) {
         close_reader(drain, reader);
         free_slot(drain, slot);
         pass->chunks++;
@@ -266,6 +359,7 @@ static void reap_processes(struct drain *drain)
         struct process process = drain->processes.items[i];
         if (process.is_gone && ingest_forget_process(drain->ingest, process.serial)) {
             map_remove(&drain->known_processes, process.serial);
+            endings_forget(&drain->endings, process.serial);
             drain->hooks.process_ended(drain->hooks.context, process.serial);
             continue;
         }
@@ -275,28 +369,53 @@ static void reap_processes(struct drain *drain)
     drain->processes.count = kept;
 }
 
+/* After a thorough pass. */
+static void watch_threads(struct drain *drain, bool is_last)
+{
+    drain->round.is_last = is_last;
+    drain->round.looks = 0;
+    for (uint32_t i = 0; i < drain->slots_used && !ingest_has_failed(drain->ingest); i++) {
+        struct reader *reader = &drain->readers[i];
+        if (!reader->stream || reader->is_gone || reader->is_stalled)
+            continue;
+        endings_locate(&drain->endings, reader->life, &reader->thread);
+        silence_watch(&reader->silence, &drain->round, reader->stream, &reader->thread);
+    }
+}
+
 struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth)
 {
     const struct session *session = drain->shared->session;
+    if (depth == DRAIN_AND_REAP)
+        endings_begin_round(&drain->endings);
     uint32_t slots_used = session->slots_used;
     struct drain_pass pass = {0};
     if (session->magic != SESSION_MAGIC || session->end_magic != SESSION_MAGIC ||
         session->is_closed != drain->shared->is_closed || slots_used > SESSION_THREADS ||
         slots_used < drain->slots_used)
         ingest_damage(drain->ingest);
-    if (ingest_has_failed(drain->ingest))
+    if (ingest_has_failed(drain->ingest)) {
+        endings_end_round(&drain->endings);
         return pass;
+    }
     drain->slots_used = slots_used;
     if (depth == DRAIN_AND_REAP)
         census_expire(&drain->census);
     if (drain->has_stalls)
         depth = MAX(depth, DRAIN_ALL);
+    if (depth != DRAIN_FULL_CHUNKS)
+        drain->round.tick = writer_tick(drain->round.writer);
+    read_crowd(drain, depth, &pass);
     for (uint32_t i = 0; i < slots_used && !ingest_has_failed(drain->ingest); i++)
         drain_slot(drain, i, depth, &pass);
     pass.has_stalls |= ingest_end_pass(drain->ingest, depth != DRAIN_FULL_CHUNKS);
     drain->has_stalls = pass.has_stalls;
-    if (depth == DRAIN_AND_REAP)
+    drain->last_chunks = pass.chunks;
+    if (depth == DRAIN_AND_REAP) {
+        watch_threads(drain, false);
         reap_processes(drain);
+        endings_end_round(&drain->endings);
+    }
     ingest_losses(drain->ingest, session->losses);
     return pass;
 }
@@ -333,10 +452,20 @@ void drain_counts(struct drain *drain, uint64_t tick, uint64_t rare_calls)
     free(rare.items);
 }
 
+void drain_write_open_calls(void *context)
+{
+    struct drain *drain = context;
+    watch_threads(drain, true);
+    ingest_write_open_calls(drain->ingest);
+}
+
 void drain_close(struct drain *drain)
 {
+    drain_pass(drain, DRAIN_AND_REAP);
     while (drain_pass(drain, DRAIN_ALL).has_stalls)
         continue;
+    watch_threads(drain, true);
+    ingest_stop(drain->ingest);
     for (uint32_t i = 0; i < drain->slots_used; i++) {
         struct reader *reader = &drain->readers[i];
         while (reader->stream && !add_counters(drain, reader))
@@ -344,7 +473,10 @@ void drain_close(struct drain *drain)
         if (reader->stream)
             close_reader(drain, reader);
     }
+    endings_close(&drain->endings);
     ingest_close(drain->ingest);
+    crew_close(drain->crew);
+    free(drain->crowd.items);
     map_free(&drain->known_processes);
     census_free(&drain->census);
     free(drain->processes.items);

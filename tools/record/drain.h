@@ -40,6 +40,8 @@ void drain_catch_up(struct drain *drain);
 /* Writes the calls that threads have counted until `tick`, which is now. A function is rare if it
  * has had no more than `rare_calls` since the last time. */
 void drain_counts(struct drain *drain, uint64_t tick, uint64_t rare_calls);
+/* For writer_end.add_last_blocks, once it has caught up and the ingest is flushed. */
+void drain_write_open_calls(void *drain);
 /* Takes in what is left, as if every thread had ended. */
 void drain_close(struct drain *drain);
 

@@ -20,23 +20,32 @@ static bool has_events(const struct snapshots *snapshots, const char *path)
            refuse(snapshots, path, "count mode keeps no events");
 }
 
-static bool write_file(struct snapshots *snapshots, const char *path)
+static bool write_file(struct snapshots *snapshots, const char *path, const char *note)
 {
     if (!has_events(snapshots, path))
         return false;
     if (!target_is_replaceable(path))
         return refuse(snapshots, path, NOT_ITS_OWN);
     struct writer_end end = snapshots->prepare(snapshots->context);
+    end.note = note;
     int failure = target_snapshot(snapshots->target, snapshots->writer, path, &end);
     return !failure || refuse(snapshots, path, strerror(failure));
 }
 
+void snapshots_write_numbered(struct snapshots *snapshots, unsigned number, const char *reason)
+{
+    char *path = target_snapshot_path(snapshots->target, number);
+    char *note = reason ? memory_format("This snapshot was written because %s.", reason) : NULL;
+    if (write_file(snapshots, path, note))
+        advice_say(snapshots->options, "wrote the snapshot %s%s%s.", path, reason ? ": " : "",
+                   reason ? reason : "");
+    free(note);
+    free(path);
+}
+
 void snapshots_write_next(struct snapshots *snapshots)
 {
-    char *path = target_snapshot_path(snapshots->target, ++snapshots->numbered);
-    if (write_file(snapshots, path))
-        advice_say(snapshots->options, "wrote the snapshot %s.", path);
-    free(path);
+    snapshots_write_numbered(snapshots, ++snapshots->numbered, NULL);
 }
 
 void snapshots_take_blob(struct snapshots *snapshots, const struct ingest_event *event,
@@ -131,7 +140,7 @@ static void answer(struct snapshots *snapshots, const struct snapshot_request *r
         if (!may_ask)
             advice_say(snapshots->options, "cannot write the snapshot %s: " PEER_REFUSAL,
                        request->path);
-        reply(&request->slot->reply, may_ask && write_file(snapshots, request->path));
+        reply(&request->slot->reply, may_ask && write_file(snapshots, request->path, NULL));
     } else if (failure) {
         end_transfer(snapshots, request->slot);
         refuse(snapshots, request->path,

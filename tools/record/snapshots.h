@@ -43,6 +43,8 @@ void snapshots_take_blob(struct snapshots *snapshots, const struct ingest_event 
 void snapshots_answer(struct snapshots *snapshots);
 /* For SIGUSR1: trace.1.ftrace, and so on. */
 void snapshots_write_next(struct snapshots *snapshots);
+/* One of those, whose number the caller took from `numbered`. It is told, and holds, the reason. */
+void snapshots_write_numbered(struct snapshots *snapshots, unsigned number, const char *reason);
 void snapshots_free(struct snapshots *snapshots);
 
 #endif

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "trace/ending.h"
 #include "trace/value.h"
 
 enum function_kind {
@@ -40,6 +41,7 @@ struct trace_process {
     const char *name;
     uint32_t pid;
     uint32_t file; /* index into trace.files */
+    struct process_ending ending;
 };
 
 struct trace_count {
@@ -55,6 +57,9 @@ struct trace_thread {
     uint64_t calls;
     uint64_t waited_ns;          /* for the recorder; charged to no function */
     ARRAY(uint32_t) open_at_end; /* functions that never returned, outermost first */
+    /* With those: how long it had had no event at its end, and how much of that was off the CPU. */
+    uint64_t silent_ns, blocked_ns;
+    bool is_still_open; /* they end only because the file is a snapshot */
     /* Calls that have no events: all in count mode, and those of demoted functions. `calls`
      * includes them. A function has at most one row, and no row is 0. */
     ARRAY(struct trace_count) counts;

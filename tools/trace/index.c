@@ -135,6 +135,13 @@ static bool index_events(struct indexer *indexer, struct scanner *head,
             return false;
         *ARRAY_ADD(thread->open_at_end) = function;
     }
+    if (numbers->open_at_end && head->at < head->end) {
+        struct silence_head silence;
+        format_scan_numbers(head, &silence, sizeof silence);
+        thread->silent_ns = MIN(silence.ticks, numbers->ticks); /* until convert_times() */
+        thread->blocked_ns = silence.off_cpu_ns;
+        thread->is_still_open = silence.is_still_open;
+    }
     thread->calls += numbers->calls;
     *ARRAY_ADD(indexer->trace->store->blocks) = block;
     return true;
@@ -190,6 +197,18 @@ static bool index_policies(struct indexer *indexer, struct scanner *head)
     return true;
 }
 
+static void index_ending(struct indexer *indexer, struct scanner *head)
+{
+    struct ending_head numbers;
+    format_scan_numbers(head, &numbers, sizeof numbers);
+    uint64_t process = map_get(&indexer->processes, numbers.process);
+    int status = numbers.exit_signal ? -(int)(numbers.exit_signal & 0xff)
+                                     : (int)(numbers.exit_code & INT32_MAX);
+    if (process && numbers.how < ENDED_KINDS)
+        indexer->trace->processes.items[process - 1].ending = (struct process_ending){
+            (enum ended)numbers.how, numbers.how == ENDED_WITH_STATUS ? status : 0};
+}
+
 static bool index_block(struct indexer *indexer, const struct block_header *header,
                         struct scanner *head, const struct stored_body *body)
 {
@@ -219,6 +238,9 @@ static bool index_block(struct indexer *indexer, const struct block_header *head
         return true;
     case BLOCK_NOTE:
         *ARRAY_ADD(indexer->file->notes) = keep(indexer, scan_text(head));
+        return true;
+    case BLOCK_ENDING:
+        index_ending(indexer, head);
         return true;
     case BLOCK_END:
         format_scan_numbers(head, &indexer->end, sizeof indexer->end);
@@ -295,6 +317,11 @@ static void convert_times(struct indexer *indexer)
             store_ticks_to_ns(stored, block->head.waited_ticks);
         hook_ticks += (double)block->head.hook_cost / 256 * (double)block->head.events;
         events += (double)block->head.events;
+    }
+    for (size_t i = indexer->first_thread; i < trace->threads.count; i++) {
+        struct trace_thread *thread = &trace->threads.items[i];
+        thread->silent_ns = store_ticks_to_ns(stored, thread->silent_ns);
+        thread->blocked_ns = MIN(thread->blocked_ns, thread->silent_ns);
     }
     const struct end_head *end = &indexer->end;
     file->hook_ns = events > 0 ? hook_ticks / events / file->ticks_per_ns : 0;

@@ -109,8 +109,8 @@ static uint32_t find_process(struct matcher *matcher, const struct sampled_threa
         if (overlaps(matcher->traced[at - 1].span, life))
             found = trace->threads.items[at - 1].process + 1;
     if (!found) {
-        *ARRAY_ADD(trace->processes) =
-            (struct trace_process){identity->process_name, (uint32_t)identity->pid, matcher->file};
+        *ARRAY_ADD(trace->processes) = (struct trace_process){
+            .name = identity->process_name, .pid = (uint32_t)identity->pid, .file = matcher->file};
         found = trace->processes.count;
     }
     map_put(&matcher->processes, identity->process, found);

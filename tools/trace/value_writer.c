@@ -38,7 +38,7 @@ void value_writer_add_counter(struct value_writer *values, uint64_t tick, uint32
     *ARRAY_ADD(values->counters) = value_writer_row(tick, 0, key, bits);
 }
 
-static void write_new_keys(struct key_writer *keys, struct writer *writer)
+void value_writer_write_keys(struct key_writer *keys, struct writer *writer)
 {
     while (keys->written < keys->table.rows.count) {
         struct bytes head = {0}, body = {0};
@@ -88,7 +88,7 @@ static void write_packed(struct packer *packer, struct writer *writer,
     struct bytes head = {0};
     format_add_numbers(&head, &numbers, sizeof numbers);
     if (packer->tags.count)
-        writer_block(writer, BLOCK_VALUES, &head, parts, COUNT_OF(parts), 0);
+        writer_thread_block(writer, seam->thread, BLOCK_VALUES, &head, parts, COUNT_OF(parts), 0);
     free(head.items);
     free(packer->tags.items);
     free(packer->data.items);
@@ -165,7 +165,7 @@ static void repeat_open(struct value_writer *to, const struct value_writer *from
 void value_writer_write(struct value_writer *values, struct key_writer *keys, struct writer *writer,
                         const struct value_seam *seam)
 {
-    write_new_keys(keys, writer);
+    value_writer_write_keys(keys, writer);
     if (values->rows.count)
         write_calls(values, writer, seam);
     struct packer counters = {.kind = VALUES_COUNTERS};

@@ -48,12 +48,14 @@ static inline size_t value_writer_load(const struct value_writer *values)
 
 /* The block of events that has just been written. */
 struct value_seam {
-    uint64_t process;
+    uint64_t thread, process;
     const struct events_head *events;
     const uint64_t *open; /* the calls that are open, or at least all that began in the block */
     size_t open_count;
 };
 
+/* Writes the keys that are new. The next function does so too. */
+void value_writer_write_keys(struct key_writer *keys, struct writer *writer);
 /* In a ring it holds on to the values of the open calls, so that the next block stands alone. */
 void value_writer_write(struct value_writer *values, struct key_writer *keys, struct writer *writer,
                         const struct value_seam *seam);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "trace/ring.h"
+#include "trace/value_format.h"
 
 enum {
     BLOCK_EVENTS_MOST = 1 << 18,
@@ -350,7 +351,7 @@ static void place(struct writer *writer, struct block *block, uint64_t owner)
     if (writer->snapshot) {
         put_block(writer->snapshot, block);
         free(block);
-    } else if (writer->ring.size) {
+    } else if (writer->ring.size && block->header.type != BLOCK_KEYS) {
         add_to_slice(writer, block);
         ring_add(&writer->ring, block, owner);
         tell_of_drops(writer);

@@ -193,7 +193,9 @@ struct bytes section_of_threads(const struct selection *selection, const uint32_
             selection->options.threads[i] && thread->end_ns <= selection_end_ns(selection);
         PACK_ROW(&threads, process->file, thread->process, process->pid, thread->tid,
                  thread->start_ns, thread->end_ns, is_shown ? thread->open_at_end.count : 0,
-                 is_shown ? add_last_frames(&frames, thread, row_of) : 0);
+                 is_shown ? add_last_frames(&frames, thread, row_of) : 0, process->ending.how,
+                 MAX(process->ending.status, 0), MAX(-process->ending.status, 0), thread->silent_ns,
+                 thread->blocked_ns);
     }
     pack_table(&section, &threads);
     for (size_t i = 0; i < trace->threads.count; i++) {

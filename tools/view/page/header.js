@@ -1,7 +1,7 @@
 // The bars at the top: what was recorded, what qualifies the figures, and the switches.
 
 import { byId, make, makeButton } from './dom.js';
-import { formatArgument, formatCount, formatDuration } from './format.js';
+import { formatArgument, formatCount, formatCounted, formatDuration } from './format.js';
 import { NO_FUNCTION } from './kinds.js';
 
 /** @typedef {import('./model.js').Model} Model */
@@ -75,10 +75,15 @@ function incompleteness({ complete, remarks }) {
 /** @param {Model} model */
 function warningsOf({ summary, old, functions, threads }) {
   const killing = summary.endings.find((ending) => ending.startsWith('killed'));
-  const [last] = threads.filter(({ isSuspect }) => isSuspect).sort((a, b) => b.end - a.end);
+  const [last] = threads
+    .filter(({ isSuspect, wasKilled }) => isSuspect && wasKilled)
+    .sort((a, b) => b.lastEvent - a.lastEvent);
+  const killed = threads.filter(({ isChildLeader, wasKilled }) => isChildLeader && wasKilled);
+  const others = killed.length > 1 ? `, and ${formatCounted(killed.length - 1, 'other')} by signals` : '';
   const place = last ? `. The last function to run was ${functions.name[last.lastFrames[0]]}` : '';
   return [
     killing ? `The command was ${killing}${place}.` : '',
+    killed.length && !killing ? `The child ${killed[0].title} was ${killed[0].ending}${others}.` : '',
     incompleteness(summary),
     old && !old.summary.complete ? `The old run: ${incompleteness(old.summary)}` : '',
     functions.count ? '' : 'This trace holds no calls.',

@@ -5,6 +5,16 @@ import { offsetsOf, sumOf } from './unpack.js';
 
 /** @typedef {ReturnType<typeof readThreads>[number]} Thread */
 
+/** As enum ended, in trace/contents.h. */
+const ENDED = { unknown: 0, withStatus: 1, byExec: 2, byExit: 3 };
+
+/** Empty if nothing is known. @param {number} how @param {number} code @param {number} signal */
+function endingText(how, code, signal) {
+  if (signal) return `killed by signal ${signal}`;
+  if (how === ENDED.withStatus) return `exit status ${code}`;
+  return how === ENDED.byExit ? 'called exit()' : '';
+}
+
 /**
  * @param {import('./unpack.js').Section} section
  * @param {import('./spans.js').Spans} spans
@@ -12,9 +22,8 @@ import { offsetsOf, sumOf } from './unpack.js';
  */
 export function readThreads(section, spans, summary) {
   section.table();
-  const [file, process, pid, tid, start, end, open, kept] = Array.from({ length: 8 }, () =>
-    section.column(),
-  );
+  const [file, process, pid, tid, start, end, open, kept, ended, code, signal, silent, blocked] =
+    Array.from({ length: 13 }, () => section.column());
   const [name, processName] = section.texts(2);
   const firstFrame = offsetsOf(kept);
   section.table();
@@ -57,7 +66,9 @@ export function readThreads(section, spans, summary) {
     const owner = `${tid[leader] === pid[leader] ? name[leader] : processName[leader]} (${pid[thread]})`;
     const [first, limit] = spansWithin(spans, thread, 0);
     const isChild = firsts.get(file[thread]) !== pid[thread];
-    const isReplaced = replaced.has(process[thread]);
+    const isReplaced = replaced.has(process[thread]) || ended[thread] === ENDED.byExec;
+    const isKnown = ended[thread] !== ENDED.unknown;
+    const ending = endingText(ended[thread], code[thread], signal[thread]);
     return {
       name: own,
       id: tid[thread],
@@ -66,15 +77,25 @@ export function readThreads(section, spans, summary) {
       isReplaced,
       isActive: laneCount(spans, thread) > 0,
       cpu: sumOf(spans.total.cpu.subarray(first, limit)),
-      end: end[thread],
+      lastEvent: end[thread] - silent[thread],
       /** How many calls never returned, and the innermost of them, from the inside out. */
       open: open[thread],
       lastFrames: [...frames.subarray(firstFrame[thread], firstFrame[thread + 1])],
-      /** It ended inside a call, and either the command failed or it leads a child process. */
+      /** How its process ended, or empty; and whether a signal did that. */
+      ending,
+      wasKilled: isKnown
+        ? signal[thread] > 0
+        : !isChild && summary.endings[file[thread]].startsWith('killed'),
+      isChildLeader: isChild && thread === leader,
+      /** How long it had been off the CPU, with no event, at its end. */
+      blocked: blocked[thread],
+      /** It ended inside a call, and its process failed or is a child that may have. */
       isSuspect:
         kept[thread] > 0 &&
         !isReplaced &&
-        (summary.endings[file[thread]] !== '' || (isChild && thread === leader)),
+        (isKnown
+          ? signal[thread] > 0 || code[thread] > 0
+          : summary.endings[file[thread]] !== '' || (isChild && thread === leader)),
     };
   });
 }

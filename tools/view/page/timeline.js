@@ -79,12 +79,14 @@ export class TimelineScene {
       const count = formatCounted(layout.idle.length, 'nearly idle thread');
       return { text: `${layout.showsIdle ? '▾' : '▸'}  ${count}`, threads: layout.idle };
     }
-    const { title, origin, isReplaced, isSuspect, lastFrames } = model.threads[thread];
+    const { title, origin, isReplaced, isSuspect, lastFrames, ending, isChildLeader } =
+      model.threads[thread];
     const hidden = laneCount(this.spans, thread) - layout.shown[thread];
     const parts = [
       `${hidden ? '▸' : '▾'}  ${title}`,
       origin && ORIGINS[origin],
       isReplaced && 'until exec',
+      isChildLeader && ending,
       isSuspect && `⚠ ended inside ${model.functions.name[lastFrames[0]]}`,
       hidden && layout.shown[thread] && `click for ${formatCounted(hidden, 'deeper level')}`,
     ];

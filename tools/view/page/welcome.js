@@ -11,6 +11,7 @@ import { functionLabel, shortPlaceOf, timeText } from './labels.js';
 const MAX_OUTLIERS = 10;
 const MAX_RANKED = 200;
 const MAX_LAST_STACKS = 20;
+const NOTABLE_WAIT_NS = 1e6;
 
 /**
  * @param {Model} model
@@ -18,7 +19,7 @@ const MAX_LAST_STACKS = 20;
  * @param {Theme} theme
  * @param {import('./threads.js').Thread} thread
  */
-function lastStack(model, state, theme, { title, lastFrames, open }) {
+function lastStack(model, state, theme, { title, lastFrames, open, ending, blocked }) {
   /** @type {{fn: number, frames: number}[]} */
   const runs = [];
   for (const fn of lastFrames) {
@@ -26,8 +27,9 @@ function lastStack(model, state, theme, { title, lastFrames, open }) {
     else runs.push({ fn, frames: 1 });
   }
   const rest = open - lastFrames.length;
+  const wait = blocked >= NOTABLE_WAIT_NS ? `blocked for ${formatDuration(blocked)}` : '';
   return [
-    make('p', 'dim', `${title}, innermost first`),
+    make('p', 'dim', `${[title, ending, wait].filter(Boolean).join(', ')}; innermost first`),
     ...runs.map(({ fn, frames }) =>
       makeButton(
         'link wide',
@@ -42,17 +44,16 @@ function lastStack(model, state, theme, { title, lastFrames, open }) {
   ];
 }
 
-/** @param {Model} model @param {State} state @param {Theme} theme @param {boolean} areSuspect */
-function lastStacks(model, state, theme, areSuspect) {
+/** @param {Model} model @param {State} state @param {Theme} theme @param {boolean} hasCrashed */
+function lastStacks(model, state, theme, hasCrashed) {
   const threads = model.threads
-    .filter((each) => each.lastFrames.length && !each.isReplaced && each.isSuspect === areSuspect)
-    .sort((a, b) => b.end - a.end);
+    .filter((each) => each.lastFrames.length && !each.isReplaced && each.wasKilled === hasCrashed)
+    .sort((a, b) => Number(b.isSuspect) - Number(a.isSuspect) || b.lastEvent - a.lastEvent);
   if (!threads.length) return [];
-  const hasCrashed = areSuspect && model.summary.endings.some((text) => text.startsWith('killed'));
   const rest = threads.length - MAX_LAST_STACKS;
   return [
     make('h3', '', hasCrashed ? 'Stack at the crash' : 'Calls that never returned'),
-    hasCrashed ? '' : make('p', 'dim', 'A crash leaves calls open, and so does exit().'),
+    hasCrashed ? '' : make('p', 'dim', 'They were open at an exit, or when recording ended.'),
     ...threads.slice(0, MAX_LAST_STACKS).flatMap((each) => lastStack(model, state, theme, each)),
     rest > 0 ? make('p', 'dim', `And ${formatCounted(rest, 'thread')}, in ftrace info.`) : '',
   ];
