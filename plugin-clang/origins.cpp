@@ -6,6 +6,7 @@
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "arguments.h"
 #include "names.h"
 #include "versions.h"
 
@@ -17,14 +18,17 @@ static const char number_infix[] = ".ftrace.";
 static const char usual_section[] = ".text";
 static const char base_variant = '2', complete_variant = '1';
 
-Origins::Origins(clang::ASTContext &context, bool system_headers)
-    : context(context), system_headers(system_headers), mangler(context.createMangleContext())
+Origins::Origins(clang::ASTContext &context, const ftrace_options &options)
+    : context(context), system_headers(options.system_headers),
+      marks_parameters(options.args.count != 0), mangler(context.createMangleContext())
 {
 }
 
 void Origins::note(clang::Decl &function)
 {
     using Section = clang::PragmaClangTextSectionAttr;
+    if (marks_parameters && function.getAsFunction())
+        mark_parameters(*function.getAsFunction());
     if (!numbered.insert(&function))
         return;
     const auto *chosen = function.getAttr<Section>(); // perhaps inherited, with another's number

@@ -13,13 +13,15 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/Function.h>
 
+#include "options.h"
+
 namespace ftrace
 {
 
 class Origins
 {
   public:
-    Origins(clang::ASTContext &context, bool system_headers);
+    Origins(clang::ASTContext &context, const ftrace_options &options);
 
     // Call with each top-level declaration, before the code generator sees it.
     void survey(clang::Decl &declaration);
@@ -43,7 +45,7 @@ class Origins
     bool variant_has_body(const clang::Decl &declaration, llvm::StringRef symbol);
 
     clang::ASTContext &context;
-    bool system_headers;
+    bool system_headers, marks_parameters;
     std::unique_ptr<clang::MangleContext> mangler;
     llvm::SetVector<clang::Decl *> numbered;
     llvm::SetVector<clang::Decl *> templates;

@@ -133,6 +133,8 @@ class Action : public clang::PluginASTAction
             refuse(compiler, "the target " + triple + " is not supported; drop -fplugin for it");
         else if (compiler.getTarget().getTypeWidth(compiler.getTarget().getIntPtrType()) != 64)
             refuse(compiler, FTRACE_UNFIT_ABI);
+        else if (options.args.count && !target->values)
+            refuse(compiler, FTRACE_NO_VALUES);
         else if (compiler.getLangOpts().ObjC)
             refuse(compiler, "Objective-C is not supported; drop -fplugin for this file");
         else if (compiler.getCodeGenOpts().DisableLLVMPasses && emits_machine_code(compiler))
@@ -154,7 +156,7 @@ class Action : public clang::PluginASTAction
             ftrace_path_add_map(from.c_str(), to.c_str());
 
         auto unit = std::make_shared<Unit>(compiler, options, target);
-        auto origins = std::make_shared<Origins>(compiler.getASTContext(), options.system_headers);
+        auto origins = std::make_shared<Origins>(compiler.getASTContext(), options);
         Pipeline pipeline = pipeline_for(compiler);
         pipeline.target = &target;
         pipeline.skip_inlined = options.skip_inlined;

@@ -22,18 +22,46 @@ static InlineAsm *site_assembly(const ftrace_target &target, LLVMContext &contex
                           /*hasSideEffects=*/true, align_stack);
 }
 
+static CallInst *call_site(InlineAsm *assembly, ArrayRef<Value *> words, Instruction *before)
+{
+    CallInst *call = IRBuilder<>(before).CreateCall(assembly, words);
+    for (auto attribute : {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoFree})
+        call->addFnAttr(attribute);
+    call->addFnAttr(Attribute::get(before->getContext(), "call-inline-cost", "0"));
+    return call;
+}
+
 void Sites::insert(ftrace_site_kind kind, Instruction *before) const
 {
     ftrace_site site = model;
     site.kind = kind;
-    LLVMContext &context = before->getContext();
-    CallInst *call = IRBuilder<>(before).CreateCall(site_assembly(target, context, site, true));
+    CallInst *call = call_site(site_assembly(target, before->getContext(), site, true), {}, before);
     call->setOnlyAccessesInaccessibleMemory();
-    for (auto attribute : {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoFree})
-        call->addFnAttr(attribute);
-    call->addFnAttr(Attribute::get(context, "call-inline-cost", "0"));
     if (kind == FTRACE_SITE_ARRIVE) // its address is its identity
         call->addFnAttr(Attribute::NoMerge);
+}
+
+void Sites::insert_value(const ftrace_source_value &value, ArrayRef<Value *> words,
+                         Instruction *before) const
+{
+    static const char *const operands[] = {"${0:x}", "${1:x}"};
+    ftrace_site site = model;
+    site.kind = FTRACE_SITE_VALUE;
+    std::string constraints;
+    SmallVector<Type *> types;
+    for (Value *word : words) {
+        (constraints += target.values->llvm_constraints[types.size()]) += ',';
+        types.push_back(word->getType());
+    }
+    constraints += std::string(target.values->llvm_clobbers) + ',' + target.llvm_clobbers;
+    InlineAsm *assembly = InlineAsm::get(
+        FunctionType::get(Type::getVoidTy(before->getContext()), types, false),
+        owned(ftrace_value_site_text(&target, &site, value.state, operands, words.size())),
+        constraints, /*hasSideEffects=*/true, /*isAlignStack=*/true);
+    CallInst *call = call_site(assembly, words, before);
+    call->setMetadata("nosanitize", MDNode::get(before->getContext(), {}));
+    if (!ftrace_value_reads_memory(&value))
+        call->setOnlyAccessesInaccessibleMemory();
 }
 
 void Sites::insert_on_edge(ftrace_site_kind kind, BasicBlock *from, BasicBlock *to) const
@@ -54,6 +82,16 @@ std::optional<ftrace_site> as_site(const Instruction &instruction)
     if (assembly && ftrace_site_parse(StringRef(assembly->getAsmString()).str().c_str(), &site))
         return site;
     return std::nullopt;
+}
+
+bool serves_values(const Instruction &instruction)
+{
+    if (auto site = as_site(instruction))
+        return site->kind == FTRACE_SITE_VALUE;
+    return (isa<CastInst, ExtractValueInst>(instruction) || instruction.isShift()) &&
+           !instruction.use_empty() && all_of(instruction.users(), [](const User *user) {
+               return serves_values(*cast<Instruction>(user));
+           });
 }
 
 void rewrite_site(const ftrace_target &target, Instruction &call, const ftrace_site &site)
@@ -90,7 +128,7 @@ bool drop_inlined_sites(Function &function)
 void settle_sites(const ftrace_target &target, Function &function, unsigned table)
 {
     for (Instruction &instruction : instructions(function)) {
-        if (auto site = as_site(instruction)) {
+        if (auto site = as_site(instruction); site && site->kind != FTRACE_SITE_VALUE) {
             site->table = table;
             cast<CallInst>(instruction)
                 .setCalledOperand(site_assembly(target, function.getContext(), *site, false));

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "assembly.h"
+#include "values.h"
 
 namespace ftrace
 {
@@ -31,11 +32,17 @@ class Sites
 
     void insert(ftrace_site_kind kind, llvm::Instruction *before) const;
 
+    // Each word is an integer, a float or a pointer, of 8 to 64 bits.
+    void insert_value(const ftrace_source_value &value, llvm::ArrayRef<llvm::Value *> words,
+                      llvm::Instruction *before) const;
+
     // On the way from `from` to its successor `to`, and on no other.
     void insert_on_edge(ftrace_site_kind kind, llvm::BasicBlock *from, llvm::BasicBlock *to) const;
 
     // Notes that `function`, and any clone made of it, is this source function's own code.
     void claim(llvm::Function &function) const;
+
+    const char *descriptor() const { return model.descriptor; }
 
   private:
     const ftrace_target &target;
@@ -43,6 +50,9 @@ class Sites
 };
 
 std::optional<ftrace_site> as_site(const llvm::Instruction &instruction);
+
+// Whether it is a value site, or only computes a word for some.
+bool serves_values(const llvm::Instruction &instruction);
 
 // Makes the site `call` into `site`.
 void rewrite_site(const ftrace_target &target, llvm::Instruction &call, const ftrace_site &site);

@@ -76,6 +76,10 @@ class ReturnPath
     {
         if (step.isLifetimeStartOrEnd() || isa<DbgInfoIntrinsic>(step))
             return true;
+        if (serves_values(step)) {
+            steps.emplace_back(&step, nullptr);
+            return true;
+        }
         if (auto site = as_site(step)) {
             steps.emplace_back(&step, nullptr);
             has_exit = true;

@@ -71,7 +71,8 @@ void keep(const ftrace_target &target, CallInst &call)
     for (Instruction &instruction : make_early_inc_range(*jump)) {
         if (auto site = as_site(instruction)) {
             last = *site;
-            Sites(target, last).insert(FTRACE_SITE_TAIL, copy);
+            if (site->kind != FTRACE_SITE_VALUE)
+                Sites(target, last).insert(FTRACE_SITE_TAIL, copy);
             instruction.eraseFromParent();
         }
     }

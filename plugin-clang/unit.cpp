@@ -5,6 +5,7 @@
 #include <clang/Basic/TargetInfo.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "arguments.h"
 #include "classes.h"
 #include "instrument.h"
 #include "ir_input.h"
@@ -58,6 +59,8 @@ bool Unit::describe(const clang::Decl &declaration, const std::string &name, ftr
     }
     if (ftrace_options_keep_tail_calls(&options, &function))
         kept_by_option.insert(function.symbol);
+    if (ftrace_options_want_values(&options, &function))
+        with_values.insert(function.symbol);
     llvm::copy(function.symbol, site.descriptor);
     ftrace_function_free(&function);
     return selected;
@@ -120,7 +123,11 @@ void Unit::instrument(llvm::Module &module, Origins &origins, const Pipeline &pi
         placement.exits_before_tail_calls =
             is_kept && (pipeline.passes_disabled || !pipeline.may_name_state);
         ftrace::instrument(function, Sites(target, site), placement);
+        if (source && with_values.contains(site.descriptor))
+            descriptors += place_values(function, *source, Sites(target, site));
     }
+    if (options.args.count)
+        remove_parameter_marks(module);
     for (const clang::FunctionDecl *constructor : inline_copiers(compiler.getASTContext()))
         if (is_traceable(*constructor))
             definitions.push_back(constructor);

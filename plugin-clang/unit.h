@@ -40,7 +40,7 @@ class Unit
     ftrace_options options;
     const ftrace_target &target;
     std::vector<const clang::FunctionDecl *> definitions;
-    llvm::StringSet<> described, kept_by_option; // descriptors
+    llvm::StringSet<> described, kept_by_option, with_values; // descriptors
     std::string descriptors;
 };
 

@@ -2,6 +2,7 @@
 #ifndef FTRACE_CLANG_VERSIONS_H
 #define FTRACE_CLANG_VERSIONS_H
 
+#include <clang/AST/DeclCXX.h>
 #include <clang/AST/Mangle.h>
 #include <clang/AST/Stmt.h>
 #include <clang/Basic/CodeGenOptions.h>
@@ -90,6 +91,15 @@ inline llvm::Type *pointer_to(llvm::Type *type)
     return llvm::PointerType::getUnqual(type);
 #else
     return llvm::PointerType::getUnqual(type->getContext());
+#endif
+}
+
+inline bool has_this_pointer(const clang::CXXMethodDecl &method)
+{
+#if LLVM_VERSION_MAJOR < 18
+    return method.isInstance();
+#else
+    return method.isImplicitObjectMemberFunction();
 #endif
 }
 

@@ -3,7 +3,7 @@ find_path(FTRACE_LIBIBERTY_INCLUDE demangle.h PATH_SUFFIXES libiberty REQUIRED)
 
 file(GLOB targets CONFIGURE_DEPENDS targets/*.c)
 add_library(ftrace_plugin_common STATIC
-    assembly.c chains.c filter.c function.c options.c paths.c text.c ${targets})
+    assembly.c chains.c filter.c function.c options.c paths.c text.c values.c ${targets})
 set_target_properties(ftrace_plugin_common PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(ftrace_plugin_common

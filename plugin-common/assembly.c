@@ -28,9 +28,8 @@ const struct ftrace_target *ftrace_target_for(const char *triple)
  * is a capital if the function calls nothing. */
 #define SITE_PREFIX "/* ftrace "
 
-char *ftrace_site_text(const struct ftrace_target *target, const struct ftrace_site *site)
+static char *with_comment(const struct ftrace_site *site, char *code)
 {
-    char *code = target->site(site);
     char *text =
         ftrace_format(SITE_PREFIX "%d%c %s */\n%s", site->kind,
                       "pbPB"[site->branch + 2 * site->calls_nothing], site -> descriptor, code);
@@ -38,12 +37,23 @@ char *ftrace_site_text(const struct ftrace_target *target, const struct ftrace_s
     return text;
 }
 
+char *ftrace_site_text(const struct ftrace_target *target, const struct ftrace_site *site)
+{
+    return with_comment(site, target->site(site));
+}
+
+char *ftrace_value_site_text(const struct ftrace_target *target, const struct ftrace_site *site,
+                             const char *state, const char *const *operands, unsigned words)
+{
+    return with_comment(site, target->values->site(state, operands, words));
+}
+
 bool ftrace_site_parse(const char *text, struct ftrace_site *site)
 {
     if (strncmp(text, SITE_PREFIX, strlen(SITE_PREFIX)) != 0)
         return false;
     text += strlen(SITE_PREFIX);
-    if (text[0] < '0' || text[0] >= '0' + FTRACE_SITE_KINDS || !text[1] || text[2] != ' ')
+    if (text[0] < '0' || text[0] > '0' + FTRACE_SITE_VALUE || !text[1] || text[2] != ' ')
         return false;
     size_t length = strcspn(text + 3, " ");
     if (length >= sizeof site->descriptor)

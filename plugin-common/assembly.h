@@ -21,7 +21,11 @@ const struct ftrace_target *ftrace_target_for(const char *triple);
  * its own template in GCC and LLVM. */
 char *ftrace_site_text(const struct ftrace_target *target, const struct ftrace_site *site);
 
-/* Reads back what ftrace_site_text() wrote, with `table` 0. False for any other asm statement. */
+/* Likewise for a site of kind FTRACE_SITE_VALUE, with an operand for each word. */
+char *ftrace_value_site_text(const struct ftrace_target *target, const struct ftrace_site *site,
+                             const char *state, const char *const *operands, unsigned words);
+
+/* Reads back what those wrote, with `table` 0. False for any other asm statement. */
 bool ftrace_site_parse(const char *text, struct ftrace_site *site);
 
 /* Top-level asm, harmless when repeated in a unit. A descriptor that other units may define too (a

@@ -39,6 +39,12 @@ bool ftrace_options_keep_tail_calls(const struct ftrace_options *options,
            (options->kept.count && ftrace_filter_selects(&options->kept, function));
 }
 
+bool ftrace_options_want_values(const struct ftrace_options *options,
+                                const struct ftrace_source_function *function)
+{
+    return options->args.count && ftrace_filter_selects(&options->args, function);
+}
+
 char *ftrace_options_apply(struct ftrace_options *options, const char *key, const char *value)
 {
     if (ftrace_filter_has_key(key))
@@ -52,6 +58,11 @@ char *ftrace_options_apply(struct ftrace_options *options, const char *key, cons
         options->system_headers = true;
         return value ? xstrdup("option 'system-headers' takes no value: remove the '='") : NULL;
     }
+    if (strcmp(key, "args") == 0) {
+        if (value && !*value)
+            return xstrdup("option 'args' has an empty glob: write args=GLOB, or remove the '='");
+        return ftrace_filter_add(&options->args, "include", value ? value : "*");
+    }
     if (strcmp(key, "inlined") == 0)
         return choose(&options->skip_inlined, key, value, "trace", "skip");
     if (strcmp(key, "tail-calls") == 0)
@@ -60,6 +71,6 @@ char *ftrace_options_apply(struct ftrace_options *options, const char *key, cons
         return choose(&options->branch_sites, key, value, "patched", "branch");
     return ftrace_format("unknown option '%s': the options are include=GLOB, exclude=GLOB, "
                          "include-file=GLOB, exclude-file=GLOB, filter=FILE, system-headers, "
-                         "inlined=skip, tail-calls=keep[:GLOB] and sites=branch",
+                         "args[=GLOB], inlined=skip, tail-calls=keep[:GLOB] and sites=branch",
                          key);
 }

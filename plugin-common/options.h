@@ -15,6 +15,7 @@ struct ftrace_options {
     struct ftrace_filter filter;
     enum ftrace_tail_calls tail_calls;
     struct ftrace_filter kept; /* tail-calls=keep:GLOB */
+    struct ftrace_filter args; /* args[=GLOB] */
     bool system_headers;       /* system-headers */
     bool skip_inlined;         /* inlined=skip */
     bool branch_sites;         /* sites=branch */
@@ -27,6 +28,10 @@ char *ftrace_options_apply(struct ftrace_options *options, const char *key, cons
 /* Whether an option asks to keep this function's tail calls. */
 bool ftrace_options_keep_tail_calls(const struct ftrace_options *options,
                                     const struct ftrace_source_function *function);
+
+/* Whether an option asks for value sites in this function. */
+bool ftrace_options_want_values(const struct ftrace_options *options,
+                                const struct ftrace_source_function *function);
 
 #ifdef __cplusplus
 }

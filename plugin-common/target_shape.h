@@ -8,6 +8,9 @@
 /* The module's struct ftrace_module_state: hidden, and defined by ftrace_module_text(). */
 #define FTRACE_STATE_SYMBOL "__ftrace_state"
 
+/* The kind that ftrace_site_parse() gives a value site. Having operands, it is never rewritten. */
+#define FTRACE_SITE_VALUE FTRACE_SITE_KINDS
+
 struct ftrace_site {
     char descriptor[FTRACE_SYMBOL_SIZE];
     enum ftrace_site_kind kind;
@@ -36,6 +39,15 @@ struct ftrace_descriptor_parts {
     const char *fields;  /* one line: the struct ftrace_descriptor, which refers to them */
 };
 
+/* How a target writes value sites, which hook_abi.h describes. */
+struct ftrace_value_target {
+    const char *const *gcc_clobbers; /* beside a site's own */
+    const char *llvm_clobbers;
+    const char *gcc_constraints[2], *llvm_constraints[2]; /* of each word */
+    /* `operands` spells each word's whole register in the compiler's template. */
+    char *(*site)(const char *state, const char *const *operands, unsigned words);
+};
+
 /* One architecture and object format: a file in targets/ and a row in assembly.c. */
 struct ftrace_target {
     const char *architecture, *system; /* a triple's start, and a part of the rest */
@@ -47,6 +59,7 @@ struct ftrace_target {
     char *(*site)(const struct ftrace_site *site);
     char *(*descriptor)(const struct ftrace_descriptor_parts *parts, bool shared);
     char *(*module)(void);
+    const struct ftrace_value_target *values; /* NULL if it has none */
 };
 
 #endif

@@ -15,6 +15,8 @@ const char kept_attribute[] = "ftrace tail calls";
 
 /* Descriptors of the functions whose tail calls an option keeps. */
 std::set<std::string> kept_by_option;
+/* And of those that get value sites. */
+std::set<std::string> with_values;
 
 const char *plain_name(tree declaration)
 {
@@ -57,17 +59,6 @@ const char *mangled_or_plain_name(tree declaration)
     return plain_name(declaration);
 }
 
-void emit(char *text)
-{
-    [[maybe_unused]] asm_node *node =
-        symtab->finalize_toplevel_asm(build_string(strlen(text) + 1, text));
-    /* Ahead of all else, while GCC's section is .text: COFF text can go back to no other. ELF has
-     * no such need, and -fchecking rejects the order. */
-    if (TARGET_PECOFF)
-        node->order = INT_MIN / 2;
-    free(text);
-}
-
 void emit_descriptor(const ftrace_source_function &function, bool shared)
 {
     static std::set<std::string> emitted;
@@ -96,6 +87,8 @@ const std::string &describe(tree declaration)
         entry->second = function.symbol;
         if (ftrace_options_keep_tail_calls(&options, &function))
             kept_by_option.insert(function.symbol);
+        if (ftrace_options_want_values(&options, &function))
+            with_values.insert(function.symbol);
     }
     ftrace_function_free(&function);
     return entry->second;
@@ -136,6 +129,22 @@ bool returns_to_user_code(const line_map_ordinary *map)
 }
 
 } // namespace
+
+void emit(char *text)
+{
+    [[maybe_unused]] asm_node *node =
+        symtab->finalize_toplevel_asm(build_string(strlen(text) + 1, text));
+    /* Ahead of all else, while GCC's section is .text: COFF text can go back to no other. ELF has
+     * no such need, and -fchecking rejects the order. */
+    if (TARGET_PECOFF)
+        node->order = INT_MIN / 2;
+    free(text);
+}
+
+bool wants_values(tree declaration)
+{
+    return with_values.count(descriptor_of(declaration)) && !is_coroutine_actor(declaration);
+}
 
 /* GCC's own flag for no_instrument_function is set on every function unless -pg is given. */
 bool opts_out(tree declaration)

@@ -22,6 +22,12 @@ void choose_descriptor(tree declaration);
  * it is not traced. */
 const char *descriptor_of(tree declaration);
 
+/* Whether an option asks for the parameters and the result of this traced function. */
+bool wants_values(tree declaration);
+
+/* Adds top-level asm to the unit, and frees the text. */
+void emit(char *text);
+
 /* The note goes with the function to its clones, and through LTO. */
 void note_tail_calls_are_kept(tree declaration);
 bool are_tail_calls_kept(tree declaration);

@@ -28,6 +28,8 @@
 #include <fold-const.h>
 #include <gimple-iterator.h>
 #include <gimple-walk.h>
+#include <gimplify.h>
+#include <gimplify-me.h>
 #include <graphds.h>
 #include <langhooks.h>
 #include <opts.h>
@@ -59,6 +61,17 @@
 /* Only the C++ front end has this. Null unless `function` is a piece of a coroutine. */
 tree coro_get_ramp_function(tree function) __attribute__((weak));
 tree coro_get_actor_function(tree ramp) __attribute__((weak));
+
+const char *type_as_string(tree type, int flags) __attribute__((weak));
+
+inline void forbid_warnings(gimple *statement)
+{
+#if __has_include(<diagnostic-spec.h>) || __has_include(<gcc-diagnostic-spec.h>)
+    suppress_warning(statement);
+#else
+    gimple_set_no_warning(statement, true);
+#endif
+}
 
 /* C++'s "= default". The plugin headers lack dwarf2.h. */
 inline bool is_defaulted(tree function)

@@ -1,5 +1,6 @@
 /* This runs after GCC has warned about the body as written, and has outlined its OpenMP regions.
  * Those get no landings, since they may run on a thread where the function has no frame. */
+#include "arguments.h"
 #include "functions.h"
 #include "plugin.h"
 #include "sites.h"
@@ -82,7 +83,10 @@ unsigned place_sites(function *body)
     Site entry =
         site_of(body, is_coroutine_actor(body->decl) ? FTRACE_SITE_REENTER : FTRACE_SITE_ENTER);
     entry.calls_nothing = calls_nothing(body);
-    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(body)), build_site(entry));
+    gasm *site = build_site(entry);
+    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(body)), site);
+    if (wants_values(body->decl))
+        place_values(body, site);
     return tail_calls.empty() ? 0 : TODO_cleanup_cfg;
 }
 

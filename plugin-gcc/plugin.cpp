@@ -6,6 +6,7 @@
 #include "classes.h"
 #include "gcc_triple.h"
 #include "paths.h"
+#include "values.h"
 
 namespace ftrace
 {
@@ -205,6 +206,10 @@ int plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     if (!target) {
         error_at(UNKNOWN_LOCATION, "ftrace: code for %s cannot be traced: build without the plugin",
                  FTRACE_GCC_TRIPLE);
+        return 1;
+    }
+    if (options.args.count && !target->values) {
+        error_at(UNKNOWN_LOCATION, "ftrace: %s", FTRACE_NO_VALUES);
         return 1;
     }
     read_prefix_maps();

@@ -14,12 +14,16 @@ const char unless_inlined_mark[] = "/* unless inlined */";
 Site newest_site;
 const function *newest_with_unwind_site;
 
-std::string text_of(const Site &site)
+std::string marked(const Site &site, char *code)
 {
-    char *code = ftrace_site_text(target, &site);
     std::string text = std::string(site.unless_inlined ? unless_inlined_mark : "") + code;
     free(code);
     return text;
+}
+
+std::string text_of(const Site &site)
+{
+    return marked(site, ftrace_site_text(target, &site));
 }
 
 tree asm_string(const char *text)
@@ -27,14 +31,47 @@ tree asm_string(const char *text)
     return build_string(strlen(text) + 1, text);
 }
 
-vec<tree, va_gc> *asm_operand(const char *constraint, tree value)
+using Operands = vec<tree, va_gc> *;
+
+Operands asm_operand(const char *constraint, tree value, Operands operands = nullptr)
 {
-    vec<tree, va_gc> *operands = nullptr;
     if (value) {
         tree purpose = build_tree_list(NULL_TREE, asm_string(constraint));
         vec_safe_push(operands, build_tree_list(purpose, value));
     }
     return operands;
+}
+
+gasm *build_asm(const std::string &text, Operands inputs, Operands outputs,
+                std::vector<const char *> changed)
+{
+    for (const char *const *name = target->gcc_clobbers; *name; name++)
+        changed.push_back(*name);
+    Operands clobbers = nullptr;
+    for (const char *name : changed)
+        vec_safe_push(clobbers, build_tree_list(NULL_TREE, asm_string(name)));
+    gasm *statement = gimple_build_asm_vec(text.c_str(), inputs, outputs, clobbers, nullptr);
+    gimple_asm_set_volatile(statement, true);
+    gimple_asm_set_inline(statement, true); /* one instruction to the inliner, however many lines */
+    return statement;
+}
+
+bool serves_values_within(gimple *statement, int depth)
+{
+    if (Site site; read_site(statement, &site))
+        return site.kind == FTRACE_SITE_VALUE;
+    tree word = is_gimple_assign(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
+    if (!depth || !word || TREE_CODE(word) != SSA_NAME || !gimple_in_ssa_p(cfun) ||
+        has_zero_uses(word) || gimple_has_side_effects(statement))
+        return false;
+    imm_use_iterator uses;
+    use_operand_p use;
+    bool serves = true;
+    FOR_EACH_IMM_USE_FAST(use, uses, word)
+    {
+        serves &= is_gimple_debug(USE_STMT(use)) || serves_values_within(USE_STMT(use), depth - 1);
+    }
+    return serves;
 }
 
 } // namespace
@@ -59,14 +96,30 @@ gasm *build_site(const Site &site, tree hidden)
 {
     if (site.kind == FTRACE_SITE_UNWIND)
         newest_with_unwind_site = cfun;
-    vec<tree, va_gc> *clobbers = nullptr;
-    for (const char *const *name = target->gcc_clobbers; *name; name++)
-        vec_safe_push(clobbers, build_tree_list(NULL_TREE, asm_string(*name)));
-    gasm *statement = gimple_build_asm_vec(text_of(site).c_str(), asm_operand("0", hidden),
-                                           asm_operand("=r", hidden), clobbers, nullptr);
-    gimple_asm_set_volatile(statement, true);
-    gimple_asm_set_inline(statement, true); /* one instruction to the inliner, however many lines */
-    return statement;
+    return build_asm(text_of(site), asm_operand("0", hidden), asm_operand("=r", hidden), {});
+}
+
+gasm *build_value_site(function *body, const ftrace_source_value &value,
+                       const std::vector<tree> &words)
+{
+    static const char *const operands[] = {"%x0", "%x1"};
+    Site site = site_of(body, FTRACE_SITE_VALUE);
+    Operands inputs = nullptr;
+    for (size_t i = 0; i < words.size(); i++)
+        inputs = asm_operand(target->values->gcc_constraints[i], words[i], inputs);
+    std::vector<const char *> changed;
+    for (const char *const *name = target->values->gcc_clobbers; *name; name++)
+        changed.push_back(*name);
+    if (ftrace_value_reads_memory(&value))
+        changed.push_back("memory");
+    char *code = ftrace_value_site_text(target, &site, value.state, operands, words.size());
+    return build_asm(marked(site, code), inputs, nullptr, changed);
+}
+
+bool serves_values(gimple *statement)
+{
+    const int longest_conversion = 3;
+    return serves_values_within(statement, longest_conversion);
 }
 
 bool read_site(const gimple *statement, Site *site)
@@ -94,7 +147,10 @@ void rewrite_site(gimple *statement, const Site &site)
 void remove_site(gimple *statement)
 {
     gimple_stmt_iterator at = gsi_for_stmt(statement);
+    unlink_stmt_vdef(statement);
     gsi_remove(&at, true);
+    if (gimple_vdef(statement))
+        release_defs(statement);
 }
 
 std::vector<gimple *> sites_in(basic_block block)
@@ -167,7 +223,8 @@ unsigned assign_site_table(function *body)
         Site site;
         read_site(statement, &site);
         site.table = tables;
-        rewrite_site(statement, site);
+        if (site.kind != FTRACE_SITE_VALUE)
+            rewrite_site(statement, site);
     }
     return 0;
 }

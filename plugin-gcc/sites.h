@@ -5,6 +5,7 @@
 #include "gcc.h"
 
 #include "assembly.h"
+#include "values.h"
 
 namespace ftrace
 {
@@ -21,6 +22,13 @@ Site site_of(function *body, ftrace_site_kind kind);
 gasm *build_site(function *body, ftrace_site_kind kind, tree hidden = NULL_TREE);
 
 gasm *build_site(const Site &site, tree hidden = NULL_TREE);
+
+/* A value site of the traced function `body`. Each word is a GIMPLE value of up to 64 bits. */
+gasm *build_value_site(function *body, const ftrace_source_value &value,
+                       const std::vector<tree> &words);
+
+/* Whether `statement` is a value site, or only computes a word for some. */
+bool serves_values(gimple *statement);
 
 /* One that may stand in `body`, whatever function it names. False if the unit has none. */
 bool find_any_site(function *body, Site *site);

@@ -88,6 +88,8 @@ class ResultWalk
 
     bool passes(gimple *statement)
     {
+        if (serves_values(statement))
+            return true;
         if (Site site; read_site(statement, &site)) {
             exits.push_back(site);
             return site.kind == FTRACE_SITE_EXIT;

@@ -3,10 +3,11 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR
     message(FATAL_ERROR "ftrace has no runtime for ${CMAKE_SYSTEM_NAME} on ${arch}.")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c ../naming/*.c os/linux/*.c arch/*.c
+file(GLOB sources CONFIGURE_DEPENDS *.c arguments/*.c ../naming/*.c os/linux/*.c arch/*.c
     arch/${arch}/*.c arch/${arch}/*.S)
 list(FILTER sources EXCLUDE REGEX "/(real_(shared|static)\\.c|interpose\\.S|no_in_line\\.c)$")
-set_source_files_properties(event.c tape.c tape_head.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+set_source_files_properties(event.c tape.c tape_head.c arguments/capture.c
+    PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 
 # Whatever flags the surrounding project has, the runtime is optimised and is not itself traced.
 set(CMAKE_C_FLAGS "")

@@ -93,6 +93,8 @@ size_t arch_write_detour(uint8_t *code, const struct site_goal *goal);
 
 /* For a module's state: what branch sites call. */
 void arch_branch_hook(void);
+/* What value sites call, by way of a struct capture. */
+void arch_value_hook(void);
 
 /* Makes ftrace_enter() and ftrace_exit(), which the folder defines, use this kind of hook. They
  * return at once while `guest_is_on` is zero. */

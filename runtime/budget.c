@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arguments.h"
 #include "catalog.h"
 #include "control.h"
 #include "demoted.h"
@@ -87,7 +88,8 @@ static struct history *candidate(uint64_t word, uint32_t *id)
         struct catalog_entry entry;
         if (!catalog_find(*id, &entry))
             return NULL;
-        history->is_kept = recording->sink->keeps(recording, &entry);
+        history->is_kept =
+            recording->sink->keeps(recording, &entry) || arguments_are_kept(recording, *id);
         history->is_guest = entry.is_guest;
         history->was_looked_up = true;
     }

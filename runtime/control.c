@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "announce.h"
+#include "arguments.h"
 #include "counters.h"
 #include "guests.h"
 #include "in_line.h"
@@ -36,8 +37,10 @@ static void take_in_modules(struct plan *draft)
                 site_table_read(module);
             PUBLISH(module->is_prepared, true);
         }
-        if (!module_is_traced(module) || !draft->recording ||
-            module->filtered_for == draft->recording)
+        if (!module_is_traced(module) || !draft->recording)
+            continue;
+        arguments_choose(module, draft->recording);
+        if (module->filtered_for == draft->recording)
             continue;
         for (size_t i = 0; draft->recording->has_filters && i < module->function_count; i++) {
             struct catalog_entry entry = module_function(module, i);
@@ -72,6 +75,7 @@ static void patch(const struct plan *plan, bool is_alone)
     for (struct module *module = modules; module; module = module->next) {
         if (!module_is_traced(module) || module->patched_for == plan->generation)
             continue;
+        arguments_patch(module, plan);
         sites_patch(module, plan, is_alone);
         PUBLISH(module_state(module)->on, plan_is_active(plan));
         module->patched_for = plan->generation;

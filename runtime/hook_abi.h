@@ -105,6 +105,55 @@ struct ftrace_module {
     ftrace_offset state;
 };
 
+/* A value site hands the runtime a parameter or a result. It follows the entry, or comes before the
+ * exit, and does nothing while its state's `hook` is null. It passes one word or two, in which bits
+ * past the value's size mean nothing, and changes no register but those named and a site's own:
+ *     x86-64:   mov state.hook(%rip), %r11;  test %r11, %r11;  je 1f;  call *(%r11);  1:
+ *               with the words in %rax and %rdx
+ *     aarch64:  the same with x16 for %r11, and the words copied to x14 and x15 */
+struct ftrace_value_state {
+    void (*const *hook)(void);
+    void *runtime; /* the runtime's own */
+};
+
+enum ftrace_value_role { FTRACE_ROLE_PARAMETER, FTRACE_ROLE_RESULT };
+
+/* How a value's bytes read. A runtime passes over a form or a role that it does not know. */
+enum ftrace_value_form {
+    FTRACE_FORM_NONE,
+    FTRACE_FORM_SIGNED,
+    FTRACE_FORM_UNSIGNED,
+    FTRACE_FORM_BOOL,
+    FTRACE_FORM_FLOAT, /* IEEE 754, of 4, 8 or 16 bytes */
+    FTRACE_FORM_X87,
+    FTRACE_FORM_POINTER,
+    /* Texts. */
+    FTRACE_FORM_C_STRING,
+    FTRACE_FORM_POINTER_LENGTH,
+    FTRACE_FORM_LENGTH_POINTER,
+    FTRACE_FORM_LIBCXX_STRING,
+    FTRACE_FORM_SHARED_STRING, /* of libstdc++'s old ABI: the length is 24 bytes before the text */
+    FTRACE_FORMS
+};
+
+/* These fill the section "ftrace_values" without gaps. Several may share one state. */
+struct ftrace_value {
+    ftrace_offset function; /* its descriptor */
+    ftrace_offset state;    /* zero at load */
+    ftrace_offset name;
+    /* 0, or a 32-bit size and that many bytes: 64-bit values, each with a terminated name. */
+    ftrace_offset enumerators;
+    uint8_t role, form;
+    uint8_t size;        /* of the bytes that the form reads */
+    uint8_t is_indirect; /* the site passes their address */
+};
+
+/* The payload of a second note, in an ELF module that has value sites. */
+#define FTRACE_VALUES_NOTE_TYPE 2
+struct ftrace_values {
+    ftrace_offset begin, end;
+};
+
 /* On Windows every site is a branch site, and there is no site table. The struct ftrace_module
  * begins this section, and the descriptors follow it. A module finds the runtime by name. */
 #define FTRACE_COFF_SECTION ".ftrace"

@@ -60,6 +60,8 @@ struct module {
     const struct recording *filtered_for; /* whose filters its limits are */
     uint32_t named_in;                    /* a recording's `names` */
 
+    struct captures *captures; /* NULL until a recording keeps values */
+
     struct stub_area *areas;  /* all are kept: a thread may be inside an old one */
     struct stub_area *linked; /* the one that its sites lead to, or NULL */
     bool is_on;               /* some site may be */

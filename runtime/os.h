@@ -75,7 +75,8 @@ struct module_place {
     const char *path; /* lasts while the module is loaded */
     struct code_range code[MODULE_CODE_RANGES];
     size_t code_count;
-    uintptr_t table_start, table_end; /* memory around the site table that may be read */
+    uintptr_t table_start, table_end;   /* memory around the site table that may be read */
+    const struct ftrace_values *values; /* NULL if it has no value sites */
 };
 bool os_find_module(const struct ftrace_module *module, struct module_place *place);
 

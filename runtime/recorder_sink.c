@@ -39,22 +39,30 @@ static void await_pokes(struct recording *recording)
         os_pause(tries);
 }
 
-/* Whether a filter with this sign matches the function; or, with none given, whether there is one.
- */
-static bool has_filter(const struct recording *recording, char sign,
-                       const struct catalog_entry *function)
+/* The first filter with this sign after `previous`, which may be NULL, that matches the function if
+ * one is given. */
+static char *next_filter(const struct recording *recording, char sign,
+                         const struct catalog_entry *function, const char *previous)
 {
-    const struct session *session = session_of(recording)->session;
+    struct session *session = session_of(recording)->session;
     struct named named = function ? lookup_describe(function) : (struct named){0};
-    const char *filter = session->filters, *end = filter + sizeof session->filters;
+    char *filter = session->filters, *end = filter + sizeof session->filters;
     for (int list = 0; list < 2; list++, filter++) {
         for (size_t length; filter < end && (length = strnlen(filter, (size_t)(end - filter))) &&
                             filter + length < end;
              filter += length + 1)
-            if (*filter == sign && (!function || name_selects(filter + 1, &named)))
-                return true;
+            if ((uintptr_t)filter > (uintptr_t)previous &&
+                ((uint8_t)*filter & ~FILTER_MATCHED) == sign &&
+                (!function || name_selects(filter + 1, &named)))
+                return filter;
     }
-    return false;
+    return NULL;
+}
+
+static bool has_filter(const struct recording *recording, char sign,
+                       const struct catalog_entry *function)
+{
+    return next_filter(recording, sign, function, NULL) != NULL;
 }
 
 static bool excludes(const struct recording *recording, const struct catalog_entry *function)
@@ -68,6 +76,14 @@ static bool keeps(const struct recording *recording, const struct catalog_entry 
     return has_filter(recording, '=', function);
 }
 
+static bool keeps_values(const struct recording *recording, const struct catalog_entry *function)
+{
+    char *first = next_filter(recording, FILTER_VALUES, function, NULL);
+    for (char *at = first; function && at; at = next_filter(recording, FILTER_VALUES, function, at))
+        *at = (char)(FILTER_VALUES | FILTER_MATCHED);
+    return first != NULL;
+}
+
 static const struct sink sink = {
     .join = join,
     .open_stream = pool_open_stream,
@@ -77,6 +93,7 @@ static const struct sink sink = {
     .release = release,
     .excludes = excludes,
     .keeps = keeps,
+    .keeps_values = keeps_values,
     .take_counters = pool_take_counters,
     .take_tape = pool_take_tape,
     .thread_exits = thread_exits,

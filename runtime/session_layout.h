@@ -35,6 +35,11 @@
 #define SESSION_DIRTY_CHUNKS (SESSION_SPARE_CHUNKS + 64)
 #define SESSION_FILTER_BYTES (248 << 10)
 
+/* The sign of a glob whose functions' values are kept, listed among the globs to keep. A process
+ * adds the bit once the glob has matched a function that can give them. */
+#define FILTER_VALUES '('
+#define FILTER_MATCHED 0x80
+
 /* A chunk may hold the counters of COUNTER_PAGE functions, between two guards. */
 #define COUNTER_PAGE 4096
 #define COUNTER_GUARD 0x5352544e554f4346u

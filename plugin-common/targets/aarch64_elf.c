@@ -30,6 +30,27 @@ static char *site_text(const struct ftrace_site *site)
     return text;
 }
 
+static char *value_site_text(const char *state, const char *const *operands, unsigned words)
+{
+    return ftrace_format("adrp x16, %1$s\n"
+                         "ldr x16, [x16, :lo12:%1$s]\n"
+                         "cbz x16, 7301f\n"
+                         "mov x14, %2$s\n"
+                         "mov x15, %3$s\n"
+                         "ldr x17, [x16]\n"
+                         "blr x17\n"
+                         "7301:",
+                         state, operands[0], words > 1 ? operands[1] : "xzr");
+}
+
+static const struct ftrace_value_target values = {
+    .gcc_clobbers = (const char *const[]){"x14", "x15", NULL},
+    .llvm_clobbers = "~{x14},~{x15}",
+    .gcc_constraints = {"r", "r"},
+    .llvm_constraints = {"r", "r"},
+    .site = value_site_text,
+};
+
 static char *notify(const char *callee)
 {
     return ftrace_format("hint 34\n" /* bti c */
@@ -58,4 +79,5 @@ const struct ftrace_target ftrace_target_aarch64_elf = {
     .site = site_text,
     .descriptor = ftrace_elf_descriptor,
     .module = module_text,
+    .values = &values,
 };

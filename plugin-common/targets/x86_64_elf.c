@@ -23,6 +23,25 @@ static char *site_text(const struct ftrace_site *site)
     return text;
 }
 
+static char *value_site_text(const char *state, const char *const *operands, unsigned words)
+{
+    (void)operands;
+    (void)words;
+    return ftrace_format(".byte 0x4c,0x8b,0x1d\n" /* mov state(%rip), %r11 */
+                         ".long %s-4-.\n"
+                         ".byte 0x4d,0x85,0xdb, 0x74,3\n" /* test %r11, %r11; je past the call */
+                         ".byte 0x41,0xff,0x13",          /* call *(%r11) */
+                         state);
+}
+
+static const struct ftrace_value_target values = {
+    .gcc_clobbers = (const char *const[]){"r11", NULL},
+    .llvm_clobbers = "~{r11}",
+    .gcc_constraints = {"a", "d"},
+    .llvm_constraints = {"{ax}", "{dx}"},
+    .site = value_site_text,
+};
+
 static char *notify(const char *callee)
 {
     return ftrace_format(".byte 0xf3,0x0f,0x1e,0xfa\n" /* endbr64 */
@@ -50,4 +69,5 @@ const struct ftrace_target ftrace_target_x86_64_elf = {
     .site = site_text,
     .descriptor = ftrace_elf_descriptor,
     .module = module_text,
+    .values = &values,
 };

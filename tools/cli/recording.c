@@ -115,6 +115,11 @@ bool recording_run(const char *command, text_list operands, struct record_result
     char *runtime = layout_find(FTRACE_LIB_SUBDIR, "libftrace.so");
     settings->runtime = runtime;
     settings->command = (char *const *)operands.items;
+    if (settings->counts_only && recording.args.count)
+        options_reject(
+            "--mode count keeps no calls for --args to give values to. Drop one of them.");
+    settings->args = recording.args.items;
+    settings->args_count = recording.args.count;
     settings->include = recording.include.items;
     settings->include_count = recording.include.count;
     settings->exclude = recording.exclude.items;

@@ -21,7 +21,7 @@ struct recording_choices {
     uint64_t ring_bytes;
     double budget_percent;
     int guest; /* an index into RECORDING_GUESTS */
-    text_list include, exclude, keep, pids;
+    text_list include, exclude, keep, args, pids;
 };
 extern struct recording_choices recording;
 
@@ -37,6 +37,9 @@ extern struct recording_choices recording;
     {"budget", 0, OPTION_PERCENT, &recording.budget_percent, "SHARE", budget_help},                \
     {"keep", 0, OPTION_LIST, &recording.keep, "GLOB",                                              \
      "Time every call of these functions, whatever that costs; may be repeated"},                  \
+    {"args", 0, OPTION_LIST, &recording.args, "GLOB",                                              \
+     "Keep the parameters and results of these functions, if built with "                          \
+     "-fplugin-arg-ftrace-args; may be repeated. The trace may then hold secrets"},                \
     {"include", 0, OPTION_LIST, &recording.include, "GLOB",                                        \
      "Record only these functions; may be repeated"},                                              \
     {"exclude", 0, OPTION_LIST, &recording.exclude, "GLOB",                                        \

@@ -27,6 +27,8 @@ struct record_options {
     double budget;
     const char *const *keep;
     size_t keep_count;
+    const char *const *args; /* the functions whose parameters and results are kept */
+    size_t args_count;
     struct record_watcher *watcher; /* needs a ring. May be NULL */
     /* Receives each warning and notice: a sentence, as in struct error. */
     void (*notify)(const char *message);

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "record/advice.h"
+#include "record/arguments.h"
 #include "record/child.h"
 #include "record/clocks.h"
 #include "record/deaths.h"
@@ -285,6 +286,7 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
     deaths_describe(&recorder->deaths, &recorder->child, options->command[0], table,
                     &result->death);
     advice_on_patterns(options, table);
+    arguments_advise(options, &recorder->shared, table);
     struct writer_totals totals = writer_totals(writer);
     if (!totals.calls && !has_failed && !totals.failure && !options->sample)
         advice_on_no_calls(options, table);

@@ -29,7 +29,8 @@ bool shared_create(struct shared *shared, const struct record_options *options,
     bool do_fit = add_filters(session, &used, '+', options->include, options->include_count) &&
                   add_filters(session, &used, '-', options->exclude, options->exclude_count);
     used++;
-    if (!do_fit || !add_filters(session, &used, '=', options->keep, options->keep_count))
+    if (!do_fit || !add_filters(session, &used, '=', options->keep, options->keep_count) ||
+        !add_filters(session, &used, FILTER_VALUES, options->args, options->args_count))
         return fail(error, "the patterns pass the limit of 248 KiB in all. Use wider globs.");
     session->magic = session->end_magic = SESSION_MAGIC;
     session->protocol = SESSION_PROTOCOL;

@@ -113,6 +113,19 @@ LOCAL_FUNCTION arch_branch_hook
     RUN_LIGHT event_from_branch_site
 END arch_branch_hook
 
+LOCAL_FUNCTION arch_value_hook
+    OPEN_FRAME LIGHT_FRAME
+    SCRATCH_REGISTERS stp, str
+    mov x0, x16
+    mov x1, x14
+    mov x2, x15
+    add x3, sp, LIGHT_FRAME
+    bl capture_value
+    SCRATCH_REGISTERS ldp, ldr
+    CLOSE_FRAME LIGHT_FRAME
+    ret
+END arch_value_hook
+
 /* A guest frame has no use for the stack pointer, so one hook serves both. */
 .macro GUEST_CALL name, kind
 FUNCTION \name

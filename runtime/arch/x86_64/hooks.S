@@ -103,6 +103,19 @@ LOCAL_FUNCTION arch_branch_hook
     RETURN_FROM_LIGHT
 END arch_branch_hook
 
+LOCAL_FUNCTION arch_value_hook
+    endbr64
+    push %rdx                               /* the second word, in place of a stub's */
+    .cfi_adjust_cfa_offset 8
+    CALL_LIGHT
+    mov %rsi, %rcx
+    mov 8(%rbp), %rdx
+    mov %rax, %rsi
+    mov %r11, %rdi
+    call capture_value
+    RETURN_FROM_LIGHT
+END arch_value_hook
+
 .macro GUEST_CALL name, kind, hook
 FUNCTION \name
     endbr64

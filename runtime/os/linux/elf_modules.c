@@ -18,6 +18,35 @@ static const ElfW(Phdr) * segment_holding(const struct dl_phdr_info *object, con
     return NULL;
 }
 
+/* mold puts notes of both alignments in one segment, which cannot then be walked note by note. */
+static const void *next_note(const void *from, const void *end, uint32_t type)
+{
+    static const struct {
+        ElfW(Nhdr) header;
+        char name[(sizeof FTRACE_NOTE_NAME + 3) / 4 * 4];
+    } note = {{sizeof FTRACE_NOTE_NAME, 0, 0}, FTRACE_NOTE_NAME};
+    for (const char *at = from; at + sizeof note <= (const char *)end; at += 4) {
+        const ElfW(Nhdr) *header = (const void *)at;
+        if (header->n_namesz == note.header.n_namesz && header->n_type == type &&
+            memcmp(header + 1, note.name, sizeof FTRACE_NOTE_NAME) == 0 &&
+            header->n_descsz <= (size_t)((const char *)end - at) - sizeof note)
+            return at + sizeof note;
+    }
+    return NULL;
+}
+
+static const struct ftrace_values *find_values(const struct dl_phdr_info *object)
+{
+    const struct ftrace_values *values = NULL;
+    for (int i = 0; i < object->dlpi_phnum && !values; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        const char *start = (const char *)(object->dlpi_addr + segment->p_vaddr);
+        if (segment->p_type == PT_NOTE && segment_holding(object, start))
+            values = next_note(start, start + segment->p_memsz, FTRACE_VALUES_NOTE_TYPE);
+    }
+    return values;
+}
+
 struct search {
     const struct ftrace_module *module;
     struct module_place *place;
@@ -35,6 +64,7 @@ static int describe_object(struct dl_phdr_info *object, size_t size, void *conte
         .path = *object->dlpi_name ? object->dlpi_name : os_program_path(),
         .table_start = object->dlpi_addr + table->p_vaddr,
         .table_end = object->dlpi_addr + table->p_vaddr + table->p_memsz,
+        .values = find_values(object),
     };
     int protection = PROT_READ | PROT_EXEC;
 #ifdef LINUX_HAS_GUARDED_PAGES
@@ -56,21 +86,9 @@ bool os_find_module(const struct ftrace_module *module, struct module_place *pla
     return dl_iterate_phdr(describe_object, &(struct search){module, place}) != 0;
 }
 
-/* mold puts notes of both alignments in one segment, which cannot then be walked note by note. */
 const struct ftrace_module *elf_next_module(const void *from, const void *end)
 {
-    static const struct {
-        ElfW(Nhdr) header;
-        char name[(sizeof FTRACE_NOTE_NAME + 3) / 4 * 4];
-    } note = {{sizeof FTRACE_NOTE_NAME, 0, FTRACE_NOTE_TYPE}, FTRACE_NOTE_NAME};
-    for (const char *at = from; at + sizeof note <= (const char *)end; at += 4) {
-        const ElfW(Nhdr) *header = (const void *)at;
-        if (header->n_namesz == note.header.n_namesz && header->n_type == note.header.n_type &&
-            memcmp(header + 1, note.name, sizeof FTRACE_NOTE_NAME) == 0 &&
-            header->n_descsz <= (size_t)((const char *)end - at) - sizeof note)
-            return (const void *)(at + sizeof note);
-    }
-    return NULL;
+    return next_note(from, end, FTRACE_NOTE_TYPE);
 }
 
 static int register_object(struct dl_phdr_info *object, size_t size, void *unused)

@@ -1,0 +1,28 @@
+/* Logs a parameter or a result from the words in which the program has it. Light code, which never
+ * faults on an address that it is given. */
+#ifndef FTRACE_CAPTURE_H
+#define FTRACE_CAPTURE_H
+
+#include "hook_abi.h"
+#include "thread.h"
+#include "value_layout.h"
+
+#define CAPTURE_TEXT_LIMIT 256
+
+/* How one value is logged. A value site that is on leads to one of these. */
+struct capture {
+    void (*hook)(void);
+    uint32_t key;
+    uint8_t form, size, is_indirect; /* as in struct ftrace_value */
+    struct stack_range constants;    /* memory that stays readable while the site may run */
+};
+
+/* The type of the key for such values. */
+enum value_type capture_type(enum ftrace_value_form form, unsigned size);
+/* Whether the form is one that this runtime knows, with a size that suits it. */
+bool capture_is_possible(const struct capture *capture);
+
+/* What arch_value_hook() calls. `stack` is the site's stack pointer. */
+void capture_value(const struct capture *capture, uint64_t first, uint64_t second, uintptr_t stack);
+
+#endif
