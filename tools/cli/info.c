@@ -57,6 +57,8 @@ static void print_file(const struct trace_file *file)
                                       file->format_version));
     print_field("Command", text_shell_line(file->command.items, file->command.count));
     print_field("Recorded", memory_format("%s on %s (%s)", started, file->host, file->platform));
+    if (file->rank.count)
+        print_field("Rank", memory_format("%u of %u", file->rank.number, file->rank.count));
     print_field("Duration",
                 memory_format("%s", text_duration((double)(file->end_ns - file->start_ns)).text));
     print_field("Ended", describe_ending(file));
@@ -81,6 +83,10 @@ static void write_file(const struct trace_file *file)
     json_texts("command", file->command.items, file->command.count);
     json_text("host", file->host);
     json_text("platform", file->platform);
+    if (file->rank.count) {
+        json_count("rank", file->rank.number);
+        json_count("ranks", file->rank.count);
+    }
     json_count("started_unix_ns", file->started_unix_ns);
     json_count("start_ns", file->start_ns);
     json_count("end_ns", file->end_ns);

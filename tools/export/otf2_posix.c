@@ -99,8 +99,8 @@ static void number_locations(struct writer *writer)
             file = trace->processes.items[process].file;
             first_process = process;
         }
-        *ARRAY_ADD(writer->locations) =
-            (struct location){i, process, file, process != first_process, 0};
+        *ARRAY_ADD(writer->locations) = (struct location){
+            i, process, trace->files.items[file].rank.number, process != first_process, 0};
     }
     qsort(ARRAY_RESERVE(writer->locations, 1), writer->locations.count, sizeof(struct location),
           compare_locations);

@@ -34,5 +34,11 @@ struct viewer_ids viewer_ids_assign(const struct trace *trace)
 
 char *viewer_process_name(const struct trace *trace, uint32_t process)
 {
-    return text_printable(trace->processes.items[process].name);
+    struct trace_rank rank = trace->files.items[trace->processes.items[process].file].rank;
+    char *name = text_printable(trace->processes.items[process].name);
+    if (!rank.count)
+        return name;
+    char *ranked = memory_format("%s, rank %u", name, rank.number);
+    free(name);
+    return ranked;
 }

@@ -74,12 +74,18 @@ struct trace_policy {
 
 enum trace_clock { TRACE_CLOCK_CYCLES, TRACE_CLOCK_MONOTONIC, TRACE_CLOCK_SAMPLED, TRACE_CLOCKS };
 
+/* A process's place in a parallel job. `count` is 0 if it is in none. */
+struct trace_rank {
+    uint32_t number, count;
+};
+
 struct trace_file {
     const char *path;
     uint64_t size;
     uint32_t format_version;
     const char *host, *platform;
     ARRAY(const char *) command;
+    struct trace_rank rank;
     uint64_t started_unix_ns;
     uint64_t start_ns, end_ns; /* on the trace's timeline */
     bool counts_only;          /* recorded with --mode count */

@@ -68,7 +68,7 @@ static inline bool format_hashes_match(uint64_t computed, uint64_t stored)
 #define FORMAT_BLOCK_BYTES_LIMIT (1 << 29)
 #define FORMAT_BLOCK_SAMPLES 4096
 
-enum { START_COUNTS_ONLY = 1, START_REGIONS_ONLY = 2, START_RING = 4 };
+enum { START_COUNTS_ONLY = 1, START_REGIONS_ONLY = 2, START_RING = 4, START_RANK = 8 };
 #define START_BUDGET_UNIT 1e-6
 
 /* A row of BLOCK_POLICIES is a tick, a pid, a function and these flags. */

@@ -48,6 +48,10 @@ static bool index_start(struct indexer *indexer, struct scanner *head)
         *ARRAY_ADD(file->command) = keep(indexer, scan_text(head));
     if (file->format_version > 1)
         file->budget = (double)scan_number(head) * START_BUDGET_UNIT;
+    if (file->format_version > 1 && (flags & START_RANK)) {
+        file->rank.number = (uint32_t)scan_number(head);
+        file->rank.count = (uint32_t)scan_number(head);
+    }
     return clock < TRACE_CLOCKS;
 }
 

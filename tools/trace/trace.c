@@ -187,23 +187,34 @@ struct trace *trace_open(const char *const *paths, size_t count, struct error *e
     return trace_open_with(paths, count, NULL, error);
 }
 
-struct trace *trace_open_with(const char *const *paths, size_t count,
-                              const struct trace_converter *converter, struct error *error)
+struct trace *trace_outline_begin(void)
 {
     struct trace *trace = memory_new(1, sizeof *trace);
     trace->complete = true;
     trace->store = memory_new(1, sizeof *trace->store);
     pthread_mutex_init(&trace->store->lock, NULL);
+    return trace;
+}
+
+void trace_outline_end(struct trace *trace)
+{
+    function_table_seal(&trace->store->table);
+    trace->functions.items = trace->store->table.functions.items;
+    trace->functions.count = trace->store->table.functions.count;
+    place_files(trace);
+}
+
+struct trace *trace_open_with(const char *const *paths, size_t count,
+                              const struct trace_converter *converter, struct error *error)
+{
+    struct trace *trace = trace_outline_begin();
     for (size_t i = 0; i < count; i++) {
         if (!add_file(trace, paths[i], converter, error)) {
             trace_close(trace);
             return NULL;
         }
     }
-    function_table_seal(&trace->store->table);
-    trace->functions.items = trace->store->table.functions.items;
-    trace->functions.count = trace->store->table.functions.count;
-    place_files(trace);
+    trace_outline_end(trace);
     place_blocks(trace);
     sort_threads(trace);
     find_whole_part(trace);

@@ -22,6 +22,13 @@ struct trace_converter {
 struct trace *trace_open_with(const char *const *paths, size_t count,
                               const struct trace_converter *converter, struct error *error);
 
+/* An outline is a trace with the functions of many files, a few facts and the caveats of each, and
+ * no threads. Each part is a trace of one file, and may be closed once it is added. Adding returns
+ * the outline's index for each of the part's functions, and the caller frees that. */
+struct trace *trace_outline_begin(void);
+uint32_t *trace_outline_add(struct trace *outline, const struct trace *part);
+void trace_outline_end(struct trace *outline);
+
 /* Reads every block and checks its checksum, which opening leaves to the replay. */
 void trace_verify(struct trace *trace);
 

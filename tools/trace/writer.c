@@ -203,7 +203,8 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
     struct bytes head = {0};
     bytes_add_number(&head, (start->counts_only ? START_COUNTS_ONLY : 0) |
                                 (start->regions_only ? START_REGIONS_ONLY : 0) |
-                                (start->ring_bytes ? START_RING : 0));
+                                (start->ring_bytes ? START_RING : 0) |
+                                (start->rank.count ? START_RANK : 0));
     bytes_add_number(&head, start->clock);
     bytes_add_number(&head, start->unix_ns);
     bytes_add_text(&head, start->host);
@@ -215,6 +216,10 @@ struct writer *writer_open(FILE *file, const struct writer_start *start)
     for (size_t i = 0; i < words; i++)
         bytes_add_text(&head, start->command[i]);
     bytes_add_number(&head, (uint64_t)(start->budget / START_BUDGET_UNIT + 0.5));
+    if (start->rank.count) {
+        bytes_add_number(&head, start->rank.number);
+        bytes_add_number(&head, start->rank.count);
+    }
     emit(writer, make_block(writer, BLOCK_START, &head, NULL, 0));
     free(head.items);
     return writer;

@@ -16,6 +16,7 @@
 struct writer_start {
     char *const *command; /* ends with NULL */
     const char *host, *platform;
+    struct trace_rank rank;
     uint64_t unix_ns, tick, ns;
     enum trace_clock clock;
     bool counts_only, regions_only;
