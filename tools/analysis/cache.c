@@ -11,6 +11,7 @@
 #include <xxhash.h>
 
 #include "analysis/cache_place.h"
+#include "analysis/where.h"
 
 /* Fewer calls are replayed about as fast as their files are hashed. */
 enum { MIN_CALLS = 5000000 };
@@ -57,11 +58,17 @@ static uint64_t hash_selection(const struct selection *selection, const char *wh
 {
     const struct trace *trace = selection->trace;
     const struct replay_options *options = &selection->options;
-    const uint64_t numbers[] = {selection->time,        selection->call_time,
-                                options->timed_only,    selection->min_duration_ns,
-                                selection->depth_under, selection->under != NULL,
-                                options->max_depth,     options->from_ns,
-                                options->to_ns,         options->raw};
+    const uint64_t numbers[] = {selection->time,
+                                selection->call_time,
+                                options->timed_only,
+                                selection->min_duration_ns,
+                                selection->depth_under,
+                                selection->under != NULL,
+                                options->max_depth,
+                                options->from_ns,
+                                options->to_ns,
+                                options->raw,
+                                where_hash(selection->where)};
     uint64_t hash = mix(mix_text(0, what), numbers, sizeof numbers);
     hash = mix_flags(hash, selection->shown, trace->functions.count);
     hash = mix_flags(hash, selection->under, trace->functions.count);

@@ -22,6 +22,7 @@ struct inspection {
     /* For each slow call, from the piece that has its count. */
     struct origin {
         function_path stack;
+        uint64_t *stack_ids;
         uint32_t thread;
         uint64_t end_ns; /* of the latest piece */
     } * origins;
@@ -84,8 +85,11 @@ static void keep_origin(struct origin *origin, const struct call *call)
     origin->thread = call->thread;
     ARRAY_RESERVE(origin->stack, (size_t)call->depth + 1);
     origin->stack.count = (size_t)call->depth + 1;
-    for (; call; call = call->caller)
+    origin->stack_ids = memory_resize(origin->stack_ids, origin->stack.count, sizeof(uint64_t));
+    for (; call; call = call->caller) {
         origin->stack.items[call->depth] = call->function;
+        origin->stack_ids[call->depth] = call->id;
+    }
 }
 
 static void inspect_leave(void *context, struct call *call)
@@ -246,7 +250,9 @@ void slowest_explain(struct slowest *slowest, const struct selection *selection)
                 continue;
             call->thread = origin->thread;
             free(call->stack.items);
+            free(call->stack_ids);
             call->stack = origin->stack;
+            call->stack_ids = origin->stack_ids;
         }
     }
     free_contents(typical);

@@ -1,8 +1,12 @@
-/* Replays a selection. The replay itself applies most selectors. For --under and --min-duration, a
- * filter sits between it and the consumer, and keeps its own copy of the stack. A frame is entered
- * late, once it or a call beneath it is known to be long enough. */
+/* Replays a selection. The replay itself applies most selectors. For --under, --where and
+ * --min-duration, a filter sits between it and the consumer, and keeps its own copy of the stack. A
+ * frame is entered late, once it or a call beneath it is known to be long enough. */
 #include "analysis/selection.h"
+#include "analysis/where.h"
 #include "base/map.h"
+
+/* The `user` of a call that the replay gives. Its where_truths are above these. */
+enum { IS_KEPT = 1, IS_UNDER = 2, TRUTHS_SHIFT = 2 };
 
 struct filter {
     const struct selection *selection;
@@ -12,6 +16,7 @@ struct filter {
     size_t entered;     /* the consumer has seen this many frames of the stack */
     uint32_t *open;     /* by function: how many of those are its frames */
     struct map counted; /* ids of calls that it has seen counted, but not yet whole */
+    struct value_reader *values;
 };
 
 static void enter_pending(struct filter *filter)
@@ -26,15 +31,32 @@ static void enter_pending(struct filter *filter)
     }
 }
 
+/* A hidden function's values count too, so with --where it is here that functions are hidden. */
+static bool is_chosen(struct filter *filter, struct call *call)
+{
+    const struct selection *selection = filter->selection;
+    struct call_values values = value_reader_get(filter->values, call->id);
+    where_truths truths = call->user >> TRUTHS_SHIFT;
+    if (values.count || values.result) {
+        truths = where_judge(selection->where, values, truths);
+        call->user = truths << TRUTHS_SHIFT | (call->user & IS_UNDER);
+    }
+    return where_holds(selection->where, truths) &&
+           (!selection->options.functions || selection->options.functions[call->function]);
+}
+
 static void filter_enter(void *context, struct call *call)
 {
     struct filter *filter = context;
     const struct selection *selection = filter->selection;
     size_t depth = filter->stack.count;
-    call->user = depth ? !selection->depth_under || depth < selection->depth_under
-                       : !selection->under || selection->under[call->function];
-    if (!call->user)
+    call->user = call->caller ? call->caller->user & ~IS_KEPT : 0;
+    if (!selection->under || selection->under[call->function])
+        call->user |= IS_UNDER;
+    if ((selection->where && !is_chosen(filter, call)) || !(call->user & IS_UNDER) ||
+        (selection->depth_under && depth >= selection->depth_under))
         return;
+    call->user |= IS_KEPT;
     if (depth == filter->stack.capacity) {
         ARRAY_RESERVE(filter->stack, depth + 1);
         for (size_t i = 1; i < depth; i++)
@@ -72,7 +94,7 @@ static void filter_leave(void *context, struct call *call)
     /* Until a copy leaves, its exclusive time gathers the time of callees that were left out. */
     struct call *copy = &filter->stack.items[filter->stack.count - 1];
     times_add(&copy->exclusive, call->exclusive);
-    if (!call->user)
+    if (!(call->user & IS_KEPT))
         return;
     bool whole = call->flags & CALL_WHOLE;
     bool long_enough = times_get(whole ? call->whole : call->inclusive, selection->call_time) >=
@@ -101,7 +123,7 @@ static void replay(const struct selection *selection, const struct replay_consum
                    char *contexts, size_t size, size_t count, bool in_order)
 {
     static const struct replay_consumer filtering = {filter_enter, filter_leave};
-    bool filtered = selection->under || selection->min_duration_ns;
+    bool filtered = selection_picks_calls(selection) || selection->min_duration_ns;
     void **pointers = memory_new(count, sizeof *pointers);
     for (size_t i = 0; i < count; i++) {
         pointers[i] = contexts + i * size;
@@ -110,19 +132,24 @@ static void replay(const struct selection *selection, const struct replay_consum
         struct filter *filter = memory_new(1, sizeof *filter + CACHE_LINE);
         *filter = (struct filter){
             selection, consumer, pointers[i],
-            .open = memory_new(selection->trace->functions.count, sizeof *filter->open)};
+            .open = memory_new(selection->trace->functions.count, sizeof *filter->open),
+            .values = selection->where ? value_reader_open(selection->trace) : NULL};
         pointers[i] = filter;
     }
     consumer = filtered ? &filtering : consumer;
+    struct replay_options options = selection->options;
+    if (selection->where)
+        options.functions = NULL;
     if (in_order)
-        replay_in_order(selection->trace, &selection->options, consumer, pointers[0]);
+        replay_in_order(selection->trace, &options, consumer, pointers[0]);
     else
-        replay_in_parallel(selection->trace, &selection->options, consumer, pointers, count);
+        replay_in_parallel(selection->trace, &options, consumer, pointers, count);
     for (size_t i = 0; i < count && filtered; i++) {
         struct filter *filter = pointers[i];
         free(filter->stack.items);
         free(filter->open);
         map_free(&filter->counted);
+        value_reader_close(filter->values);
         free(filter);
     }
     free(pointers);

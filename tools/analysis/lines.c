@@ -94,9 +94,10 @@ bool lines_build(struct lines *lines, const struct selection *selection,
     if (!selection->trace->has_samples)
         return fail(error, "the trace has no samples, and only they know lines. Record it with "
                            "`ftrace profile` or `ftrace record --sample`, and build with -g.");
-    if (selection->under || options->max_depth || selection->min_duration_ns)
-        return fail(error, "--by line cannot follow --under, --depth or --min-duration. Pick "
-                           "functions with --function or --file.");
+    if (selection_picks_calls(selection) || options->max_depth || selection->min_duration_ns)
+        return fail(error,
+                    "--by line cannot follow --under, --where, --depth or --min-duration. Pick "
+                    "functions with --function or --file.");
     struct gatherer gatherer = {
         selection, .weights = memory_new(selection->trace->functions.count, sizeof(uint64_t))};
     trace_visit_samples(selection->trace, options->threads, options->from_ns,

@@ -4,6 +4,7 @@
 
 #include "analysis/shorten.h"
 #include "analysis/tree.h"
+#include "analysis/value_name.h"
 #include "base/map.h"
 
 /* What one worker has summed. */
@@ -15,12 +16,17 @@ struct tally {
     struct map row_by_key; /* 1 + the row, by group and function; empty without groups */
     const struct grouping *grouping;
     uint32_t *open; /* by group: its shown frames on the stack */
+
+    struct value_reader *reader;
+    struct value_groups values;
     char padding[CACHE_LINE];
 };
 
 struct grouping {
     const bool *shown;
     uint32_t *of_thread, *of_function; /* one of them, or neither */
+    const struct trace *trace;
+    uint32_t slot; /* of the value that groups calls, or NO_SLOT */
 };
 
 static uint32_t group_of(const struct grouping *grouping, uint32_t thread, uint32_t function)
@@ -33,7 +39,8 @@ static uint32_t group_of(const struct grouping *grouping, uint32_t thread, uint3
 static struct profile_row *find_row(struct tally *tally, uint32_t group, uint32_t function)
 {
     uint64_t key = (uint64_t)group << 32 | function;
-    bool is_flat = !tally->grouping->of_thread && !tally->grouping->of_function;
+    bool is_flat = !tally->grouping->of_thread && !tally->grouping->of_function &&
+                   tally->grouping->slot == NO_SLOT;
     uint64_t row = is_flat ? tally->row_of[function] : map_get(&tally->row_by_key, key);
     if (!row) {
         *ARRAY_ADD(tally->rows) = (struct profile_row){.function = function, .group = group};
@@ -88,6 +95,29 @@ static void grouped_leave(void *context, struct call *call)
              !(call->flags & CALL_RECURSIVE), tally->time);
     if (tally->grouping->shown[call->function] && !--tally->open[group])
         times_add(&find_row(tally, group, NO_FUNCTION)->inclusive, call->inclusive);
+}
+
+static void valued_enter(void *context, struct call *call)
+{
+    struct tally *tally = context;
+    const struct grouping *grouping = tally->grouping;
+    struct call_values values =
+        value_reader_get(grouping->shown[call->function] ? tally->reader : NULL, call->id);
+    uint32_t group =
+        value_groups_add(&tally->values, value_in_slot(grouping->trace, values, grouping->slot));
+    uint32_t last = tally->row_of[call->function];
+    struct profile_row *row = last && tally->rows.items[last - 1].group == group
+                                  ? &tally->rows.items[last - 1]
+                                  : find_row(tally, group, call->function);
+    row->open++;
+    call->user = (uintptr_t)(row - tally->rows.items);
+}
+
+static void valued_leave(void *context, struct call *call)
+{
+    struct tally *tally = context;
+    struct profile_row *row = &tally->rows.items[call->user];
+    add_call(row, call, !--row->open, tally->time);
 }
 
 static void merge_row(struct profile_row *into, struct profile_row *from)
@@ -233,10 +263,11 @@ static uint32_t *group_by_place(const struct trace *trace, enum profile_grouping
     return groups;
 }
 
-static struct grouping make_grouping(const struct selection *selection, enum profile_grouping by)
+static struct grouping make_grouping(const struct selection *selection, enum profile_grouping by,
+                                     uint32_t slot)
 {
     const struct trace *trace = selection->trace;
-    struct grouping grouping = {.shown = selection->shown};
+    struct grouping grouping = {.shown = selection->shown, .trace = trace, .slot = slot};
     if (by == GROUP_FILE || by == GROUP_MODULE || by == GROUP_TEMPLATE)
         grouping.of_function = group_by_place(trace, by);
     if (by == GROUP_THREAD || by == GROUP_PROCESS) {
@@ -291,45 +322,81 @@ static struct profile finish(struct tally *tally, const bool *shown, bool groupe
     return profile;
 }
 
-struct profile profile_build(const struct selection *selection, enum profile_grouping by)
+/* By function: whether it is shown, and some call of it has the value. */
+static bool *find_valued(const struct tally *tally)
+{
+    bool *has_value = memory_new(tally->grouping->trace->functions.count + 1, sizeof *has_value);
+    for (size_t i = 0; i < tally->rows.count; i++)
+        has_value[tally->rows.items[i].function] |= tally->rows.items[i].group != 0;
+    return has_value;
+}
+
+static struct profile build(const struct selection *selection, enum profile_grouping by,
+                            uint32_t slot)
 {
     static const struct replay_consumer flat = {NULL, flat_leave},
-                                        grouped = {grouped_enter, grouped_leave};
+                                        grouped = {grouped_enter, grouped_leave},
+                                        valued = {valued_enter, valued_leave};
     const struct trace *trace = selection->trace;
-    struct grouping grouping = make_grouping(selection, by);
+    struct grouping grouping = make_grouping(selection, by, slot);
     /* Each worker has a row for each function, which pays only if they are called often. */
     size_t workers =
         MIN(selection_workers(selection), 1 + trace->calls / 64 / (trace->functions.count + 1));
     size_t groups = MAX(trace->functions.count, MAX(trace->threads.count, trace->processes.count));
     struct tally *tallies = memory_new(workers, sizeof *tallies);
     for (size_t i = 0; i < workers; i++) {
-        tallies[i] = (struct tally){.row_of = memory_new(trace->functions.count, sizeof(uint32_t)),
-                                    .time = selection->call_time,
-                                    .grouping = &grouping,
-                                    .open = memory_new(by ? groups : 0, sizeof(uint32_t))};
+        tallies[i] = (struct tally){
+            .row_of = memory_new(trace->functions.count, sizeof(uint32_t)),
+            .time = selection->call_time,
+            .grouping = &grouping,
+            .open = memory_new(by ? groups : 0, sizeof(uint32_t)),
+            .reader = by == GROUP_VALUE ? value_reader_open(selection->trace) : NULL};
         ARRAY_RESERVE(tallies[i].rows, trace->functions.count);
     }
-    selection_replay_parallel(selection, by ? &grouped : &flat, tallies, sizeof *tallies, workers);
+    selection_replay_parallel(selection,
+                              by == GROUP_VALUE ? &valued
+                              : by              ? &grouped
+                                                : &flat,
+                              tallies, sizeof *tallies, workers);
 
     for (size_t i = 1; i < workers; i++) {
         for (size_t r = 0; r < tallies[i].rows.count; r++) {
             struct profile_row *row = &tallies[i].rows.items[r];
+            if (by == GROUP_VALUE)
+                row->group = value_groups_add(&tallies->values,
+                                              value_groups_at(&tallies[i].values, row->group));
             merge_row(find_row(tallies, row->group, row->function), row);
         }
         free(tallies[i].rows.items);
+        value_groups_free(&tallies[i].values);
     }
     bool has_unknown_calls = add_estimates(tallies, selection);
-    struct profile profile = finish(tallies, selection->shown, by != GROUP_NONE);
+    bool *has_value = by == GROUP_VALUE ? find_valued(tallies) : NULL;
+    struct profile profile =
+        finish(tallies, has_value ? has_value : selection->shown, by != GROUP_NONE && !has_value);
+    free(has_value);
+    profile.values = tallies->values;
     profile.has_unknown_calls = has_unknown_calls;
     for (size_t i = 0; i < workers; i++) {
         free(tallies[i].row_of);
         free(tallies[i].open);
+        value_reader_close(tallies[i].reader);
         map_free(&tallies[i].row_by_key);
     }
     free(tallies);
     free(grouping.of_thread);
     free(grouping.of_function);
     return profile;
+}
+
+struct profile profile_build(const struct selection *selection, enum profile_grouping by)
+{
+    return build(selection, by, NO_SLOT);
+}
+
+struct profile profile_build_by_value(const struct selection *selection, uint32_t slot)
+{
+    return build(selection, GROUP_VALUE, slot);
 }
 
 uint64_t profile_mean(const struct profile_row *row)
@@ -368,4 +435,5 @@ void profile_free(struct profile *profile)
         histogram_free(&profile->rows.items[i].durations);
     free(profile->rows.items);
     free(profile->groups.items);
+    value_groups_free(&profile->values);
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/histogram.h"
 #include "analysis/untimed.h"
+#include "analysis/value_groups.h"
 
 enum profile_grouping {
     GROUP_NONE,
@@ -11,17 +12,19 @@ enum profile_grouping {
     GROUP_PROCESS,
     GROUP_FILE,
     GROUP_MODULE,
-    GROUP_TEMPLATE
+    GROUP_TEMPLATE,
+    GROUP_VALUE
 };
 
 struct profile_row {
     uint32_t function; /* NO_FUNCTION in a group's total */
     /* The index of the thread or process, or of the first function of the file, module or template.
-     */
+     * Or a group in the profile's `values`. */
     uint32_t group;
     uint32_t flags_seen;    /* those of all its pieces together */
     bool is_estimated;      /* its inclusive time does not rest on its own entries and exits */
     bool has_unknown_calls; /* the selectors ask what counts cannot tell: `calls` is an estimate */
+    uint32_t open;          /* while it is built by value: its frames on the stack */
     uint64_t calls;
     struct times inclusive, exclusive; /* inclusive counts a recursive function's time once */
     /* Of whole calls, in the selection's `call_time`. Empty if some calls were only counted, and
@@ -38,10 +41,14 @@ struct profile {
     uint64_t calls;                   /* these two take in every replayed function, shown or not */
     struct times total;
     bool has_unknown_calls; /* of any function, even one that has no row */
+    struct value_groups values;
 };
 
 /* Works on count-mode traces too, where every time is zero. */
 struct profile profile_build(const struct selection *selection, enum profile_grouping grouping);
+/* Splits each function that has the value by it, and leaves out the other functions. It has no
+ * `groups`. Inclusive time counts once among the nested calls of one function with one value. */
+struct profile profile_build_by_value(const struct selection *selection, uint32_t slot);
 /* The mean length of the row's calls, or 0 if it is not known. */
 uint64_t profile_mean(const struct profile_row *row);
 /* Puts the rows in a new order: the longest first. */

@@ -7,6 +7,7 @@
 #include "analysis/glob.h"
 #include "analysis/names.h"
 #include "analysis/near.h"
+#include "analysis/where.h"
 #include "base/text.h"
 
 /* One kind of thing that a pattern picks from the functions or the threads. */
@@ -148,6 +149,13 @@ bool selection_init(struct selection *selection, struct trace *trace,
                  narrow(kept_threads, trace, &threads, selectors->threads, true, unmatched) &&
                  narrow(kept_threads, trace, &processes, selectors->processes, true, unmatched);
 
+    struct where *where = NULL;
+    if (valid && selectors->where.count) {
+        where = where_parse(trace, selectors->where.items, selectors->where.count,
+                            selectors->may_match_nothing, error);
+        valid = where != NULL;
+    }
+
     bool hides_any = false, has_hiders = false;
     for (size_t i = 0; i < count; i++) {
         shown[i] &= framed[i];
@@ -172,7 +180,7 @@ bool selection_init(struct selection *selection, struct trace *trace,
         .shown = shown,
         .options = {.threads = kept_threads,
                     .functions = framed,
-                    .max_depth = under ? 0 : depth,
+                    .max_depth = under || where ? 0 : depth,
                     .from_ns = selectors->from_ns || selectors->to_ns ? selectors->from_ns
                                                                       : trace->whole_from_ns,
                     .to_ns = selectors->to_ns,
@@ -181,7 +189,8 @@ bool selection_init(struct selection *selection, struct trace *trace,
                     .without_bridges = depth && !has_hiders},
         .min_duration_ns = selectors->min_duration_ns,
         .under = under,
-        .depth_under = under ? depth : 0,
+        .where = where,
+        .depth_under = under || where ? depth : 0,
     };
     if (!valid)
         selection_free(selection);
@@ -192,6 +201,7 @@ void selection_free(struct selection *selection)
 {
     free((void *)selection->shown);
     free((void *)selection->under);
+    where_free(selection->where);
     free((void *)selection->options.threads);
     free((void *)selection->options.functions);
     *selection = (struct selection){0};

@@ -20,6 +20,7 @@ struct selectors {
     text_list functions, files;   /* globs: the functions to show */
     text_list hidden;             /* globs: functions whose time goes to their callers */
     text_list under;              /* globs: only these functions' calls, and what they call */
+    text_list where;              /* conditions on values, as in where.h */
     text_list threads, processes; /* ids, or globs of names */
     uint64_t from_ns, to_ns, min_duration_ns, depth;
     int frames; /* enum frame_kinds */
@@ -42,9 +43,16 @@ struct selection {
     /* Its `threads` is never NULL. The caller may set its `progress`. */
     struct replay_options options;
     uint64_t min_duration_ns;
-    const bool *under; /* by function, or NULL */
+    const bool *under;   /* by function, or NULL */
+    struct where *where; /* or NULL */
     uint32_t depth_under;
 };
+
+/* Whether calls are chosen by their callers or their values. */
+static inline bool selection_picks_calls(const struct selection *selection)
+{
+    return selection->under || selection->where;
+}
 
 /* Fails, with near matches, if a selector matches nothing. */
 bool selection_init(struct selection *selection, struct trace *trace,

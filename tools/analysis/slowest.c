@@ -100,6 +100,7 @@ void slowest_free(struct slowest *slowest)
 {
     for (size_t i = 0; i < slowest->calls.count; i++) {
         free(slowest->calls.items[i].stack.items);
+        free(slowest->calls.items[i].stack_ids);
         free(slowest->calls.items[i].path.items);
         free(slowest->calls.items[i].differences.items);
     }

@@ -29,6 +29,7 @@ struct slow_call {
     uint64_t ordinal;
     /* From slowest_explain(). */
     function_path stack; /* ending with the function */
+    uint64_t *stack_ids; /* the calls there */
     /* The notable ones, by how much more time of their own they had than is typical. */
     ARRAY(struct callee_difference) differences;
     function_path path; /* from the function to the first of those, if that had more */

@@ -13,7 +13,7 @@ struct finder {
 static bool is_picked_over(const struct selection *selection, uint32_t function)
 {
     return selection->min_duration_ns || selection->options.max_depth || selection->depth_under ||
-           (selection->under && !selection->under[function]);
+           selection->where || (selection->under && !selection->under[function]);
 }
 
 static void add_span(void *context, const struct trace_count_span *given)
@@ -42,7 +42,8 @@ static void add_span(void *context, const struct trace_count_span *given)
             (struct untimed_row){span.thread, function, span.count.calls};
 }
 
-/* A frame that is not seen changes the depth of timed calls, and whether they are under it. */
+/* A frame that is not seen changes the depth of timed calls, whether they are under it, and which
+ * values they are under. */
 static bool hides_selected_frames(const struct selection *selection)
 {
     const struct trace *trace = selection->trace;
@@ -51,7 +52,7 @@ static bool hides_selected_frames(const struct selection *selection)
     for (size_t i = 0; i < trace->functions.count; i++) {
         const struct trace_function *function = &trace->functions.items[i];
         bool is_framed = !options->functions || options->functions[i];
-        if ((has_depth && is_framed && function->may_hide_callers) ||
+        if ((((has_depth && is_framed) || selection->where) && function->may_hide_callers) ||
             (selection->under && selection->under[i] &&
              (function->may_hide_callers || function->kind == FUNCTION_SAMPLED)))
             return true;

@@ -4,21 +4,23 @@
 #include <math.h>
 #include <string.h>
 
-static int compare_to_enumerator(const void *bits, const void *enumerator)
+#include "base/search.h"
+
+static int compare_enumerators(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)bits, b = ((const struct trace_enumerator *)enumerator)->bits;
-    return (a > b) - (a < b);
+    const struct trace_enumerator *a = left, *b = right;
+    return (a->bits > b->bits) - (a->bits < b->bits);
 }
 
 const char *value_enumerator(const struct trace *trace, const struct value *value)
 {
     const struct trace_key *key = &trace->keys.items[value->key];
-    const struct trace_enumerator *found =
-        value->text || !key->enumerator_count
-            ? NULL
-            : bsearch(&value->bits, key->enumerators, key->enumerator_count, sizeof *found,
-                      compare_to_enumerator);
-    return found ? found->name : NULL;
+    struct trace_enumerator wanted = {.bits = value->bits};
+    size_t at = search_before(&wanted, key->enumerators, key->enumerator_count, sizeof wanted,
+                              compare_enumerators);
+    return !value->text && at < key->enumerator_count && key->enumerators[at].bits == value->bits
+               ? key->enumerators[at].name
+               : NULL;
 }
 
 bool value_number(const struct trace *trace, const struct value *value, long double *number)

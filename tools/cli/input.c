@@ -12,6 +12,8 @@ const struct cli_option input_selector_options[] = {
      "Show only the functions of these source files"},
     {"under", 0, OPTION_LIST, &input_selectors.under, "GLOB",
      "Keep only these functions' calls, and all that they call"},
+    {"where", 0, OPTION_LIST, &input_selectors.where, "CONDITION",
+     "Keep only the calls with such values, as in 'size > 4096', and what they call"},
     {"hide", 0, OPTION_LIST, &input_selectors.hidden, "GLOB",
      "Leave these functions out, and give their own time to their callers"},
     {"exclude", 0, OPTION_LIST, &input_selectors.hidden, "GLOB", NULL},
@@ -63,8 +65,9 @@ void input_need_match(bool found)
 {
     const struct selectors *given = &input_selectors;
     if (!found && (given->functions.count || given->files.count || given->hidden.count ||
-                   given->under.count || given->threads.count || given->processes.count ||
-                   given->from_ns || given->to_ns || given->min_duration_ns || given->frames))
+                   given->under.count || given->where.count || given->threads.count ||
+                   given->processes.count || given->from_ns || given->to_ns ||
+                   given->min_duration_ns || given->frames))
         die("no call in the trace matches the selectors. Widen them, or leave one out.");
 }
 

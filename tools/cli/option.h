@@ -10,7 +10,7 @@ enum option_type {
     OPTION_TEXT,     /* const char * */
     OPTION_LIST,     /* text_list; may be repeated */
     OPTION_GLOBS,    /* text_list, from "=a,b"; without that it adds "*", and takes no value */
-    OPTION_CHOICE,   /* int: the index of the word in `value`, which reads "a|b|c" */
+    OPTION_CHOICE,   /* int: the index of the word in `value`, which reads "a|b|c". See below */
     OPTION_NUMBER,   /* uint64_t */
     OPTION_DURATION, /* uint64_t nanoseconds, from "1.5ms" */
     OPTION_SIZE,     /* uint64_t bytes, from "64M" */
@@ -29,6 +29,9 @@ struct cli_option {
 
 /* The command whose options were parsed. */
 extern const char *options_command;
+
+/* A choice such as "arg:NAME" takes any text after its colon, which goes here. */
+extern const char *options_choice_name;
 
 /* Exits, with a pointer to the --help of the command that was parsed. */
 __attribute__((noreturn, format(printf, 1, 2))) void options_reject(const char *format, ...);

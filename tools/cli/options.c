@@ -10,6 +10,8 @@
 #include "cli/input.h"
 #include "present/message.h"
 
+const char *options_choice_name;
+
 /* A list ends with a row of zeros. Names are in lower case. */
 struct unit {
     const char *name;
@@ -44,6 +46,9 @@ static bool read_choice(const char *text, const char *choices, int *choice)
 {
     for (*choice = 0; *choices; ++*choice) {
         size_t length = strcspn(choices, "|");
+        size_t word = strcspn(choices, ":|") + 1;
+        if (word < length && strncmp(text, choices, word) == 0)
+            return *(options_choice_name = text + word);
         if (strlen(text) == length && memcmp(text, choices, length) == 0)
             return true;
         choices += length + (choices[length] != 0);

@@ -15,7 +15,7 @@ struct printer {
     const struct selection *selection;
     struct table table; /* for JSON and CSV */
     struct value_reader *values;
-    struct bytes args, result; /* of a row of CSV */
+    struct bytes texts; /* of a row of CSV */
     bool started;
     uint32_t thread;
     /* In text, the newest call is held back: if it calls nothing, one line shows all of it. */
@@ -36,9 +36,9 @@ static void start(struct printer *printer)
                "CPU", output_style(STYLE_PLAIN));
     } else {
         result_begin();
-        bool has_value_columns = printer->values && output_format == FORMAT_CSV;
         printer->table = table_begin(printer->selection, "events", columns,
-                                     COUNT_OF(columns) - (has_value_columns ? 0 : 2));
+                                     COUNT_OF(columns) - VALUE_COLUMNS +
+                                         values_columns(printer->selection->trace));
     }
 }
 
@@ -74,11 +74,6 @@ static void write_event(struct printer *printer, const struct call *call, bool l
     const struct trace *trace = printer->selection->trace;
     const struct trace_thread *thread = &trace->threads.items[call->thread];
     struct call_values values = values_of(printer, call, leaving);
-    printer->args.count = printer->result.count = 0;
-    if (values.count && output_format == FORMAT_CSV)
-        values_add_list(&printer->args, trace, values);
-    if (values.result && output_format == FORMAT_CSV)
-        value_add_text(&printer->result, trace, values.result);
     struct cell cells[] = {
         cell_text(leaving ? "leave" : "enter"),
         cell_duration(leaving ? call->end_ns : call->start_ns),
@@ -89,9 +84,10 @@ static void write_event(struct printer *printer, const struct call *call, bool l
         cell_if(leaving, cell_duration(call->inclusive.wall)),
         cell_if(leaving, cell_duration(call->inclusive.cpu)),
         cell_text(leaving ? exit_mark(call) : entry_mark(call)),
-        cell_if(printer->args.count, cell_text((const char *)printer->args.items)),
-        cell_if(printer->result.count, cell_text((const char *)printer->result.items)),
+        {0},
+        {0},
     };
+    values_cells(cells + COUNT_OF(cells) - VALUE_COLUMNS, &printer->texts, trace, values);
     if (output_format == FORMAT_JSON) {
         table_open_object(&printer->table, cells);
         values_json(trace, values);
@@ -191,8 +187,7 @@ static int run(text_list operands)
                     text_duration(MAX(printer.table.resolution_ns, 1)).text);
     result_end(&selection);
     value_reader_close(printer.values);
-    free(printer.args.items);
-    free(printer.result.items);
+    free(printer.texts.items);
     input_close(&selection);
     return STATUS_OK;
 }

@@ -6,6 +6,7 @@
 #include "analysis/overhead.h"
 #include "analysis/profile_cache.h"
 #include "analysis/shorten.h"
+#include "analysis/value_name.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -13,6 +14,7 @@
 #include "present/json.h"
 #include "present/result.h"
 #include "present/table.h"
+#include "present/values.h"
 
 enum sort_key {
     SORT_EXCLUSIVE,
@@ -26,8 +28,8 @@ enum sort_key {
     SORT_NAME
 };
 enum { ROWS_ON_TERMINAL = 30 };
-/* The choices of --by are the groupings after GROUP_NONE, and then this. */
-enum { BY_LINE = GROUP_TEMPLATE };
+/* The choices of --by are the groupings after GROUP_NONE, and then these. */
+enum { BY_LINE = GROUP_TEMPLATE, BY_VALUE };
 
 static int sort_key, group_choice = -1;
 static uint64_t limit = LIMIT_NOT_GIVEN;
@@ -38,9 +40,11 @@ static const struct cli_option options[] = {
      "The order of the rows (default: exclusive)"},
     {"limit", 'n', OPTION_NUMBER, &limit, "N",
      "Show N rows, or all for 0 (default: 30 on a terminal, else all)"},
-    {"by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template|line",
-     "Give a total for each, and a profile for each thread or process. Lines need samples and -g"},
-    {"group-by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template|line", NULL},
+    {"by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template|line|arg:NAME",
+     "Give a total for each, and a profile for each thread or process. Lines need samples and -g. "
+     "arg:NAME splits each function by a parameter, a tag or the result"},
+    {"group-by", 0, OPTION_CHOICE, &group_choice,
+     "thread|process|file|module|template|line|arg:NAME", NULL},
     OUTPUT_FORMAT_OPTION,
     {0},
 };
@@ -104,7 +108,14 @@ struct ranked_row {
     uint64_t value;
     const char *name;
     const struct profile_row *row;
+    const struct report *report;
 };
+
+static const struct value *value_of(const struct report *report, const struct profile_row *row)
+{
+    return report->grouping == GROUP_VALUE ? value_groups_at(&report->profile.values, row->group)
+                                           : NULL;
+}
 
 static int compare_rows(const void *left, const void *right)
 {
@@ -112,6 +123,9 @@ static int compare_rows(const void *left, const void *right)
     int order = larger_first(b->section, a->section);
     order = order ? order : larger_first(a->value, b->value);
     order = order ? order : strcmp(a->name, b->name);
+    if (!order)
+        order = value_groups_compare(a->report->selection.trace, value_of(a->report, a->row),
+                                     value_of(a->report, b->row));
     return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
@@ -143,7 +157,7 @@ static struct ranked_row *rank(const struct report *report, const struct profile
             !is_total && splits_functions(report) ? rows[i].group : 0, sort_value(report, &rows[i]),
             is_total ? describe_group(report, rows[i].group).name
                      : report->selection.trace->functions.items[rows[i].function].name,
-            &rows[i]};
+            &rows[i], report};
     }
     qsort(ranked, count, sizeof *ranked, compare_rows);
     return ranked;
@@ -171,6 +185,7 @@ enum {
     ELAPSED,
     UNRESOLVED,
     TIMING,
+    VALUE,
     LABEL,
     PLACE,
     COLUMN_COUNT
@@ -186,11 +201,11 @@ static bool has_suspensions(const struct profile *profile)
 
 static struct table begin_table(const struct report *report, bool of_groups)
 {
-    static const char *const group_keys[] = {NULL,   "thread", "process",
-                                             "file", "module", "template"};
-    static const char *const group_titles[] = {NULL,   "Thread", "Process",
-                                               "File", "Module", "Function"};
-    static const char *const id_keys[] = {NULL, "tid", "pid", NULL, NULL, NULL};
+    static const char *const group_keys[] = {NULL,     "thread",   "process", "file",
+                                             "module", "template", NULL};
+    static const char *const group_titles[] = {NULL,     "Thread",   "Process", "File",
+                                               "Module", "Function", NULL};
+    static const char *const id_keys[] = {NULL, "tid", "pid", NULL, NULL, NULL, NULL};
     bool by_cpu = report->selection.time == TIME_CPU && !report->selection.trace->counts_only;
     bool is_cpu_share = by_cpu || report->selection.trace->has_samples;
     bool is_cpu_call = by_cpu && report->selection.call_time == TIME_CPU;
@@ -218,6 +233,10 @@ static struct table begin_table(const struct report *report, bool of_groups)
                         : (struct column){0},
         [UNRESOLVED] = {"below_resolution"},
         [TIMING] = {"timing"},
+        [VALUE] = report->grouping == GROUP_VALUE
+                      ? (struct column){output_format == FORMAT_CSV ? "value" : NULL,
+                                        options_choice_name, 0, true}
+                      : (struct column){0},
         [LABEL] = {NULL, "Function", 0, true},
         [PLACE] = {NULL, "Source", 9, true},
     };
@@ -263,6 +282,29 @@ static void set_times(const struct table *table, struct cell *cells, const struc
     cells[UNRESOLVED] = cell_bool(cells[INCLUSIVE].unresolved);
 }
 
+static void add_value_row(const struct report *report, struct table *table, struct cell *cells,
+                          const struct value *value)
+{
+    const struct trace *trace = report->selection.trace;
+    if (output_format == FORMAT_JSON) {
+        bool is_result = value && trace->keys.items[value->key].role == KEY_RESULT;
+        table_open_object(table, cells);
+        values_json(trace,
+                    (struct call_values){value, value && !is_result, is_result ? value : NULL});
+        if (value)
+            values_json_one("value", trace, value);
+        json_close();
+        return;
+    }
+    struct bytes text = {0};
+    if (value)
+        (output_is_prose() ? value_add_quoted : value_add_text)(&text, trace, value);
+    cells[VALUE] = value ? cell_text((const char *)text.items)
+                         : cell_if(output_is_prose(), cell_text("(none)"));
+    table_add(table, cells, STYLE_PLAIN);
+    free(text.items);
+}
+
 static void add_row(const struct report *report, struct table *table, const struct profile_row *row)
 {
     const struct trace *trace = report->selection.trace;
@@ -303,7 +345,10 @@ static void add_row(const struct report *report, struct table *table, const stru
         cells[PLACE] = cell_text(output_place(function));
     }
     cells[CALLS] = cell_if(!row->has_unknown_calls, cells[CALLS]);
-    table_add(table, cells, STYLE_PLAIN);
+    if (report->grouping == GROUP_VALUE)
+        add_value_row(report, table, cells, value_of(report, row));
+    else
+        table_add(table, cells, STYLE_PLAIN);
     free(label);
 }
 
@@ -390,6 +435,8 @@ static void print_overhead(const struct report *report)
 
 static size_t print_tables(const struct report *report)
 {
+    if (report->grouping == GROUP_VALUE)
+        return print_table(report, false);
     bool lists_functions =
         !report->grouping || splits_functions(report) || output_format == FORMAT_JSON;
     size_t left_out = 0;
@@ -401,16 +448,33 @@ static size_t print_tables(const struct report *report)
     return left_out + (lists_functions ? print_table(report, false) : 0);
 }
 
+static struct profile profile_by_value(const struct selection *selection)
+{
+    struct error error;
+    uint32_t slot = value_name_find(selection->trace, options_choice_name, &error);
+    if (slot == NO_SLOT)
+        die("%s", error.message);
+    struct profile profile = profile_build_by_value(selection, slot);
+    if (!profile.rows.count)
+        die("no selected call has a value named '%s'. Widen the selectors, or leave one out.",
+            options_choice_name);
+    return profile;
+}
+
 static void print_report(const char *const *paths, size_t count)
 {
     bool by_line = group_choice == BY_LINE;
     if (by_line && sort_key != SORT_EXCLUSIVE)
         options_reject("lines have only exclusive time to sort by. Leave out --sort.");
     struct report report = {input_open(paths, count, SELECT_ROWS),
-                            .grouping = by_line ? GROUP_NONE : group_choice + 1};
+                            .grouping = by_line                    ? GROUP_NONE
+                                        : group_choice == BY_VALUE ? GROUP_VALUE
+                                                                   : group_choice + 1};
     if (sort_key != SORT_EXCLUSIVE && sort_key != SORT_CALLS && sort_key != SORT_NAME)
         input_need_events(&report.selection, "sorting by time");
-    report.profile = profile_cached(&report.selection, report.grouping);
+    report.profile = report.grouping == GROUP_VALUE
+                         ? profile_by_value(&report.selection)
+                         : profile_cached(&report.selection, report.grouping);
     input_need_match(report.profile.rows.count);
     if (report.grouping == GROUP_TEMPLATE)
         name_templates(&report);

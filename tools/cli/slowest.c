@@ -8,8 +8,9 @@
 #include "present/message.h"
 #include "present/result.h"
 #include "present/table.h"
+#include "present/values.h"
 
-enum { DIFFERENCES_IN_TEXT = 6, DIFFERENCES_IN_JSON = 20, STACK_IN_TEXT = 12 };
+enum { DIFFERENCES_IN_TEXT = 6, DIFFERENCES_IN_JSON = 20, STACK_IN_TEXT = 12, CALLERS_IN_TEXT = 3 };
 
 /* The choices of --by are the kinds of time, and then this. */
 enum { BY_ELAPSED = TIME_CPU + 1 };
@@ -28,6 +29,7 @@ static const struct cli_option options[] = {
 struct listing {
     struct selection selection;
     struct slowest slowest;
+    struct value_reader *values;
     bool is_demoted; /* the function is, so these are only the calls that were timed */
 };
 
@@ -99,6 +101,48 @@ static void print_differences(const struct listing *listing, const struct slow_c
     table_end(&table);
 }
 
+static void print_json_callers(const struct listing *listing, const struct slow_call *call)
+{
+    json_open("callers", '[');
+    for (size_t i = 0; i + 1 < call->stack.count; i++) {
+        struct call_values values = value_reader_get(listing->values, call->stack_ids[i]);
+        if (!values.count && !values.result)
+            continue;
+        json_open(NULL, '{');
+        json_text("function", name_of(listing, call->stack.items[i]));
+        values_json(listing->selection.trace, values);
+        json_close();
+    }
+    json_close();
+}
+
+/* Its own, and then those of its nearest callers that have any, which may say what it was for. */
+static void print_values(const struct listing *listing, const struct slow_call *call)
+{
+    const struct trace *trace = listing->selection.trace;
+    struct bytes text = {0};
+    for (size_t i = call->stack.count, shown = 0; i-- && shown < CALLERS_IN_TEXT;) {
+        struct call_values values = value_reader_get(listing->values, call->stack_ids[i]);
+        bool is_own = i + 1 == call->stack.count;
+        text.count = 0;
+        values_add_list(&text, trace, values);
+        if (values.count && is_own) {
+            output_line(STYLE_PLAIN, "Values: %s", text.items);
+        } else if (values.count) {
+            char *name = output_name(name_of(listing, call->stack.items[i]));
+            output_line(STYLE_PLAIN, "Under %s: %s", name, text.items);
+            free(name);
+            shown++;
+        }
+        if (values.result && is_own) {
+            text.count = 0;
+            value_add_quoted(&text, trace, values.result);
+            output_line(STYLE_PLAIN, "Result: %s", text.items);
+        }
+    }
+    free(text.items);
+}
+
 static void print_text(const struct listing *listing, const struct slow_call *call)
 {
     const struct trace_thread *thread = &listing->selection.trace->threads.items[call->thread];
@@ -120,6 +164,7 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
     char *stack = stack_text(listing, &call->stack, STACK_IN_TEXT);
     output_line(STYLE_PLAIN, "Stack: %s", stack);
     free(stack);
+    print_values(listing, call);
     output_line(STYLE_PLAIN, "Window: --thread %u --from %.9fs --to %.9fs", thread->tid,
                 (double)call->start_ns / 1e9, (double)(call->end_ns + 1) / 1e9);
     if (slowest_time(&listing->slowest, call) <= listing->slowest.median_ns)
@@ -153,9 +198,13 @@ static void print_data(const struct listing *listing)
         {"unfinished"},
         {json ? NULL : "stack"},
         {"elapsed_ns"},
+        {"args"},
+        {"result"},
     };
     const struct trace *trace = listing->selection.trace;
-    struct table table = table_begin(&listing->selection, "calls", columns, COUNT_OF(columns));
+    struct table table = table_begin(&listing->selection, "calls", columns,
+                                     COUNT_OF(columns) - VALUE_COLUMNS + values_columns(trace));
+    struct bytes texts = {0};
     for (size_t i = 0; i < listing->slowest.calls.count; i++) {
         const struct slow_call *call = &listing->slowest.calls.items[i];
         const struct trace_thread *thread = &trace->threads.items[call->thread];
@@ -173,9 +222,16 @@ static void print_data(const struct listing *listing)
             cell_bool(call->unfinished),
             cell_text(stack),
             cell_duration(call->duration.wall + call->away_ns),
+            {0},
+            {0},
         };
+        struct call_values values = value_reader_get(listing->values, call->id);
+        values_cells(cells + COUNT_OF(cells) - VALUE_COLUMNS, &texts, trace, values);
         if (json) {
             table_open_object(&table, cells);
+            values_json(trace, values);
+            if (trace->has_values)
+                print_json_callers(listing, call);
             print_json_stack(listing, "stack", &call->stack);
             print_json_stack(listing, "path", &call->path);
             if (call->has_culprit)
@@ -188,6 +244,7 @@ static void print_data(const struct listing *listing)
         free(stack);
     }
     table_end(&table);
+    free(texts.items);
     if (json) {
         json_count("total_calls", listing->slowest.candidates);
         json_count("median_ns", listing->slowest.median_ns);
@@ -229,6 +286,7 @@ static int run(text_list operands)
     input_need_match(listing.slowest.candidates);
     slowest_explain(&listing.slowest, &listing.selection);
     slowest_number(&listing.slowest, &listing.selection);
+    listing.values = value_reader_open(listing.selection.trace);
 
     result_begin();
     if (output_format != FORMAT_TEXT) {
@@ -253,6 +311,7 @@ static int run(text_list operands)
                     "Run slowest on a timed caller, or record with --keep.",
                     name_of(&listing, function));
     result_end(&listing.selection);
+    value_reader_close(listing.values);
     slowest_free(&listing.slowest);
     input_close(&listing.selection);
     return STATUS_OK;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/describe.h"
+#include "analysis/tracks.h"
 #include "base/text.h"
 #include "export/export.h"
 #include "export/marks.h"
@@ -14,6 +15,8 @@ struct writer {
     struct viewer_ids ids;
     bool *has_slices; /* by thread */
     uint64_t events;
+    struct value_reader *values;
+    bool has_arguments; /* the open event */
 };
 
 static void begin_event(struct writer *writer, char phase, uint32_t thread, uint64_t ns)
@@ -34,12 +37,26 @@ static void begin_slice_event(struct writer *writer, char phase, const struct ca
     text_write_json(writer->out, function->name);
 }
 
+static void write_argument(void *context, const char *name, const char *text)
+{
+    struct writer *writer = context;
+    fputs(writer->has_arguments ? "," : ",\"args\":{", writer->out);
+    writer->has_arguments = true;
+    text_write_json(writer->out, name);
+    putc(':', writer->out);
+    text_write_json(writer->out, text);
+}
+
 static void chrome_enter(void *context, struct call *call)
 {
     struct writer *writer = context;
     writer->has_slices[call->thread] = true;
     begin_slice_event(writer, 'B', call, call->start_ns);
-    putc('}', writer->out);
+    writer->has_arguments = false;
+    if (writer->values)
+        marks_visit_values(writer->trace, value_reader_get(writer->values, call->id),
+                           write_argument, writer);
+    fputs(writer->has_arguments ? "}}" : "}", writer->out);
 }
 
 static void chrome_leave(void *context, struct call *call)
@@ -67,6 +84,29 @@ static void write_untimed(struct writer *writer, const struct selection *selecti
                 marks_count_is_estimated(&untimed, row->function) ? ",\"estimated\":true" : "");
     }
     untimed_free(&untimed);
+}
+
+/* An event needs a thread, though a counter is its process's. */
+static void write_counters(struct writer *writer, const struct selection *selection)
+{
+    const struct trace *trace = writer->trace;
+    uint32_t *threads = memory_new(trace->processes.count + 1, sizeof *threads);
+    for (uint32_t i = (uint32_t)trace->threads.count; i--;)
+        if (selection->options.threads[i])
+            threads[trace->threads.items[i].process] = i;
+    counter_tracks tracks = tracks_find(selection, 0);
+    for (size_t i = 0; i < tracks.count; i++) {
+        const struct counter_track *track = &tracks.items[i];
+        writer->has_slices[threads[track->process]] = true;
+        for (size_t at = 0; at < track->points.count; at++) {
+            begin_event(writer, 'C', threads[track->process], track->points.items[at].ns);
+            fputs(",\"cat\":\"counter\",\"name\":", writer->out);
+            text_write_json(writer->out, track->name);
+            fprintf(writer->out, ",\"args\":{\"value\":%.17g}}", track->points.items[at].value);
+        }
+    }
+    tracks_free(tracks);
+    free(threads);
 }
 
 static void write_metadata(struct writer *writer, uint32_t thread, const char *name,
@@ -114,10 +154,12 @@ static bool write_chrome(const struct export_job *job, struct error *error)
     static const struct replay_consumer consumer = {chrome_enter, chrome_leave};
     const struct trace *trace = job->selection->trace;
     struct writer writer = {trace, job->out, viewer_ids_assign(trace),
-                            .has_slices = memory_new(trace->threads.count, sizeof(bool))};
+                            .has_slices = memory_new(trace->threads.count, sizeof(bool)),
+                            .values = value_reader_open(job->selection->trace)};
     fputs("{\"traceEvents\":[", job->out);
     selection_replay(job->selection, &consumer, &writer);
     write_untimed(&writer, job->selection);
+    write_counters(&writer, job->selection);
     write_names(&writer);
     fputs("\n],\"displayTimeUnit\":\"ns\",", job->out);
     write_other_data(trace, job->out);
@@ -125,6 +167,7 @@ static bool write_chrome(const struct export_job *job, struct error *error)
     free(writer.ids.pids);
     free(writer.ids.tids);
     free(writer.has_slices);
+    value_reader_close(writer.values);
     return true;
 }
 

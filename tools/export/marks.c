@@ -1,5 +1,36 @@
 #include "export/marks.h"
 
+#include <string.h>
+
+#include "analysis/value_text.h"
+
+static bool is_taken(const char *name)
+{
+    static const char *const taken[] = {"result", "continued", "unfinished", "unwound",
+                                        "estimated"};
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        if (strcmp(name, taken[i]) == 0)
+            return true;
+    return false;
+}
+
+void marks_visit_values(const struct trace *trace, struct call_values values,
+                        void (*visit)(void *context, const char *name, const char *text),
+                        void *context)
+{
+    struct bytes text = {0};
+    for (size_t i = 0; i < values.count + (values.result != NULL); i++) {
+        const struct value *value = i < values.count ? &values.items[i] : values.result;
+        const char *name = i < values.count ? trace->keys.items[value->key].name : "result";
+        char *longer = i < values.count && is_taken(name) ? memory_format("args.%s", name) : NULL;
+        text.count = 0;
+        value_add_text(&text, trace, value);
+        visit(context, longer ? longer : name, (const char *)text.items);
+        free(longer);
+    }
+    free(text.items);
+}
+
 static int compare_rows(const void *left, const void *right)
 {
     const struct untimed_row *a = left, *b = right;

@@ -3,6 +3,7 @@
 #define FTRACE_EXPORT_MARKS_H
 
 #include "analysis/untimed.h"
+#include "base/bytes.h"
 
 /* At leave: the name of an argument to set to true, or NULL. A slice that is neither "continued"
  * nor in the category "sampled" stands for exactly one call. */
@@ -14,6 +15,12 @@ static inline const char *mark_of(const struct call *call)
         return "unfinished";
     return call->flags & CALL_UNWOUND ? "unwound" : NULL;
 }
+
+/* Visits a call's values, the result last, each as a name and a text. A name that a slice could
+ * also have from the exporter gains "args." in front. */
+void marks_visit_values(const struct trace *trace, struct call_values values,
+                        void (*visit)(void *context, const char *name, const char *text),
+                        void *context);
 
 static inline bool marks_count_is_estimated(const struct untimed *untimed, uint32_t function)
 {

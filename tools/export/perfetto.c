@@ -1,5 +1,6 @@
 /* Perfetto's protobuf trace: one track for each thread, and a packet for each begin and end. */
 #include "analysis/describe.h"
+#include "analysis/tracks.h"
 #include "export/export.h"
 #include "export/marks.h"
 #include "export/protobuf.h"
@@ -23,12 +24,20 @@ enum {
     EVENT_NAME = 10,
     EVENT_TRACK = 11,
     EVENT_LOCATION = 34,
+    EVENT_COUNTER_VALUE = 44,
 };
-enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
-enum { ANNOTATION_BOOL = 2, ANNOTATION_COUNT = 3, ANNOTATION_NAME = 10 };
+enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3, COUNTER = 4 };
+enum { ANNOTATION_BOOL = 2, ANNOTATION_COUNT = 3, ANNOTATION_TEXT = 6, ANNOTATION_NAME = 10 };
 enum { INTERNED_CATEGORY = 1, INTERNED_NAME = 2, INTERNED_LOCATION = 4 };
 enum { ENTRY_ID = 1, ENTRY_TEXT = 2, LOCATION_LINE = 4 };
-enum { TRACK_UUID = 1, TRACK_PROCESS = 3, TRACK_THREAD = 4 };
+enum {
+    TRACK_UUID = 1,
+    TRACK_NAME = 2,
+    TRACK_PROCESS = 3,
+    TRACK_THREAD = 4,
+    TRACK_PARENT = 5,
+    TRACK_COUNTER = 8
+};
 enum { PROCESS_PID = 1, PROCESS_NAME = 6, PROCESS_LABEL = 8 };
 enum { THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5 };
 
@@ -41,6 +50,7 @@ struct writer {
     struct viewer_ids ids;
     bool *interned, *has_track, *has_slices; /* by function, by thread and by process */
     struct bytes file, packet, outer, inner; /* each is nested in the one before */
+    struct value_reader *values;
 };
 
 static void flush(struct writer *writer)
@@ -112,10 +122,11 @@ static void write_process(struct writer *writer, uint32_t index, owned_texts rem
     end_packet(writer, PACKET_TRACK);
 }
 
-static void end_event(struct writer *writer, uint32_t thread, uint32_t type, uint64_t ns)
+/* Tracks are numbered from 0: threads, then processes, then counters. */
+static void end_event(struct writer *writer, uint64_t track, uint32_t type, uint64_t ns)
 {
     proto_number(&writer->outer, EVENT_TYPE, type);
-    proto_number(&writer->outer, EVENT_TRACK, thread + 1);
+    proto_number(&writer->outer, EVENT_TRACK, track + 1);
     proto_number(&writer->packet, PACKET_TIMESTAMP, ns);
     end_packet(writer, PACKET_EVENT);
 }
@@ -139,11 +150,22 @@ static void annotate(struct writer *writer, const char *name, uint32_t field, ui
     proto_nest(&writer->outer, EVENT_ANNOTATION, &writer->inner);
 }
 
+static void annotate_value(void *context, const char *name, const char *text)
+{
+    struct writer *writer = context;
+    proto_text(&writer->inner, ANNOTATION_NAME, name);
+    proto_text(&writer->inner, ANNOTATION_TEXT, text);
+    proto_nest(&writer->outer, EVENT_ANNOTATION, &writer->inner);
+}
+
 static void perfetto_enter(void *context, struct call *call)
 {
     struct writer *writer = context;
     name_event(writer, call->thread, call->function,
                writer->trace->functions.items[call->function].kind);
+    if (writer->values)
+        marks_visit_values(writer->trace, value_reader_get(writer->values, call->id),
+                           annotate_value, writer);
     end_event(writer, call->thread, SLICE_BEGIN, call->start_ns);
 }
 
@@ -171,6 +193,21 @@ static void write_untimed(struct writer *writer, const struct selection *selecti
     untimed_free(&untimed);
 }
 
+static void write_counter(struct writer *writer, const struct counter_track *counter, size_t index)
+{
+    size_t threads = writer->trace->threads.count;
+    size_t track = threads + writer->trace->processes.count + index;
+    proto_number(&writer->outer, TRACK_UUID, track + 1);
+    proto_number(&writer->outer, TRACK_PARENT, threads + counter->process + 1);
+    proto_text(&writer->outer, TRACK_NAME, counter->name);
+    proto_nest(&writer->outer, TRACK_COUNTER, &writer->inner);
+    end_packet(writer, PACKET_TRACK);
+    for (size_t i = 0; i < counter->points.count; i++) {
+        proto_double(&writer->outer, EVENT_COUNTER_VALUE, counter->points.items[i].value);
+        end_event(writer, track, COUNTER, counter->points.items[i].ns);
+    }
+}
+
 static bool write_perfetto(const struct export_job *job, struct error *error)
 {
     (void)error;
@@ -181,18 +218,26 @@ static bool write_perfetto(const struct export_job *job, struct error *error)
                             viewer_ids_assign(trace),
                             .interned = memory_new(trace->functions.count, sizeof(bool)),
                             .has_track = memory_new(trace->threads.count, sizeof(bool)),
-                            .has_slices = memory_new(trace->processes.count, sizeof(bool))};
+                            .has_slices = memory_new(trace->processes.count, sizeof(bool)),
+                            .values = value_reader_open(job->selection->trace)};
     start_sequence(&writer);
     selection_replay(job->selection, &consumer, &writer);
     write_untimed(&writer, job->selection);
+    counter_tracks counters = tracks_find(job->selection, 0);
+    for (size_t i = 0; i < counters.count; i++)
+        writer.has_slices[counters.items[i].process] = true;
 
-    /* Last, because the replay may have met damage. */
+    /* Late, because the replay may have met damage. */
     owned_texts remarks = describe_remarks(trace);
     for (uint32_t i = 0; i < trace->processes.count; i++)
         if (writer.has_slices[i])
             write_process(&writer, i, remarks);
+    for (size_t i = 0; i < counters.count; i++)
+        write_counter(&writer, &counters.items[i], i);
     flush(&writer);
 
+    tracks_free(counters);
+    value_reader_close(writer.values);
     owned_texts_free(remarks);
     void *blocks[] = {writer.ids.pids,     writer.ids.tids,    writer.interned,
                       writer.has_track,    writer.has_slices,  writer.file.items,

@@ -13,6 +13,12 @@ static inline void proto_number(struct bytes *message, uint32_t field, uint64_t 
     bytes_add_number(message, value);
 }
 
+static inline void proto_double(struct bytes *message, uint32_t field, double value)
+{
+    bytes_add_number(message, field << 3 | 1);
+    bytes_add(message, &value, sizeof value);
+}
+
 static inline void proto_bytes(struct bytes *message, uint32_t field, const void *data, size_t size)
 {
     bytes_add_number(message, field << 3 | 2);

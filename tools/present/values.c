@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "present/json.h"
-#include "present/output.h"
 
 static void write_json(const struct trace *trace, const struct value *value)
 {
@@ -38,6 +37,20 @@ void values_json(const struct trace *trace, struct call_values values)
     json_close();
     if (values.result)
         values_json_one("result", trace, values.result);
+}
+
+void values_cells(struct cell *cells, struct bytes *texts, const struct trace *trace,
+                  struct call_values values)
+{
+    if (!values_columns(trace))
+        return;
+    texts->count = 0;
+    values_add_list(texts, trace, values);
+    size_t second = ++texts->count;
+    if (values.result)
+        value_add_text(texts, trace, values.result);
+    cells[0] = cell_text((const char *)texts->items);
+    cells[1] = cell_if(values.result, cell_text((const char *)texts->items + second));
 }
 
 char *values_fit(const char *label, const struct trace *trace, struct call_values values,

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* Of several names for one number, the first in the source is the one that is kept. */
+/* Several names for one number stay in the order of the source. */
 static int compare_enumerators(const void *left, const void *right)
 {
     const struct trace_enumerator *a = left, *b = right;
@@ -55,10 +55,6 @@ static void add_new(struct key_table *table, const uint8_t *bytes, size_t size, 
     struct trace_key key =
         scan_row(&(struct scanner){row->items, row->items + size, false}, enumerators);
     qsort(enumerators, names, sizeof *enumerators, compare_enumerators);
-    key.enumerator_count = 0;
-    for (size_t i = 0; i < names; i++)
-        if (!i || enumerators[i].bits != enumerators[i - 1].bits)
-            enumerators[key.enumerator_count++] = enumerators[i];
     key.slot = find_slot(table, &key);
     *ARRAY_ADD(table->keys) = key;
 }

@@ -20,7 +20,7 @@ struct trace_key {
     const char *name;
     enum key_role role;
     enum key_type type;
-    const struct trace_enumerator *enumerators; /* in a table: by bits, one name for each */
+    const struct trace_enumerator *enumerators; /* in a table: in order of bits */
     size_t enumerator_count;
     /* In a table: the first key with this name that is also a result, or also a counter, or also
      * neither. A call has one value in each such slot. */

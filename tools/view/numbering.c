@@ -4,8 +4,8 @@
 
 bool numbering_is_possible(const struct selection *selection)
 {
-    return !selection->options.from_ns && !selection->options.max_depth && !selection->under &&
-           !selection->min_duration_ns;
+    return !selection->options.from_ns && !selection->options.max_depth &&
+           !selection_picks_calls(selection) && !selection->min_duration_ns;
 }
 
 struct numbering numbering_begin(size_t functions)
