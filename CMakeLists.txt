@@ -31,8 +31,9 @@ set(parts naming runtime plugin-common plugin-gcc plugin-clang tools examples pa
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
     list(APPEND parts adapters)
 endif()
-if(WIN32) # ftrace.exe alone: the rest comes from the build for Linux
-    set(parts naming tools)
+if(WIN32) # What runs there: the plugins come from the build for Linux.
+    set(parts naming runtime/os/windows tools packaging/windows)
+    set(FTRACE_MINGW_GCC ${CMAKE_C_COMPILER})
     set(FTRACE_TESTS OFF)
 elseif(FTRACE_ONLY) # the targets that cmake/embedded.cmake wants
     set(parts naming runtime plugin-common plugin-gcc plugin-clang)

@@ -34,17 +34,6 @@ static bool may_increment(const struct module *module, const struct plan *plan,
            !arch_site_has_breakpoint(site_start(site));
 }
 
-static bool is_wanted(const struct plan *plan, const struct site *site, enum policy policy)
-{
-    if (site_is_entry(site))
-        return policy != POLICY_OFF;
-    /* Whatever becomes of a function's calls, these say where the frames above it end. */
-    if (site->kind == FTRACE_SITE_ARRIVE || site->kind == FTRACE_SITE_LAND ||
-        site->kind == FTRACE_SITE_UNWIND)
-        return plan->policy == POLICY_TIME || plan->follows_callers;
-    return policy == POLICY_TIME;
-}
-
 static void step_sites(struct pass *pass, const struct module *module, const struct plan *plan)
 {
     for (size_t i = 0; i < module->site_count; i++) {
@@ -54,7 +43,7 @@ static void step_sites(struct pass *pass, const struct module *module, const str
         uint32_t id = module->first_id + site->function;
         enum policy policy = plan_site_policy(plan, id);
         struct site_goal goal = stub_area_goal(module, module->linked, i);
-        if (!is_wanted(plan, site, policy)) {
+        if (!site_is_wanted(plan, site, policy)) {
             goal.state = SITE_OFF;
         } else if (policy == POLICY_COUNT && may_increment(module, plan, site, id)) {
             goal.state = SITE_INCREMENT;

@@ -29,6 +29,7 @@ ALLOWED = {
     "tools/sample": [*WRITING, "tools/symbol/", "runtime/hook_abi.h"],
     "tools/record": [*WRITING, "naming/rule.h",
                      "tools/sample/sampler.h", "runtime/session_layout.h",
+                     "runtime/session_windows.h",
                      "runtime/arch/x86_64/arch_clock.h", "runtime/arch/aarch64/arch_clock.h"],
     "tools/analysis": BELOW_ANALYSIS,
     "tools/export": ["tools/analysis/", "tools/symbol/", *BELOW_ANALYSIS],

@@ -1,31 +1,21 @@
 """ftrace.exe, built as docs/windows.md says, prints what ftrace prints."""
 
 import gzip
+import re
+import zipfile
 
-from support import FTRACE, ROOT, WORKLOADS, micromamba, run
+from support import FTRACE, WORKLOADS
 from windows import wine
 
-ZSTD = wine.FOLDER / "zstd"
-TOOLS = wine.FOLDER / "tools"
-EXE = TOOLS / "bin" / "ftrace.exe"
+# What every Windows 10 has.
+SYSTEM_DLLS = r"(?i)(kernel32|msvcrt|ntdll|shell32|winmm|api-ms-win-crt-[-\w]+)\.dll"
 
 
 def setUpModule():
-    wine.start()
-    if not (ZSTD / "Library" / "bin" / "zstd.dll").exists():
-        run([micromamba(), "create", "-qy", "-p", ZSTD, "--platform", "win-64", "--no-deps",
-             "-c", "conda-forge", "zstd"])
-    run(["cmake", "-S", ROOT, "-B", TOOLS, "-G", "Ninja", "-DFTRACE_WERROR=ON",
-         "--toolchain", ROOT / "cmake" / f"{wine.TRIPLE}.cmake",
-         f"-DCMAKE_PREFIX_PATH={ZSTD / 'Library'}"])
-    run(["cmake", "--build", TOOLS], timeout=800)
+    wine.start(tools=True)
 
 
 class Command(wine.WineCase):
-    def exe(self, *arguments, **options):
-        """With no DLL on the path: it must bring all that it needs."""
-        return self.wine(EXE, *arguments, output=None, env={"WINEPATH": ""}, **options)
-
     def record_both(self):
         self.compile(WORKLOADS / "fib.c")
         self.wine("prog.exe", "12", output="w\u00efn \u6f22.ftrace")
@@ -70,3 +60,22 @@ class Command(wine.WineCase):
             command = ["report", "trace.ftrace", "--function", pattern, "--format", "csv"]
             with self.subTest(pattern=pattern):
                 self.assertEqual(self.exe(*command).stdout, self.sh([FTRACE, *command]).stdout)
+
+    def test_what_only_linux_has_is_refused_by_name(self):
+        for command in (["flags"], ["top", "--", "prog.exe"]):
+            self.assertIn("only on Linux", self.exe(*command, status=2).stderr)
+
+    def test_the_zip_holds_every_dll_and_records_wherever_it_is_unpacked(self):
+        self.sh(["cpack", "--config", wine.TOOLS / "CPackConfig.cmake", "-B", self.dir])
+        archive, = self.dir.glob("ftrace-*-windows-x86_64.zip")
+        zipfile.ZipFile(archive).extractall(self.dir / "Program Files \u6f22")
+        root = self.dir / "Program Files \u6f22" / archive.stem
+        for binary in [*root.rglob("*.exe"), *root.rglob("*.dll")]:
+            headers = self.sh([f"{wine.TRIPLE}-objdump", "-p", binary]).stdout
+            for name in re.findall(r"DLL Name: (\S+)", headers):
+                self.assertTrue(re.fullmatch(SYSTEM_DLLS, name) or
+                                (binary.parent / name.lower()).exists(), f"{binary} needs {name}")
+        self.compile(WORKLOADS / "fib.c")
+        self.wine(root / "bin" / "ftrace.exe", "record", "./prog.exe", "10", output=None,
+                  env={"WINEPATH": "", "WINEDLLOVERRIDES": "winedbg.exe=;vcruntime140=n"})
+        self.assertEqual(self.calls(), {"main": 1, "fib": 177})

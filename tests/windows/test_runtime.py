@@ -1,12 +1,11 @@
 """What is particular to tracing on Windows."""
 
 import re
-from pathlib import Path
 
 from support import FULL
 from windows import wine
 
-PROGRAMS = Path(__file__).parent / "programs"
+PROGRAMS = wine.PROGRAMS
 COMPILERS = [cc for cc, _ in wine.COMPILERS]
 LEAF = "static volatile int n; static void leaf(void) { n++; }\n"
 MAIN = LEAF + "int main(void) { leaf(); leaf(); return 0; }\n"

@@ -8,8 +8,8 @@
 #include "present/system.h"
 
 #ifdef _WIN32
-#define TRACING_COMMANDS(X)
-#define TRACING_EXAMPLE "  set FTRACE_OUTPUT=trace.ftrace\n  app.exe\n"
+#define TRACING_COMMANDS(X) X(profile) X(record)
+#define TRACING_EXAMPLE "  ftrace record -- app.exe\n"
 #else
 #define TRACING_COMMANDS(X) X(flags) X(profile) X(record) X(top)
 #define TRACING_EXAMPLE "  cc -O2 $(ftrace flags) app.c -o app\n  ftrace record -- ./app\n"
@@ -46,6 +46,12 @@ static const struct command *find_command(const char *name)
             return commands[i];
         near_consider(&near, commands[i]->name);
     }
+    /* Each is a command wherever it can be. */
+    if (strcmp(name, "flags") == 0)
+        die("`ftrace flags` works only on Linux, where the plugin is. Cross-compile there, with "
+            "$(ftrace flags --target x86_64-w64-mingw32).");
+    if (strcmp(name, "top") == 0)
+        die("`ftrace top` works only on Linux. Use `ftrace profile`.");
     struct error error;
     fail(&error, "'%s' is not a command; `ftrace --help` lists them.", name);
     near_fail(&near, &error);

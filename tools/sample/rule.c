@@ -13,7 +13,7 @@ void rule_add(struct rule_builder *builder, unsigned atom, uint64_t target, uint
 }
 
 void rule_add_relative(struct rule_builder *builder, unsigned base, unsigned offset, unsigned atom,
-                         unsigned target)
+                       unsigned target)
 {
     rule_add(builder, DW_OP_bregx, base, offset);
     rule_add(builder, atom, target, 0);

@@ -21,8 +21,9 @@ struct unwind_rule *unwind_rule_of_signal(unsigned offset)
     rule_add_relative(&builder, machine.stack_pointer, offset, SET_VALUE, SET_TOP);
     for (unsigned i = 0; i <= machine.register_count; i++)
         rule_add_relative(&builder, machine.stack_pointer, offset + 8 * i, SET_SAVED,
-                     i < machine.register_count ? i : SET_PC);
-    return rule_finish(&builder, &(struct unwind_rule){.return_register = SET_PC, .is_signal = true});
+                          i < machine.register_count ? i : SET_PC);
+    return rule_finish(&builder,
+                       &(struct unwind_rule){.return_register = SET_PC, .is_signal = true});
 }
 
 bool unwind_read(const struct thread_state *state, uint64_t address, uint64_t *word)

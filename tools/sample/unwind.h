@@ -4,7 +4,8 @@
 
 #include "sample/source/source.h"
 
-/* How to do so at one address. It needs nothing of its file once it is made, and free() frees it. */
+/* How to do so at one address. It needs nothing of its file once it is made, and free() frees it.
+ */
 struct unwind_rule;
 /* For code that has pushed nothing. */
 struct unwind_rule *unwind_rule_at_entry(void);

@@ -1,3 +1,8 @@
+if(WIN32)
+    ftrace_tool_library(symbol ftrace_base stdc++)
+    return()
+endif()
+
 find_path(FTRACE_LIBIBERTY_INCLUDE demangle.h PATH_SUFFIXES libiberty REQUIRED)
 find_library(FTRACE_SYMBOL_LIBIBERTY iberty REQUIRED)
 

@@ -1,13 +1,13 @@
 #include "symbol/name.h"
 
-#include <demangle.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "symbol/demangler.h"
 
 char *symbol_name(const char *symbol, bool with_signature)
 {
-    char *name = cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | (with_signature ? DMGL_PARAMS : 0));
+    char *name = demangler_read(symbol, with_signature);
     if (!name)
         return memory_text(symbol, strlen(symbol));
     for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)

@@ -11,7 +11,6 @@ set(arch ${root}/arch/x86_64)
 file(GLOB sources CONFIGURE_DEPENDS ${root}/*.c *.c ${arch}/windows/*.c ${arch}/windows/*.S
     ${PROJECT_SOURCE_DIR}/naming/*.c)
 list(FILTER sources EXCLUDE REGEX "/runtime/(sites|site_table|stub_area|wake|tape|tape_head)\\.c$")
-list(FILTER sources EXCLUDE REGEX "/runtime/(pool|session|snapshot|recorder_sink)\\.c$")
 list(APPEND sources ${arch}/state.c)
 set(light ${root}/event.c ${arch}/windows/sites.c)
 # Wine cannot unwind from an epilogue that ends in a jump.

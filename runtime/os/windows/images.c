@@ -71,6 +71,15 @@ bool os_find_module(const struct ftrace_module *module, struct module_place *pla
                             (const void *)module, &image))
         return false;
     *place = (struct module_place){.path = image_path(image)};
+    const IMAGE_NT_HEADERS *headers = image_headers(image);
+    const IMAGE_SECTION_HEADER *section = IMAGE_FIRST_SECTION(headers);
+    for (size_t i = 0; i < headers->FileHeader.NumberOfSections; i++, section++) {
+        uintptr_t start = (uintptr_t)image + section->VirtualAddress;
+        DWORD code = IMAGE_SCN_MEM_EXECUTE | IMAGE_SCN_MEM_READ;
+        if ((section->Characteristics & code) == code && place->code_count < MODULE_CODE_RANGES)
+            place->code[place->code_count++] =
+                (struct code_range){.start = start, .end = start + section->Misc.VirtualSize};
+    }
     /* It may have brought uninstrumented DLLs with it. */
     each_image(jumps_interpose);
     return true;

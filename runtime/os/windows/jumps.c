@@ -7,6 +7,7 @@
 #include "callers.h"
 #include "event.h"
 #include "internal.h"
+#include "stacks.h"
 
 static void (*real_longjmp)(jmp_buf buffer, int value);
 static void *(*real_begin_catch)(void *exception);
@@ -49,6 +50,7 @@ static void NTAPI stand_in_unwind(void *frame, void *target, EXCEPTION_RECORD *e
  * function, and moves on to the mark that it left. */
 static void WINAPI stand_in_switch(void *fiber)
 {
+    stacks_are_announced = true;
     uintptr_t mark = (uintptr_t)__builtin_dwarf_cfa();
     struct thread *thread = event_logger();
     callers_lose(CALLERS_JUMPED);

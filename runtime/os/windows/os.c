@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "internal.h"
-#include "recording.h"
 #include "runtime.h"
+#include "thread.h"
 
 static const char *program_path = "";
 static HRESULT(WINAPI *get_thread_description)(HANDLE thread, wchar_t **name);
@@ -141,7 +141,8 @@ const char *os_setting(const char *name)
     static wchar_t wide_name[64], value[PATH_LIMIT];
     to_utf16(name, wide_name, ARRAYSIZE(wide_name));
     DWORD length = GetEnvironmentVariableW(wide_name, value, PATH_LIMIT);
-    if (!length)
+    /* The recorder sets FTRACE_OUTPUT to this, only to have modules load the runtime. */
+    if (!length || (length < PATH_LIMIT && wcscmp(value, L"NUL") == 0))
         return NULL;
     if (length < PATH_LIMIT && to_utf8(value, setting->value, PATH_LIMIT))
         return setting->value;
@@ -163,11 +164,6 @@ bool os_absolute_path(const char *path, char *absolute, size_t size)
     DWORD length =
         to_utf16(path, given, PATH_LIMIT) ? GetFullPathNameW(given, PATH_LIMIT, full, NULL) : 0;
     return length && length < PATH_LIMIT && to_utf8(full, absolute, size);
-}
-
-struct recording *recording_join_recorder(void)
-{
-    return NULL;
 }
 
 BOOL WINAPI DllMain(HINSTANCE self, DWORD reason, void *unused)

@@ -1,16 +1,10 @@
-/* In place of the files that patch sites, wake a process and keep a tape. A Windows module has only
- * branch sites, which its flag turns on, and there is no recorder to move a sampled clock. */
-#include "site_table.h"
-#include "sites.h"
+/* In place of the files that wake a process and keep a tape. Every site that is on runs the
+ * runtime's code, and there are no stubs to write a tape. */
 #include "tape.h"
 #include "tape_head.h"
 #include "wake.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-
-void site_table_read(struct module *module) {}
-
-void sites_patch(struct module *module, const struct plan *plan, bool is_alone) {}
 
 void wake_update(const struct plan *plan) {}
 

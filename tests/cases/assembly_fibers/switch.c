@@ -10,8 +10,9 @@ __asm__(".text; .globl switch_stacks; .type switch_stacks, %function; switch_sta
         "ldp x25, x26, [sp, 48]; ldp x27, x28, [sp, 64]; ldp x29, x30, [sp, 80]\n"
         "add sp, sp, 160; ret");
 #else
-enum { SAVED_WORDS = 7, RETURN_AT = 6, PADDING = 1 };
-__asm__(".text; .globl switch_stacks; .type switch_stacks, @function; switch_stacks:\n"
+/* On Windows, a function may use the four words above its return address. */
+enum { SAVED_WORDS = 7, RETURN_AT = 6, PADDING = 5 };
+__asm__(".text; .globl switch_stacks; switch_stacks:\n"
         "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
         "mov %rsp, (%rdi); mov %rsi, %rsp\n"
         "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret");

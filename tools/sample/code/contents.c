@@ -31,7 +31,7 @@ static const char *text_at(const struct contents *contents, const struct section
 }
 
 void contents_add_descriptors(struct contents *contents, const struct section *section,
-                             const char *path)
+                              const char *path)
 {
     const size_t step = sizeof(struct ftrace_descriptor);
     for (uint64_t at = section->start; at + step <= section->end; at += step) {

@@ -46,7 +46,8 @@ static void read_sites(struct contents *contents, const struct section *table,
         struct section word = {operand.address, 0,
                                contents_bytes(contents, operand.address, &size)};
         if (site != at && word.bytes && size >= 4)
-            contents_add_site(contents, site, operand.base + contents_word(&word, word.start) - descriptors->start);
+            contents_add_site(contents, site,
+                              operand.base + contents_word(&word, word.start) - descriptors->start);
     }
 }
 
@@ -61,8 +62,10 @@ static void read_unwind_index(struct contents *contents, const struct section *s
         return;
     uint32_t count = (uint32_t)contents_word(section, section->start + HEAD - 4);
     for (uint64_t at = section->start + HEAD; count-- && at + ENTRY <= section->end; at += ENTRY)
-        *ARRAY_ADD(contents->symbols) = (struct symbol){
-            .start = section->start + contents_word(section, at), .rank = UINT_MAX, .code = CODE_UNKNOWN};
+        *ARRAY_ADD(contents->symbols) =
+            (struct symbol){.start = section->start + contents_word(section, at),
+                            .rank = UINT_MAX,
+                            .code = CODE_UNKNOWN};
 }
 
 static void read_sections(struct contents *contents, const char *path)
@@ -73,8 +76,9 @@ static void read_sections(struct contents *contents, const char *path)
         return;
     for (Elf_Scn *at = NULL; (at = elf_nextscn(contents->object->elf, at));) {
         GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(at, &header) ? elf_strptr(contents->object->elf, names, header.sh_name) : NULL;
+        const char *name = gelf_getshdr(at, &header)
+                               ? elf_strptr(contents->object->elf, names, header.sh_name)
+                               : NULL;
         const uint8_t *bytes = name ? contents_bytes(contents, header.sh_addr, &available) : NULL;
         if (!bytes || header.sh_size > available)
             continue;

@@ -191,8 +191,7 @@ static void describe(struct spot *spot, const struct search *search)
                                  : symbol->flow && symbol->flow->is_part;
     spot->is_overhead = search->is_overhead;
     spot->is_site = contents_is_in_site(&image->contents, search->address);
-    struct source_place place =
-        debug_info_line(image->debug, search->address + image->debug_shift);
+    struct source_place place = debug_info_line(image->debug, search->address + image->debug_shift);
     if (place.file && place.line) {
         spot->file = function_table_text(image->options.texts, place.file);
         spot->line = place.line;

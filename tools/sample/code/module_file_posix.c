@@ -26,7 +26,8 @@ bool module_file_examine(struct module_file *file, const char *path, const char 
     *file = (struct module_file){
         .identity = identity_of(path, &status),
         .is_there = is_file || is_vdso,
-        .is_runtime = stat(runtime, &ours) == 0 && ours.st_dev == status.st_dev && ours.st_ino == status.st_ino,
+        .is_runtime = stat(runtime, &ours) == 0 && ours.st_dev == status.st_dev &&
+                      ours.st_ino == status.st_ino,
         .is_vdso = is_vdso,
         .serves_runtime = is_vdso || strncmp(basename(path), "libc.so", 7) == 0 ||
                           strncmp(basename(path), "ld-", 3) == 0,
@@ -53,7 +54,8 @@ int module_file_open(const struct module_file *file, const char *path)
         return open_vdso();
     struct stat status;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0 || (fstat(descriptor, &status) == 0 && identity_of(path, &status) == file->identity))
+    if (descriptor < 0 ||
+        (fstat(descriptor, &status) == 0 && identity_of(path, &status) == file->identity))
         return descriptor;
     close(descriptor);
     return -1;

@@ -15,10 +15,11 @@ void *source_choose(struct source *source, pid_t pid, const struct source_kind *
     snprintf(first_failure, sizeof first_failure, "%s", strerror(errno));
     *kind = &source_ptrace;
     if (!(self = source_ptrace.open(source, pid)))
-    fail(error,
-         "the kernel forbids sampling, both by perf_event_open (%s) and by ptrace (%s). Allow the "
-         "first:\n  sudo sysctl kernel.perf_event_paranoid=2\nA container also needs "
-         "`docker run --cap-add PERFMON`.",
-         first_failure, strerror(errno));
+        fail(error,
+             "the kernel forbids sampling, both by perf_event_open (%s) and by ptrace (%s). Allow "
+             "the "
+             "first:\n  sudo sysctl kernel.perf_event_paranoid=2\nA container also needs "
+             "`docker run --cap-add PERFMON`.",
+             first_failure, strerror(errno));
     return self;
 }

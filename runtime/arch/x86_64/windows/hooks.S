@@ -1,6 +1,8 @@
 /* The runtime's assembly for Windows: its calling convention, and SEH unwind data. */
 #include "arch_inline.h"
+#include "branch_layout.h"
 #include "state_asm.h"
+#include "thread_layout.h"
 
 #define HOME_AREA 32 /* that a callee may use, above its return address */
 
@@ -31,15 +33,43 @@
     .endr
 .endm
 
-/* Keeps every register but the flags. A leaf function may call it with the stack unaligned. */
+/* Keeps every register but the flags. A leaf function may call it with the stack unaligned. To the
+ * unwinder, counting is part of the prologue. */
 FUNCTION arch_branch_hook
-    PROLOGUE rax, rcx, rdx, r8, r9, r10, r11
+    .irp register, rax, rcx, rdx
+    push %\register
+    .seh_pushreg %\register
+    .endr
+    mov 24(%rsp), %rax
+    cmpb $BRANCH_TEST_COUNTS, (%rax)
+    jne 1f
+    mov 1(%rax), %ecx
+    lea 5(%rax, %rcx), %ecx
+    movslq -4(%rax), %rdx
+    add STATE_ID_BIAS - STATE_HOOK(%rax, %rdx), %ecx
+    shr $4, %ecx
+    mov self_slot(%rip), %eax
+    mov %gs:BLOCK_SLOTS(, %rax, 8), %rax
+    test %rax, %rax
+    jz 1f
+    mov %ecx, %edx
+    shr $BRANCH_PAGE_SHIFT, %edx
+    mov THREAD_FAST_COUNTERS(%rax, %rdx, 8), %rax
+    test %rax, %rax
+    jz 1f
+    and $(1 << BRANCH_PAGE_SHIFT) - 1, %ecx
+    incq (%rax, %rcx, 8)
+    jmp 2f
+1:  PROLOGUE r8, r9, r10, r11
     and $-16, %rsp
     sub $HOME_AREA, %rsp
     mov 64(%rbp), %rcx
     lea 72(%rbp), %rdx
     call site_reached
-    EPILOGUE r11, r10, r9, r8, rdx, rcx, rax
+    EPILOGUE r11, r10, r9, r8
+2:  pop %rdx
+    pop %rcx
+    pop %rax
     ret
     .seh_endproc
 
