@@ -73,6 +73,22 @@ class Budget(Case):
         self.assertRegex(self.sh("ftrace info").stdout, r" [1-9]\d* +(yes|no) +tiny\n")
         self.assertIn(",tiny,", "".join(replay[-12:]))
 
+    def test_a_setjmp_in_an_untimed_function_forgets_who_was_below_it_last_time(self):
+        """As when a caller is promoted. The two ways in have frames of one size."""
+        self.build(self.write("main.c", """
+            #include <setjmp.h>
+            #define APART __attribute__((noipa))
+            static jmp_buf place;
+            APART void fail(void) { longjmp(place, 1); }
+            APART void after(void) {}
+            APART void attempt(void) { if (!setjmp(place)) fail(); }
+            APART void untimed(void) { attempt(); after(); }
+            APART void timed(void) { attempt(); after(); }
+            int main(void) { untimed(); timed(); after(); }"""), output="jumps")
+        self.record("./jumps", options=["--exclude", "attempt", "--exclude", "untimed"])
+        self.assertEqual(self.edges(), {"main>fail": 1, "main>after": 2, "main>timed": 1,
+                                        "timed>fail": 1, "timed>after": 1})
+
     def test_a_kept_function_is_never_demoted(self):
         self.record(self.program, "burst", options=[*BUDGET, "--keep", "t*y"])
         self.assertEqual(self.demoted(), {"descend"})

@@ -102,15 +102,21 @@ static void mark_at(struct stream *stream, uint64_t key, size_t depth)
 void fibers_mark(struct stream *stream, uint64_t key)
 {
     mark_at(stream, key, stream_stack(stream)->depth - stream_stack(stream)->guests);
+    stream->fiber->saved_key = key;
 }
 
+/* If the function that returns twice was called by one that is not timed, its mark rests on an
+ * older frame, and outlives it. So a first return must not be taken for a second. */
 void fibers_arrive(struct stream *stream, uint64_t key)
 {
-    const struct mark *mark = live_mark(stream->fiber, key);
-    if (mark)
+    struct fiber *fiber = fibers_current(stream);
+    size_t depth = stream_stack(stream)->depth - stream_stack(stream)->guests;
+    const struct mark *saved = live_mark(fiber, fiber->saved_key), *mark = live_mark(fiber, key);
+    fiber->saved_key = 0;
+    if (mark && !(saved && saved->depth == depth))
         unwind_to_native_depth(stream, mark->depth);
     else
-        fibers_mark(stream, key);
+        mark_at(stream, key, depth);
 }
 
 /* A mark moves down to the newest frame that stays, so that a jump to it still finds its place. */
@@ -219,6 +225,8 @@ void fibers_switch_native(struct stream *stream, struct fiber *fiber)
 void fibers_jump(struct stream *stream, uint64_t key)
 {
     const struct mark *mark = live_mark(stream->fiber, key);
+    if (stream->fiber)
+        stream->fiber->saved_key = 0;
     if (!mark && key && !stream->process->fiber_switches) {
         /* The setjmp came before the recording began, and so before every open frame. */
         unwind_to_native_depth(stream, 0);

@@ -75,6 +75,7 @@ struct fiber {
     uint64_t deepest;  /* the lowest place of a NOTE_STACK on it, or 0 */
     struct map marks;  /* by key: struct mark */
     size_t marks_after_sweep;
+    uint64_t saved_key; /* of the setjmp that has yet to return for the first time, or 0 */
 };
 
 /* What came of reading one word. */
