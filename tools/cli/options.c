@@ -74,8 +74,7 @@ static bool read_globs(const char *text, text_list *globs)
     return true;
 }
 
-/* Returns NULL, or what the value should have been. */
-static const char *store(const struct cli_option *option, const char *value)
+const char *options_store(const struct cli_option *option, const char *value)
 {
     static const struct unit durations[] = {{"ns", 1},     {"us", 1e3}, {"\u00b5s", 1e3},
                                             {"ms", 1e6},   {"s", 1e9},  {"min", 60e9},
@@ -162,7 +161,7 @@ text_list options_parse(const struct command *command, int argc, char **argv)
             bool needs_value = option->type != OPTION_FLAG && option->type != OPTION_GLOBS;
             if (needs_value && !value && !(value = argv[++i]))
                 options_reject("--%s needs a value: %s.", option->name, option->value);
-            const char *expected = store(option, value);
+            const char *expected = options_store(option, value);
             if (expected)
                 die("--%s takes %s, not '%s'.", option->name, expected, value);
         }

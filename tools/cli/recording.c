@@ -15,6 +15,7 @@ static void notify(const char *message)
 struct recording_choices recording = {
     .settings = {.output = DEFAULT_TRACE, .notify = notify},
     .ring_bytes = RECORDING_NO_RING,
+    .most_snapshots = TRIGGER_MOST_NOT_GIVEN,
     .budget_percent = RECORDING_NO_BUDGET,
     .guest = RECORDING_GUEST_NOT_GIVEN,
 };
@@ -110,9 +111,10 @@ bool recording_run(const char *command, text_list operands, struct record_result
         options_reject("--mode count keeps no events or times, so it cannot go "
                        "with --ring, --sample or --clock sampled.");
     take_budget(settings);
+    trigger_take(recording.triggers, recording.most_snapshots, &recording.keep, settings);
     static const char *const guests[] = {"auto", "python", "ruby", "lua", NULL};
     settings->guest = recording.guest == RECORDING_GUEST_NOT_GIVEN ? NULL : guests[recording.guest];
-    char *runtime = layout_find(FTRACE_LIB_SUBDIR, "libftrace.so");
+    char *runtime = layout_find(FTRACE_LIB_SUBDIR, FTRACE_RUNTIME);
     settings->runtime = runtime;
     settings->command = (char *const *)operands.items;
     if (settings->counts_only && recording.args.count)
@@ -134,5 +136,6 @@ bool recording_run(const char *command, text_list operands, struct record_result
     if (*result->death.message)
         say("%s", result->death.message);
     free(runtime);
+    trigger_free(settings);
     return is_recorded;
 }

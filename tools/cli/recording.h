@@ -3,6 +3,7 @@
 #define FTRACE_CLI_RECORDING_H
 
 #include "cli/options.h"
+#include "cli/trigger.h"
 #include "record/record.h"
 
 #define RECORDING_NO_RING UINT64_MAX
@@ -18,7 +19,8 @@ enum { RECORDING_GUEST_NOT_GIVEN = -1, RECORDING_GUEST_AUTO };
 /* Where the options are stored. */
 struct recording_choices {
     struct record_options settings;
-    uint64_t ring_bytes;
+    uint64_t ring_bytes, most_snapshots;
+    text_list triggers;
     double budget_percent;
     int guest; /* an index into RECORDING_GUESTS */
     text_list include, exclude, keep, args, pids;
@@ -54,6 +56,11 @@ extern struct recording_choices recording;
     {"paused", 0, OPTION_FLAG, &recording.settings.paused, NULL,                                   \
      "Record only the regions that the program marks. SIGUSR2, sent to ftrace, turns recording on "\
      "and off"},                                                                                   \
+    {"trigger", 0, OPTION_LIST, &recording.triggers, "'NAME > TIME'",                              \
+     "With --ring, write a snapshot around each call that lasts longer, as in 'handle > 50ms'; "   \
+     "may be repeated"},                                                                           \
+    {"max-snapshots", 0, OPTION_NUMBER, &recording.most_snapshots, "N",                            \
+     "With --ring, write at most N snapshots for triggers, and N for crashes (default: 10)"},      \
     {"ring", 0, OPTION_SIZE, &recording.ring_bytes, "SIZE",                                        \
      "Keep only the latest events, in this much memory, such as 64M. They are written at the end, "\
      "by ftrace_snapshot(), and when ftrace gets SIGUSR1"}

@@ -4,16 +4,10 @@
 #ifndef FTRACE_INGEST_HANGS_H
 #define FTRACE_INGEST_HANGS_H
 
-#include <stdint.h>
+#include "ingest/hooks.h"
 
 struct ingest;
 struct stream;
-
-/* What is known of the time since a thread's last event. */
-struct stream_silence {
-    uint64_t alive_tick;
-    double running_share; /* the rest was spent off the processor */
-};
 
 void stream_set_silence(struct stream *stream, struct stream_silence silence);
 /* From writer_end.add_last_blocks, after a flush: ends each thread's open calls as unfinished, in

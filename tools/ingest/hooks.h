@@ -1,4 +1,4 @@
-/* How the ingest tells its caller of what is not for the trace. */
+/* How the ingest tells its caller of what is not for the trace, and what it is told. */
 #ifndef FTRACE_INGEST_HOOKS_H
 #define FTRACE_INGEST_HOOKS_H
 
@@ -10,6 +10,12 @@ struct ingest_event {
     void *owner; /* as given to stream_open() */
     struct blob_thread thread;
     uint64_t tick;
+};
+
+/* What is known of the time since a thread's last event. */
+struct stream_silence {
+    uint64_t alive_tick;
+    double running_share; /* the rest was spent off the processor */
 };
 
 /* What concerns the caller and not the trace. Each may be NULL. */

@@ -5,7 +5,6 @@
 #include "ingest/batch.h"
 #include "ingest/demotions.h"
 #include "ingest/encoder.h"
-#include "ingest/hangs.h"
 #include "ingest/hooks.h"
 #include "ingest/ids.h"
 

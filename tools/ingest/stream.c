@@ -8,6 +8,7 @@
 #include "ingest/counts.h"
 #include "ingest/fibers.h"
 #include "ingest/guests.h"
+#include "ingest/hangs.h"
 #include "ingest/plans.h"
 #include "ingest/problems.h"
 #include "ingest/stacks.h"

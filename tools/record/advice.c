@@ -54,6 +54,8 @@ void advice_on_patterns(const struct record_options *options, const struct funct
         report_unmatched(options, table, "--include", options->include[i], false);
     for (size_t i = 0; i < options->exclude_count; i++)
         report_unmatched(options, table, "--exclude", options->exclude[i], false);
+    for (size_t i = 0; i < options->trigger_count; i++)
+        report_unmatched(options, table, "--trigger", options->triggers[i].name, true);
 }
 
 void advice_on_no_calls(const struct record_options *options, const struct function_table *table)

@@ -115,6 +115,7 @@ struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t 
     drain->endings = (struct endings){.shared = shared,
                                       .pid_namespace = (uint32_t)shared->session->pid_namespace,
                                       .writer = writer,
+                                      .crashed = hooks->crashed,
                                       .context = hooks->context};
     drain->round = (struct silence_round){.shared = shared, .writer = writer};
     drain->crew = crew_open();

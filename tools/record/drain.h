@@ -17,6 +17,8 @@ struct drain_hooks {
     /* A thread that logs next to nothing has counted a few calls of these functions. May be NULL.
      */
     void (*has_rare_calls)(void *context, uint32_t tid, const id_list *ids);
+    /* As in struct endings. */
+    void (*crashed)(void *context, uint32_t pid, int signal);
 };
 
 enum drain_depth {

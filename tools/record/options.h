@@ -9,6 +9,12 @@
 #include "record/subjects.h"
 #include "record/watcher.h"
 
+/* A call of a function that the name fits, and that lasts longer, gets a snapshot. */
+struct record_trigger {
+    const char *name;
+    uint64_t limit_ns;
+};
+
 struct record_options {
     char *const *command; /* ends with NULL; ignored if the subjects are running already */
     struct subjects subjects;
@@ -27,6 +33,9 @@ struct record_options {
     double budget;
     const char *const *keep;
     size_t keep_count;
+    const struct record_trigger *triggers; /* these need a ring */
+    size_t trigger_count;
+    uint64_t most_snapshots; /* for triggers, and as many again for crashes */
     const char *const *args; /* the functions whose parameters and results are kept */
     size_t args_count;
     struct record_watcher *watcher; /* needs a ring. May be NULL */

@@ -18,6 +18,7 @@
 #include "record/target.h"
 #include "record/ticker.h"
 #include "record/toggle.h"
+#include "record/triggers.h"
 #include "record/wake.h"
 #include "record/watch.h"
 #include "sample/sampler.h"
@@ -43,6 +44,7 @@ struct recorder {
     struct sampler *sampler; /* with --sample */
     struct snapshots snapshots;
     struct watch watch;
+    struct triggers triggers;
     struct deaths deaths;
     struct clock_pair start;
     struct pace pace;
@@ -89,6 +91,11 @@ static void thread_ended(void *context, uint32_t process, uint32_t pid, struct s
     deaths_note_thread(&((struct recorder *)context)->deaths, process, pid, top);
 }
 
+static void crashed(void *context, uint32_t pid, int signal)
+{
+    triggers_note_crash(&((struct recorder *)context)->triggers, pid, signal);
+}
+
 static void stamp(struct recorder *recorder)
 {
     struct clock_pair now = clocks_read(recorder->clock);
@@ -120,8 +127,10 @@ static void begin(struct recorder *recorder)
     recorder->writer = writer_open(recorder->target.file, &start);
     if (recorder->sampler)
         sampler_begin(recorder->sampler, recorder->writer);
-    struct drain_hooks hooks = {recorder, take_blob, process_ended, thread_ended, has_rare_calls};
+    struct drain_hooks hooks = {recorder,     take_blob,      process_ended,
+                                thread_ended, has_rare_calls, crashed};
     recorder->drain = drain_open(&recorder->shared, recorder->writer, start.tick, &hooks);
+    recorder->child.session = recorder->shared.session;
     recorder->last_reap = recorder->last_flush = recorder->last_count = start.ns;
     bool is_sampled = recorder->clock == EVENT_CLOCK_SAMPLED;
     pace_start(&recorder->pace, &recorder->shared, is_sampled ? &recorder->ticker : NULL, start.ns);
@@ -157,12 +166,19 @@ static struct writer_end ending(struct recorder *recorder)
 static struct writer_end prepare_snapshot(void *context)
 {
     struct recorder *recorder = context;
+    if (!recorder->drain)
+        return ending(recorder);
+    stamp(recorder);
     drain_catch_up(recorder->drain);
     take_counts(recorder);
-    ingest_flush(drain_ingest(recorder->drain), true);
+    /* A watcher's slice has no last blocks to show the stacks of idle threads. */
+    ingest_flush(drain_ingest(recorder->drain), recorder->options->watcher != NULL);
     if (recorder->sampler)
         sampler_flush(recorder->sampler);
-    return ending(recorder);
+    struct writer_end end = ending(recorder);
+    end.add_last_blocks = drain_write_open_calls;
+    end.context = recorder->drain;
+    return end;
 }
 
 static void answer_signals(struct recorder *recorder, struct requests requests)
@@ -231,6 +247,7 @@ static void run(struct recorder *recorder)
             sampler_poll(recorder->sampler,
                          recorder->options->paused && recorder->toggle.count % 2 == 0);
         snapshots_answer(&recorder->snapshots);
+        triggers_poll(&recorder->triggers, recorder->now);
         watch_poll(&recorder->watch, recorder->now);
         if (recorder->now - recorder->last_count >=
             (recorder->options->budget ? COUNT_EVERY_NS : FLUSH_EVERY_NS))
@@ -272,8 +289,10 @@ static bool finish(struct recorder *recorder, struct record_result *result, stru
         writer_problem(writer, "Recording ended while traced processes were still running.");
     shared_close(&recorder->shared);
     drain_close(recorder->drain);
+    recorder->drain = NULL;
     if (recorder->sampler)
         result->samples = sampler_close(recorder->sampler);
+    triggers_finish(&recorder->triggers, (uint32_t)recorder->child.pid);
     snapshots_free(&recorder->snapshots);
     note_late_ticks(recorder);
 
@@ -376,6 +395,7 @@ bool record_run(const struct record_options *options, struct record_result *resu
                                                 .prepare = prepare_snapshot,
                                                 .context = &recorder};
         watch_begin(&recorder.watch, &recorder.snapshots, recorder.start.ns);
+        triggers_start(&recorder.triggers, &recorder.snapshots, drain_ingest(recorder.drain));
         run(&recorder);
         is_done = finish(&recorder, result, error);
     }
