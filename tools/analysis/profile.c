@@ -120,7 +120,7 @@ static void valued_leave(void *context, struct call *call)
     add_call(row, call, !--row->open, tally->time);
 }
 
-static void merge_row(struct profile_row *into, struct profile_row *from)
+void profile_merge_row(struct profile_row *into, struct profile_row *from)
 {
     into->calls += from->calls;
     into->flags_seen |= from->flags_seen;
@@ -129,6 +129,14 @@ static void merge_row(struct profile_row *into, struct profile_row *from)
     into->durations_sum += from->durations_sum;
     into->away_ns += from->away_ns;
     histogram_merge(&into->durations, &from->durations);
+}
+
+void profile_drop_durations(struct profile_row *row, enum time_kind time)
+{
+    histogram_free(&row->durations);
+    bool has_mean = row->calls && !row->has_unknown_calls && !(row->flags_seen & CALL_RECURSIVE);
+    row->durations_sum =
+        has_mean ? (times_get(row->inclusive, time) + row->calls / 2) / row->calls : 0;
 }
 
 /* Adds that part of a difference that is modulo 2^64, and stops at zero. */
@@ -200,13 +208,7 @@ static bool add_estimates(struct tally *tally, const struct selection *selection
         if (!untimed.calls || !trace->functions.items[row->function].is_demoted ||
             !(untimed.calls[row->function] || row->has_unknown_calls))
             continue;
-        /* The calls that were timed are no fair sample of all. */
-        histogram_free(&row->durations);
-        row->durations = (struct histogram){0};
-        bool has_mean =
-            row->calls && !row->has_unknown_calls && !(row->flags_seen & CALL_RECURSIVE);
-        row->durations_sum =
-            has_mean ? (times_get(row->inclusive, tally->time) + row->calls / 2) / row->calls : 0;
+        profile_drop_durations(row, tally->time);
     }
     bool has_unknown = false;
     for (size_t i = 0; i < trace->functions.count && untimed.calls; i++)
@@ -365,7 +367,7 @@ static struct profile build(const struct selection *selection, enum profile_grou
             if (by == GROUP_VALUE)
                 row->group = value_groups_add(&tallies->values,
                                               value_groups_at(&tallies[i].values, row->group));
-            merge_row(find_row(tallies, row->group, row->function), row);
+            profile_merge_row(find_row(tallies, row->group, row->function), row);
         }
         free(tallies[i].rows.items);
         value_groups_free(&tallies[i].values);

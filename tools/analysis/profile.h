@@ -49,6 +49,10 @@ struct profile profile_build(const struct selection *selection, enum profile_gro
 /* Splits each function that has the value by it, and leaves out the other functions. It has no
  * `groups`. Inclusive time counts once among the nested calls of one function with one value. */
 struct profile profile_build_by_value(const struct selection *selection, uint32_t slot);
+/* Adds the figures of `from`, and takes over its durations. */
+void profile_merge_row(struct profile_row *into, struct profile_row *from);
+/* For a row of which some calls were only counted: those that were timed are no fair sample. */
+void profile_drop_durations(struct profile_row *row, enum time_kind time);
 /* The mean length of the row's calls, or 0 if it is not known. */
 uint64_t profile_mean(const struct profile_row *row);
 /* Puts the rows in a new order: the longest first. */

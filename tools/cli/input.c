@@ -1,5 +1,6 @@
 #include "cli/input.h"
 
+#include "cli/ranks.h"
 #include "ingest/raw_file.h"
 #include "present/message.h"
 #include "present/progress.h"
@@ -33,12 +34,19 @@ const struct cli_option input_selector_options[] = {
     {0},
 };
 
+text_list input_paths(const char *const *paths, size_t count)
+{
+    static text_list found;
+    if (!count && !found.count)
+        found = ranks_find_files(DEFAULT_TRACE);
+    return count ? (text_list){(const char **)paths, count, count} : found;
+}
+
 struct trace *input_open_trace(const char *const *paths, size_t count)
 {
-    static const char *const default_path = DEFAULT_TRACE;
+    text_list files = input_paths(paths, count);
     struct error error;
-    struct trace *trace =
-        trace_open_with(count ? paths : &default_path, MAX(count, 1), &raw_file_converter, &error);
+    struct trace *trace = trace_open_with(files.items, files.count, &raw_file_converter, &error);
     if (!trace)
         die("%s", error.message);
     return trace;
@@ -61,13 +69,18 @@ struct selection input_open(const char *const *paths, size_t count, enum selecti
     return selection;
 }
 
-void input_need_match(bool found)
+bool input_has_selectors(void)
 {
     const struct selectors *given = &input_selectors;
-    if (!found && (given->functions.count || given->files.count || given->hidden.count ||
-                   given->under.count || given->where.count || given->threads.count ||
-                   given->processes.count || given->from_ns || given->to_ns ||
-                   given->min_duration_ns || given->frames))
+    return given->functions.count || given->files.count || given->hidden.count ||
+           given->under.count || given->where.count || given->threads.count ||
+           given->processes.count || given->from_ns || given->to_ns || given->min_duration_ns ||
+           given->frames;
+}
+
+void input_need_match(bool found)
+{
+    if (!found && input_has_selectors())
         die("no call in the trace matches the selectors. Widen them, or leave one out.");
 }
 

@@ -9,7 +9,11 @@
 extern struct selectors input_selectors;
 extern const struct cli_option input_selector_options[];
 
-/* Opens and merges the files, or trace.ftrace if `count` is 0. Long replays of the result show a
+/* The files that a command reads: those named, or else trace.ftrace, or else its ranks' files. The
+ * list is not the caller's to free. */
+text_list input_paths(const char *const *paths, size_t count);
+
+/* Opens and merges those. Long replays of the result show a
  * progress bar. Exits on bad input. */
 struct selection input_open(const char *const *paths, size_t count, enum selection_use use);
 
@@ -18,6 +22,8 @@ struct trace *input_open_trace(const char *const *paths, size_t count);
 bool input_select(struct selection *selection, struct trace *trace, enum selection_use use,
                   struct error *error);
 
+/* Whether any is given that can leave a call out. */
+bool input_has_selectors(void);
 /* Exits if nothing was `found` and a selector may be the cause. */
 void input_need_match(bool found);
 

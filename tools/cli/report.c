@@ -10,7 +10,9 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/input_files.h"
 #include "cli/report_lines.h"
+#include "cli/report_ranks.h"
 #include "present/json.h"
 #include "present/result.h"
 #include "present/table.h"
@@ -29,7 +31,7 @@ enum sort_key {
 };
 enum { ROWS_ON_TERMINAL = 30 };
 /* The choices of --by are the groupings after GROUP_NONE, and then these. */
-enum { BY_LINE = GROUP_TEMPLATE, BY_VALUE };
+enum { BY_LINE = GROUP_TEMPLATE, BY_RANK, BY_VALUE };
 
 static int sort_key, group_choice = -1;
 static uint64_t limit = LIMIT_NOT_GIVEN;
@@ -40,11 +42,12 @@ static const struct cli_option options[] = {
      "The order of the rows (default: exclusive)"},
     {"limit", 'n', OPTION_NUMBER, &limit, "N",
      "Show N rows, or all for 0 (default: 30 on a terminal, else all)"},
-    {"by", 0, OPTION_CHOICE, &group_choice, "thread|process|file|module|template|line|arg:NAME",
+    {"by", 0, OPTION_CHOICE, &group_choice,
+     "thread|process|file|module|template|line|rank|arg:NAME",
      "Give a total for each, and a profile for each thread or process. Lines need samples and -g. "
      "arg:NAME splits each function by a parameter, a tag or the result"},
     {"group-by", 0, OPTION_CHOICE, &group_choice,
-     "thread|process|file|module|template|line|arg:NAME", NULL},
+     "thread|process|file|module|template|line|rank|arg:NAME", NULL},
     OUTPUT_FORMAT_OPTION,
     {0},
 };
@@ -53,6 +56,8 @@ struct report {
     struct selection selection;
     struct profile profile;
     enum profile_grouping grouping;
+    struct merge merge;        /* of files that were read in turn */
+    struct report_ranks ranks; /* zero unless those are ranks */
     owned_texts
         templates; /* with --by template, by group: its name, or NULL if it is no template */
 };
@@ -186,7 +191,8 @@ enum {
     UNRESOLVED,
     TIMING,
     VALUE,
-    LABEL,
+    SPREAD,
+    LABEL = SPREAD + REPORT_RANKS_COLUMNS,
     PLACE,
     COLUMN_COUNT
 };
@@ -197,6 +203,21 @@ static bool has_suspensions(const struct profile *profile)
         if (profile->rows.items[i].away_ns)
             return true;
     return false;
+}
+
+/* In text, it takes the place of the times that the rows are not sorted by. */
+static void show_spread(const struct report *report, struct column *columns, bool by_cpu)
+{
+    enum measure measure = sort_key == SORT_INCLUSIVE ? MEASURE_INCLUSIVE
+                           : sort_key == SORT_CALLS   ? MEASURE_CALLS
+                                                      : MEASURE_EXCLUSIVE;
+    int total = (by_cpu ? CPU_EXCLUSIVE : EXCLUSIVE) + (measure == MEASURE_INCLUSIVE);
+    for (int i = EXCLUSIVE; i <= ELAPSED; i++)
+        if (i == total)
+            columns[i].drop = 1;
+        else if (i != CALLS && (i < MEAN || columns[i].drop))
+            columns[i].title = NULL;
+    report_ranks_columns(report->ranks, measure, &columns[SPREAD]);
 }
 
 static struct table begin_table(const struct report *report, bool of_groups)
@@ -252,6 +273,8 @@ static struct table begin_table(const struct report *report, bool of_groups)
         if (report->selection.trace->counts_only && i >= EXCLUSIVE && i <= LONGEST && i != CALLS)
             columns[i].title = NULL;
     }
+    if (report->ranks.merge)
+        show_spread(report, columns, by_cpu);
     if (of_groups)
         columns[LABEL].title = group_titles[report->grouping];
     return table_begin(&report->selection, of_groups ? "groups" : "functions", columns,
@@ -345,6 +368,8 @@ static void add_row(const struct report *report, struct table *table, const stru
         cells[PLACE] = cell_text(output_place(function));
     }
     cells[CALLS] = cell_if(!row->has_unknown_calls, cells[CALLS]);
+    if (report->ranks.merge)
+        report_ranks_cells(report->ranks, row, &cells[SPREAD]);
     if (report->grouping == GROUP_VALUE)
         add_value_row(report, table, cells, value_of(report, row));
     else
@@ -403,6 +428,8 @@ static void print_summary(const struct report *report)
                     text_duration((double)profile->total.cpu).text,
                     report->selection.options.raw ? "with" : "without");
     }
+    if (report->ranks.merge)
+        report_ranks_summary(report->ranks);
     output_gap();
 }
 
@@ -435,6 +462,12 @@ static void print_overhead(const struct report *report)
 
 static size_t print_tables(const struct report *report)
 {
+    if (report->ranks.merge && (group_choice == BY_RANK || output_format == FORMAT_JSON)) {
+        report_ranks_totals(report->ranks);
+        if (output_format == FORMAT_CSV)
+            return 0;
+        output_gap();
+    }
     if (report->grouping == GROUP_VALUE)
         return print_table(report, false);
     bool lists_functions =
@@ -461,20 +494,33 @@ static struct profile profile_by_value(const struct selection *selection)
     return profile;
 }
 
+static void read_profile(struct report *report, text_list files)
+{
+    bool is_merged = group_choice == BY_RANK || (group_choice < 0 && files.count > 1);
+    if (is_merged)
+        report->profile =
+            input_files_merge(files.items, files.count, &report->merge, &report->selection);
+    else
+        report->selection = input_open(files.items, files.count, SELECT_ROWS);
+    if (sort_key != SORT_EXCLUSIVE && sort_key != SORT_CALLS && sort_key != SORT_NAME)
+        input_need_events(&report->selection, "sorting by time");
+    if (!is_merged)
+        report->profile = report->grouping == GROUP_VALUE
+                              ? profile_by_value(&report->selection)
+                              : profile_cached(&report->selection, report->grouping);
+    else if (group_choice == BY_RANK || report_ranks_are_known(report->selection.trace))
+        report->ranks = (struct report_ranks){&report->merge, &report->selection, &report->profile};
+}
+
 static void print_report(const char *const *paths, size_t count)
 {
     bool by_line = group_choice == BY_LINE;
     if (by_line && sort_key != SORT_EXCLUSIVE)
         options_reject("lines have only exclusive time to sort by. Leave out --sort.");
-    struct report report = {input_open(paths, count, SELECT_ROWS),
-                            .grouping = by_line                    ? GROUP_NONE
-                                        : group_choice == BY_VALUE ? GROUP_VALUE
-                                                                   : group_choice + 1};
-    if (sort_key != SORT_EXCLUSIVE && sort_key != SORT_CALLS && sort_key != SORT_NAME)
-        input_need_events(&report.selection, "sorting by time");
-    report.profile = report.grouping == GROUP_VALUE
-                         ? profile_by_value(&report.selection)
-                         : profile_cached(&report.selection, report.grouping);
+    struct report report = {.grouping = group_choice == BY_VALUE  ? GROUP_VALUE
+                                        : group_choice >= BY_LINE ? GROUP_NONE
+                                                                  : group_choice + 1};
+    read_profile(&report, input_paths(paths, count));
     input_need_match(report.profile.rows.count);
     if (report.grouping == GROUP_TEMPLATE)
         name_templates(&report);
@@ -493,6 +539,8 @@ static void print_report(const char *const *paths, size_t count)
     if (report.profile.has_unknown_calls)
         output_note("Calls that were not timed have no stack, length or exact time, so these "
                     "selectors leave some counts unknown.");
+    if (report.ranks.merge)
+        report_ranks_notes(report.ranks);
     if (!report.grouping && !by_line)
         print_overhead(&report);
     result_end(&report.selection);
@@ -500,6 +548,7 @@ static void print_report(const char *const *paths, size_t count)
     free(lines.items);
     owned_texts_free(report.templates);
     profile_free(&report.profile);
+    merge_free(&report.merge);
     input_close(&report.selection);
 }
 
@@ -522,7 +571,8 @@ const struct command report_command = {
     .description =
         "Prints the flat profile of " DEFAULT_TRACE ", or of all the FILEs together.\n"
         "Exclusive time is a function's own; inclusive time adds its callees', and counts\n"
-        "recursion once. Mean, min, median, p99 and max are those of single calls.\n",
+        "recursion once. Mean, min, median, p99 and max are those of single calls.\n"
+        "Over the files of a job's ranks, it shows how each function's time spreads.\n",
     .options = options,
     .takes_selectors = true,
     .run = run,

@@ -36,6 +36,7 @@ struct writer {
     uint32_t thread; /* the one being written, or else the next */
     size_t threads;
     uint64_t samples, last_ns;
+    uintptr_t last_stack;
     ARRAY(uint32_t) called; /* its functions that have calls */
     uint64_t *calls;        /* by function */
     bool has_failed;
@@ -180,20 +181,31 @@ static void move_to_thread(struct writer *writer, size_t thread)
 }
 
 /* `stack` is 1 + its index, or 0 between calls at the root. */
-static void add_sample(struct writer *writer, uintptr_t stack, uint64_t ns, bool was_idle)
+static void write_sample(struct writer *writer, uintptr_t stack, uint64_t ns)
 {
     const char *comma = writer->samples ? "," : "";
     if (writer->samples) {
         ns = MAX(ns, writer->last_ns);
         write_time(writer->later[WEIGHTS], writer->samples > 1 ? "," : "",
-                   was_idle ? 0 : ns - writer->last_ns);
+                   writer->last_stack ? ns - writer->last_ns : 0);
     } else {
         begin_thread(writer);
     }
     fprintf(writer->out, stack ? "%s%u" : "%snull", comma, (unsigned)stack - 1);
     write_time(writer->later[TIMES], comma, ns);
     writer->last_ns = ns;
+    writer->last_stack = stack;
     writer->samples++;
+}
+
+/* The profiler's graph changes stacks halfway between samples, so a long one is repeated at its
+ * end. */
+static void add_sample(struct writer *writer, uintptr_t stack, uint64_t ns)
+{
+    enum { LONG_NS = 20000 };
+    if (writer->samples && ns > writer->last_ns + LONG_NS)
+        write_sample(writer, writer->last_stack, ns);
+    write_sample(writer, stack, ns);
 }
 
 static void firefox_enter(void *context, struct call *call)
@@ -207,14 +219,14 @@ static void firefox_enter(void *context, struct call *call)
         *ARRAY_ADD(writer->stacks) = stack;
         map_put(&writer->stack_by_key, key, call->user = writer->stacks.count);
     }
-    add_sample(writer, call->user, call->start_ns, !call->caller);
+    add_sample(writer, call->user, call->start_ns);
 }
 
 static void firefox_leave(void *context, struct call *call)
 {
     if (call->flags & CALL_COUNTS)
         add_calls(context, call->function, 1);
-    add_sample(context, call->caller ? call->caller->user : 0, call->end_ns, false);
+    add_sample(context, call->caller ? call->caller->user : 0, call->end_ns);
 }
 
 static const struct trace_function *function_at(const struct writer *writer, size_t number)

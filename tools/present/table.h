@@ -15,7 +15,7 @@ struct column {
     bool is_text; /* it is aligned left, and may be shortened */
 };
 
-enum { TABLE_MAX_COLUMNS = 32 };
+enum { TABLE_MAX_COLUMNS = 48 };
 
 struct table {
     struct column columns[TABLE_MAX_COLUMNS];
