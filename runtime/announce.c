@@ -92,11 +92,18 @@ static void log_names(struct thread *thread, const struct plan *plan)
     log_keys(thread, recording);
 }
 
-static void log_stubs(struct thread *thread, struct stub_area *area)
+static void log_code(struct thread *thread, const struct code_range *range)
 {
-    struct blob_code code = {area->code.start, area->code.end - area->code.start};
+    struct blob_code code = {range->start, range->end - range->start};
     log_blob(thread, BLOB_CODE, &(struct blob_part){&code, sizeof code}, 1);
-    area->named_to = this_process->serial;
+}
+
+static void log_stubs(struct thread *thread, const struct module *module)
+{
+    log_code(thread, &module->linked->code);
+    if (module->importer)
+        log_code(thread, module->place.code);
+    module->linked->named_to = this_process->serial;
 }
 
 static void log_demoted(struct thread *thread, const struct plan *plan)
@@ -170,7 +177,7 @@ bool announce(struct thread *thread, const struct plan *plan)
         log_names(thread, plan);
     for (struct module *module = modules; has_stubs && module; module = module->next)
         if (needs_stubs_named(module, recording))
-            log_stubs(thread, module->linked);
+            log_stubs(thread, module);
     if (has_demoted)
         log_demoted(thread, plan);
     if (has_cost)

@@ -8,6 +8,7 @@
 #include "guests.h"
 #include "in_line.h"
 #include "invariant.h"
+#include "libcalls.h"
 #include "log.h"
 #include "module.h"
 #include "site_table.h"
@@ -23,7 +24,9 @@ static bool is_changing; /* sites may be in any state between two plans */
 static void exclude(struct plan *draft, const struct catalog_entry *entry)
 {
     const struct recording *recording = draft->recording;
-    if (recording->sink->excludes(recording, entry) && plan_set_limit(draft, entry->id, POLICY_OFF))
+    bool is_left_out = entry->is_library ? !libcalls_wants(recording, entry)
+                                         : recording->sink->excludes(recording, entry);
+    if (is_left_out && plan_set_limit(draft, entry->id, POLICY_OFF))
         draft->limits_guests |= entry->is_guest;
 }
 
@@ -42,7 +45,8 @@ static void take_in_modules(struct plan *draft)
         arguments_choose(module, draft->recording);
         if (module->filtered_for == draft->recording)
             continue;
-        for (size_t i = 0; draft->recording->has_filters && i < module->function_count; i++) {
+        bool is_filtered = draft->recording->has_filters || module->importer;
+        for (size_t i = 0; is_filtered && i < module->function_count; i++) {
             struct catalog_entry entry = module_function(module, i);
             exclude(draft, &entry);
         }

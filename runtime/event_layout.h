@@ -195,7 +195,8 @@ struct blob_code {
 
 /* A library function that seems to have been called from `address` was called from the other. */
 struct blob_landing {
-    uint64_t address, return_address;
+    uint64_t address, size, return_address;
+    uint64_t function; /* its id. The ingest passes on 1 + its number in the file, or 0 */
 };
 
 /* Why events are missing. */

@@ -37,6 +37,9 @@ static void free_memory(const struct module *module)
     for (size_t i = 0; i < sizeof module->wake_lists / sizeof *module->wake_lists; i++)
         if (module->wake_lists[i].start)
             os_free(module->wake_lists[i].start, module->wake_lists[i].size);
+    for (size_t i = 0; i < MADE_KINDS; i++)
+        if (module->made[i].start)
+            os_free(module->made[i].start, module->made[i].size);
 }
 
 /* So that loading and unloading a library in a loop uses up neither ids nor memory. */
@@ -117,9 +120,27 @@ void module_remove(struct module *module)
     PUBLISH(module->is_spare, !module->first_id);
 }
 
+struct catalog_entry module_library_function(const char *symbol, const char *short_name,
+                                             const char *library)
+{
+    const char *slash = strrchr(library, '/');
+    return (struct catalog_entry){.name = symbol,
+                                  .short_name = short_name,
+                                  .file = slash ? slash + 1 : library,
+                                  .module = library,
+                                  .is_library = true};
+}
+
 struct catalog_entry module_function(const struct module *module, size_t index)
 {
     const struct ftrace_descriptor *function = &module->functions[index];
+    if (module->importer) {
+        struct catalog_entry entry = module_library_function(
+            follow(&function->name), follow(&function->short_name), follow(&function->file));
+        entry.id = module->first_id + (uint32_t)index;
+        entry.has_unseen_calls = module->entry_traits[index] & SOME_ARE_UNSEEN;
+        return entry;
+    }
     return (struct catalog_entry){
         .id = module->first_id + (uint32_t)index,
         .line = function->line,

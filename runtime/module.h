@@ -15,7 +15,7 @@ struct site {
 };
 
 /* What a function's entry sites say of it. */
-enum { SOME_CALL_NOTHING = 1, SOME_MAY_CALL = 2 };
+enum { SOME_CALL_NOTHING = 1, SOME_MAY_CALL = 2, SOME_ARE_UNSEEN = 4 /* by its wrapper */ };
 
 /* The stubs of one kind for all of a module's sites. */
 struct stub_area {
@@ -38,6 +38,8 @@ struct module_memory {
     void *start;
     size_t size;
 };
+
+enum { MADE_CODE, MADE_DESCRIPTION, MADE_MIRROR, MADE_KINDS };
 
 /* Never freed, so light code may walk the list. One that is unloaded lends its ids to the next
  * that has the very same functions. */
@@ -69,6 +71,11 @@ struct module {
     uint32_t patched_for;     /* a plan's generation, or 0 if its sites may be in any state */
     struct module_memory wake_lists[2]; /* by enum wake_reason */
     uint32_t wake_revision;
+
+    /* For libcalls.h. */
+    const struct module *importer; /* if this is a module of wrappers: whose calls they take */
+    const void *linked_for;        /* the recording for which its own calls were last wrapped */
+    struct module_memory made[MADE_KINDS];
 };
 
 extern struct module *volatile modules;
@@ -107,5 +114,8 @@ void module_remove(struct module *module);
 void module_take_ids(struct module *module);
 /* With `is_excluded` false. */
 struct catalog_entry module_function(const struct module *module, size_t index);
+/* With no id. It has no source, so its file is the library's name. */
+struct catalog_entry module_library_function(const char *symbol, const char *short_name,
+                                             const char *library);
 
 #endif

@@ -84,6 +84,12 @@ static bool keeps_values(const struct recording *recording, const struct catalog
     return first != NULL;
 }
 
+static bool follows(const struct recording *recording, const struct catalog_entry *function)
+{
+    return has_filter(recording, FILTER_LIBCALLS, function) &&
+           !(function && has_filter(recording, '-', function));
+}
+
 static const struct sink sink = {
     .join = join,
     .open_stream = pool_open_stream,
@@ -94,6 +100,7 @@ static const struct sink sink = {
     .excludes = excludes,
     .keeps = keeps,
     .keeps_values = keeps_values,
+    .follows = follows,
     .take_counters = pool_take_counters,
     .take_tape = pool_take_tape,
     .thread_exits = thread_exits,

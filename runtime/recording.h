@@ -34,6 +34,8 @@ struct sink {
     bool (*keeps)(const struct recording *recording, const struct catalog_entry *function);
     /* For a function that has values to give; or, with none, whether any may be wanted. */
     bool (*keeps_values)(const struct recording *recording, const struct catalog_entry *function);
+    /* Whether it wants the calls of a library's function; or, with none given, of any. */
+    bool (*follows)(const struct recording *recording, const struct catalog_entry *function);
     /* Pages of zeroed counters, COUNTER_STRIDE bytes apart, and the chunk that holds the first.
      * NULL if there is no room. Unless `may_refuse`, that is a loss, and there is one page. */
     uint64_t *(*take_counters)(struct thread *thread, uint32_t pages, bool may_refuse,

@@ -3,6 +3,7 @@
 #include "budget.h"
 #include "event.h"
 #include "follow.h"
+#include "libcalls.h"
 #include "log.h"
 #include "loss.h"
 #include "module.h"
@@ -92,6 +93,7 @@ static void register_module(struct thread *thread, void *argument)
     control_seek(thread);
     control_apply(thread);
     process_unlock();
+    libcalls_link(thread);
 }
 
 static bool is_registered(const struct ftrace_module *abi)
@@ -114,6 +116,9 @@ static void unregister_module(struct thread *thread, void *argument)
     for (struct module *module = modules; module; module = module->next)
         if (module->abi == argument)
             module_remove(module);
+    for (struct module *module = modules; module; module = module->next)
+        if (module->abi && module->importer && !module->importer->abi)
+            module_remove(module);
     wake_update(plan_in_force);
     process_unlock();
 }
@@ -133,6 +138,8 @@ static void attach(struct thread *thread, void *argument)
         control_attach(thread, control_open_named());
     *is_wanted = plan_in_force->recording != NULL;
     process_unlock();
+    if (*is_wanted)
+        libcalls_link(thread);
 }
 
 OS_EXPORT bool __ftrace_attach(void)

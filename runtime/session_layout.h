@@ -39,6 +39,8 @@
  * adds the bit once the glob has matched a function that can give them. */
 #define FILTER_VALUES '('
 #define FILTER_MATCHED 0x80
+/* And those of the library functions whose calls are recorded. */
+#define FILTER_LIBCALLS '@'
 
 /* A chunk may hold the counters of COUNTER_PAGE functions, between two guards. */
 #define COUNTER_PAGE 4096

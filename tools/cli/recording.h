@@ -46,6 +46,9 @@ extern struct recording_choices recording;
      "Record only these functions; may be repeated"},                                              \
     {"exclude", 0, OPTION_LIST, &recording.exclude, "GLOB",                                        \
      "Do not record these functions; may be repeated"},                                            \
+    {"libcalls", 0, OPTION_GLOBS, &recording.settings.libcalls, "GLOB",                            \
+     "Also record calls into libraries that were built without the plugin: all, or those that "    \
+     "match; may be repeated, or be a list such as malloc,pthread_*"},                             \
     {"guest", 0, OPTION_CHOICE, &recording.guest, RECORDING_GUESTS,                                \
      "Trace the functions of scripts too, in stock interpreters of any kind or of this one "       \
      "(default: auto, but none for `record`)"}

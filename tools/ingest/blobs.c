@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ingest/guests.h"
+#include "ingest/libraries.h"
 #include "ingest/plans.h"
 #include "ingest/problems.h"
 #include "ingest/values.h"
@@ -62,7 +63,9 @@ static bool take_function(struct stream *stream, struct scanner *scanner)
                                       "recording stopped. Record fewer programs at once.");
         return true;
     }
-    uint32_t number = writer_function(writer, &function);
+    uint32_t number = blob.flags & FUNCTION_IS_LIBRARY
+                          ? libraries_add_function(writer, function, blob.flags)
+                          : writer_function(writer, &function);
     slow_calls_learn(&stream->ingest->group.slow, writer);
     return ids_add(&stream->ingest->ids, stream->process->serial, blob.id, number);
 }
@@ -99,8 +102,10 @@ bool blobs_take(struct stream *stream, enum blob type)
         return take_guest_cost(stream, &scanner);
     if (type == BLOB_DEMOTED)
         return plans_take_list(stream, &scanner);
+    if (type == BLOB_LANDING && !libraries_number_landing(stream))
+        return false;
     if (type != BLOB_SNAPSHOT && type != BLOB_SNAPSHOT_PIECE && type != BLOB_POKES &&
-        type != BLOB_CODE && type != BLOB_REGION)
+        type != BLOB_CODE && type != BLOB_LANDING && type != BLOB_REGION)
         return false;
     const struct ingest_hooks *hooks = &stream->ingest->hooks;
     struct ingest_event event = stream_event(stream);

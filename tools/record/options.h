@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/memory.h"
 #include "record/subjects.h"
 #include "record/watcher.h"
 
@@ -38,6 +39,7 @@ struct record_options {
     uint64_t most_snapshots; /* for triggers, and as many again for crashes */
     const char *const *args; /* the functions whose parameters and results are kept */
     size_t args_count;
+    ARRAY(const char *) libcalls; /* globs of the libraries' functions to record */
     struct record_watcher *watcher; /* needs a ring. May be NULL */
     /* Receives each warning and notice: a sentence, as in struct error. */
     void (*notify)(const char *message);

@@ -39,6 +39,8 @@ struct process *process_start(struct sample_world *world, uint32_t pid, const ch
         process->is_in_region = parent->is_in_region;
         ranges_inherit(&process->space.mappings, &parent->space.mappings);
         ranges_inherit(&process->space.stubs, &parent->space.stubs);
+        ranges_inherit(&process->space.landings, &parent->space.landings);
+        ranges_inherit(&process->space.library_calls, &parent->space.library_calls);
         jit_files_inherit(&process->files, &parent->files);
         gdb_jit_inherit(&process->gdb, &parent->gdb);
         process->parent_pid = parent->parent_pid ? parent->parent_pid : parent->model.pid;
@@ -98,6 +100,8 @@ void process_map(struct process *process, const struct range *mapping)
     struct range range = *mapping;
     if (old && old->module == range.module && old->origin == range.origin)
         range.tick = old->tick;
+    else
+        ranges_clear(&process->space.library_calls, range.start, range.end);
     ranges_put(&process->space.mappings, &range);
     if (range.module) {
         jit_files_see_mapping(&process->files, module_path(range.module));
@@ -114,6 +118,16 @@ void process_name_code(struct process *process, const struct jit_entry *entry, u
         ranges_clear(&process->space.stubs, range.start, range.end);
         jit_change(&process->jit, entry, tick);
     }
+}
+
+void process_add_landing(struct process *process, const struct blob_landing *landing)
+{
+    struct range range = {landing->address, landing->address + landing->size,
+                          landing->return_address, .function = (uint32_t)landing->function};
+    ranges_put(&process->space.landings, &range);
+    range.start = landing->return_address - 1;
+    range.end = landing->return_address;
+    ranges_put(&process->space.library_calls, &range);
 }
 
 /* Applies a waiting sample to the stack of the one before it. */
@@ -241,6 +255,8 @@ void process_end(struct process *process, uint64_t tick)
     map_free(&process->threads);
     ranges_free(&process->space.mappings);
     ranges_free(&process->space.stubs);
+    ranges_free(&process->space.landings);
+    ranges_free(&process->space.library_calls);
     jit_files_close(&process->files);
     gdb_jit_free(&process->gdb);
     jit_free(&process->jit);

@@ -4,6 +4,7 @@
 #ifndef FTRACE_SAMPLE_PROCESS_H
 #define FTRACE_SAMPLE_PROCESS_H
 
+#include "runtime/event_layout.h"
 #include "sample/jit/gdb.h"
 #include "sample/jit/jit_files.h"
 #include "sample/stack.h"
@@ -59,6 +60,7 @@ void process_end_thread(struct process *process, uint32_t tid, uint64_t tick);
 void process_map(struct process *process, const struct range *mapping);
 /* Generated code comes or goes. With an empty name, it is the runtime's. */
 void process_name_code(struct process *process, const struct jit_entry *entry, uint64_t tick);
+void process_add_landing(struct process *process, const struct blob_landing *landing);
 void process_sample(struct process *process, const struct report *report, uint64_t tick);
 /* Passes on the samples whose names are final or, with `force`, all. None before `tick` is still
  * to come. */

@@ -10,6 +10,7 @@ struct range {
     uint64_t tick;   /* when it came to be there */
     struct module *module; /* for a file */
     const char *name;      /* for generated code; copied */
+    uint32_t function;     /* for a library call: 1 + the function that is called, or 0 */
 };
 
 /* Zero is empty. */

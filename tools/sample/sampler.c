@@ -21,6 +21,7 @@ struct held_report {
     enum blob blob;        /* if it is from the runtime, and not the kernel */
     bool opens_region;     /* BLOB_REGION */
     bool was_paused;
+    struct blob_landing landing;
 };
 
 struct sampler {
@@ -84,7 +85,9 @@ void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event
 {
     struct report report = {.pid = event->thread.pid};
     struct blob_code code;
-    if (size < (type == BLOB_CODE ? sizeof code : 1))
+    if (size < (type == BLOB_CODE      ? sizeof code
+                : type == BLOB_LANDING ? sizeof(struct blob_landing)
+                                       : 1))
         return;
     if (type == BLOB_CODE) {
         memcpy(&code, bytes, sizeof code);
@@ -96,6 +99,8 @@ void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event
     struct held_report *held = hold(sampler, &report, event->tick);
     held->blob = type;
     held->opens_region = bytes[0];
+    if (type == BLOB_LANDING)
+        memcpy(&held->landing, bytes, sizeof held->landing);
 }
 
 static void rename_thread(struct process *process, uint32_t tid, uint64_t tick, const char *name)
@@ -124,6 +129,8 @@ static void deal(struct sample_world *world, const struct held_report *held)
         struct jit_entry entry = {report->address, report->size, .name = report->text};
         if (process && held->blob == BLOB_CODE)
             process_name_code(process, &entry, tick);
+        else if (process && held->blob == BLOB_LANDING)
+            process_add_landing(process, &held->landing);
         else if (process)
             process->is_in_region = held->opens_region;
     } else if (report->what == REPORT_FORKED) {

@@ -21,7 +21,7 @@ struct sampler_options {
 struct sampler *sampler_open(const struct sampler_options *options, struct error *error);
 /* Comes before any of the calls below. */
 void sampler_begin(struct sampler *sampler, struct writer *writer);
-/* Takes a BLOB_CODE or a BLOB_REGION. */
+/* Takes a BLOB_CODE, a BLOB_LANDING or a BLOB_REGION. */
 void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event, enum blob type,
                        const uint8_t *bytes, size_t size);
 /* Call it every few milliseconds, after draining events. While `is_paused`, only the processes that

@@ -31,23 +31,56 @@ static bool follows_site(const struct walk *walk, uint64_t address)
     return locate(walk, address - 1, &caller) && caller.spot && caller.spot->is_site;
 }
 
-/* A stub has no unwind table, but only a site calls it. */
-static enum unwind_step leave_stub(struct walk *walk)
+static bool may_follow_library_call(const struct walk *walk, uint64_t address)
+{
+    struct machine_frame caller;
+    return walk->space->landings.root && locate(walk, address - 1, &caller) && caller.spot &&
+           caller.spot->is_traced;
+}
+
+/* Takes the nearest return address that passes the test. */
+static bool return_if(struct walk *walk, bool (*fits)(const struct walk *walk, uint64_t address))
 {
     struct registers *registers = &walk->cursor.registers;
-    uint64_t *pointer = &registers->values[machine.stack_pointer];
-    walk->cursor.is_at_return = true;
     if (!machine.pushed_by_call) {
         registers->pc = registers->values[machine.return_register];
-        return follows_site(walk, registers->pc) ? UNWIND_STEPPED : UNWIND_LOST;
+        return fits(walk, registers->pc);
     }
-    for (int i = 0; i < STUB_WORDS && unwind_read(walk->cursor.state, *pointer, &registers->pc);
+    uint64_t pointer = registers->values[machine.stack_pointer];
+    for (int i = 0; i < STUB_WORDS && unwind_read(walk->cursor.state, pointer, &registers->pc);
          i++) {
-        *pointer += sizeof registers->pc;
-        if (follows_site(walk, registers->pc))
-            return UNWIND_STEPPED;
+        pointer += sizeof registers->pc;
+        if (fits(walk, registers->pc)) {
+            registers->values[machine.stack_pointer] = pointer;
+            return true;
+        }
     }
-    return UNWIND_LOST;
+    return false;
+}
+
+/* A stub has no unwind table, but only a site calls it. Any traced code may call a wrapper. */
+static enum unwind_step leave_stub(struct walk *walk)
+{
+    walk->cursor.is_at_return = true;
+    return return_if(walk, follows_site) || return_if(walk, may_follow_library_call)
+               ? UNWIND_STEPPED
+               : UNWIND_LOST;
+}
+
+/* A landing's unwind table reads the runtime's memory, which a sample lacks. Its frame is empty.
+ * The frame inside it, or inside the same call when that is only counted, is the library function.
+ */
+static void pass_library_call(struct walk *walk, struct machine_stack *stack)
+{
+    uint64_t *pc = &walk->cursor.registers.pc;
+    const struct range *call = ranges_find(&walk->space->landings, *pc, *pc + 1);
+    if (call)
+        *pc = call->origin;
+    else
+        call = ranges_find(&walk->space->library_calls, *pc - 1, *pc);
+    struct machine_frame *callee = &stack->frames.items[stack->frames.count - 1];
+    if (call && callee->spot && !callee->spot->is_runtime && !callee->spot->is_traced)
+        callee->called_as = call->function;
 }
 
 /* Adds frames, innermost first, and returns whether it reached the outermost. */
@@ -57,6 +90,8 @@ static bool walk_out(struct walk *walk, struct machine_stack *stack)
     enum unwind_step step = UNWIND_STEPPED;
     while (step == UNWIND_STEPPED && stack->frames.count < SAMPLE_DEPTH_LIMIT) {
         struct machine_frame frame;
+        if (cursor->is_at_return && stack->frames.count)
+            pass_library_call(walk, stack);
         if (!locate(walk, cursor->registers.pc - cursor->is_at_return, &frame) &&
             stack->frames.count)
             return false;
@@ -126,7 +161,9 @@ static void add_spot(struct source_stack *room, const struct machine_frame *fram
     const struct spot *spot = frame->spot;
     bool is_continued = spot->is_part && room->frames.count &&
                         room->frames.items[room->frames.count - 1].function == spot->functions[0];
-    for (size_t i = is_continued; i < spot->count; i++)
+    if (frame->called_as)
+        *ARRAY_ADD(room->frames) = (struct sample_frame){(uint32_t)frame->called_as - 1};
+    for (size_t i = is_continued || frame->called_as; i < spot->count; i++)
         *ARRAY_ADD(room->frames) = (struct sample_frame){spot->functions[i]};
 }
 

@@ -13,6 +13,7 @@ struct machine_frame {
     uint64_t mapped_tick;
     const struct spot *spot;     /* NULL if its file does not describe it */
     const struct module *module; /* or NULL */
+    uint64_t called_as;          /* 1 + the library function whose call it serves, or 0 */
 };
 
 /* Outermost first. Zero is empty. */
@@ -25,6 +26,9 @@ struct machine_stack {
 struct address_space {
     struct ranges mappings; /* all that is executable; with no module if it is no file's */
     struct ranges stubs;    /* the code that the runtime generated */
+    /* For --libcalls: the runtime's landings, whose `origin` is the return address that each stands
+     * for, and the calls that end at those. */
+    struct ranges landings, library_calls;
 };
 
 /* Replaces what `stack` holds. The runtime's frames, and those that work for it, are left out. */

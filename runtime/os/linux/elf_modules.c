@@ -91,6 +91,18 @@ const struct ftrace_module *elf_next_module(const void *from, const void *end)
     return next_note(from, end, FTRACE_NOTE_TYPE);
 }
 
+bool elf_has_module(const struct dl_phdr_info *object)
+{
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        const char *start = (const char *)(object->dlpi_addr + segment->p_vaddr);
+        if (segment->p_type == PT_NOTE && segment_holding(object, start) &&
+            elf_next_module(start, start + segment->p_memsz))
+            return true;
+    }
+    return false;
+}
+
 static int register_object(struct dl_phdr_info *object, size_t size, void *unused)
 {
     (void)size;

@@ -5,6 +5,7 @@
 
 #include "jumps.h"
 #include "launches.h"
+#include "libcalls.h"
 #include "memory_lock.h"
 #include "os.h"
 #include "real.h"
@@ -38,8 +39,11 @@ void *interposed_call(unsigned which, void *const *arguments, void *const *stack
     void *real = real_function(which, caller);
     enum interposed_kind kind = kinds[which];
     switch (kind) {
-    case KIND_FIND_FRAME:
-        return stub_frames_cover(arguments[0]) ? (void *)stub_frames_find : real;
+    case KIND_FIND_FRAME: {
+        void *finder = stub_frames_cover(arguments[0]) ? (void *)stub_frames_find
+                                                       : libcalls_frame_finder(arguments[0]);
+        return finder ? finder : real;
+    }
     case KIND_LOCK:
         return memory_lock_is_ours() || !real ? (void *)memory_lock_all : real;
     case KIND_WAIT:

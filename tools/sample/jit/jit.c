@@ -20,7 +20,7 @@ void jit_change(struct jit *jit, const struct jit_entry *entry, uint64_t tick)
 static void put(struct jit *jit, const struct jit_entry *entry, const char *name, uint64_t tick)
 {
     ranges_put(&jit->code, &(struct range){entry->address, entry->address + entry->size,
-                                           entry->address, tick, NULL, name});
+                                           entry->address, tick, .name = name});
 }
 
 void jit_name(struct jit *jit, const struct jit_entry *entry, uint64_t tick)
