@@ -1,5 +1,6 @@
 """Every view and selector, against the same sums made here from the list of events."""
 
+import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from math import ceil
@@ -79,6 +80,18 @@ class Views(Case):
             values = sorted((row[field] for row in self.rows().values()), reverse=True)
             rows = self.json("report", "--sort", key, "--limit", "3")["functions"]
             self.assertEqual([row[field] for row in rows], values[:3], key)
+
+    def test_processes_and_their_profiles_come_in_order_of_rank(self):
+        self.build(self.write("few.c", "int main(void) { return 0; }"), output="few")
+        report = json.loads(self.sh([FTRACE, "profile", "--by", "process", "--format", "json",
+                                     "sh", "-c", "./few; ./prog >&2; ./few"]).stdout)
+        shares = [group["share"] for group in report["groups"]]
+        self.assertEqual(shares, sorted(shares, reverse=True))
+        report = self.json("report", "--by", "process", "--sort", "calls")
+        ranked = [(group["pid"], group["name"]) for group in report["groups"]]
+        self.assertEqual([name for _, name in ranked[:3]], ["prog", "prog", "few"])
+        self.assertEqual(list({(row["pid"], row["process"]): 0 for row in report["functions"]}),
+                         ranked)
 
     def test_report_groups_by_thread_process_file_and_module(self):
         for by, field in ("thread", "tid"), ("process", "pid"):

@@ -7,10 +7,13 @@
 #include "present/output.h"
 
 static uint64_t limit = 25;
+static int grouping;
 
 static const struct cli_option options[] = {
     RECORDING_OPTIONS(RECORDING_PROFILE_BUDGET_HELP),
     {"limit", 'n', OPTION_NUMBER, &limit, "N", "Show this many functions (default: 25; 0 for all)"},
+    {"by", 0, OPTION_CHOICE, &grouping, "function|thread|process",
+     "Print one profile (default), or rank the threads or processes and print one for each"},
     OUTPUT_FORMAT_OPTION,
     {0},
 };
@@ -34,12 +37,12 @@ static void print_profile(const char *path)
 {
     input_selectors.frames = FRAMES_GUEST;
     if (output_format == FORMAT_TEXT && has_guest_calls(path)) {
-        report_print(path, limit);
+        report_print(path, limit, grouping);
         output_gap();
         output_line(STYLE_BOLD, "With the VM's own code, which `ftrace tree` shows beneath each:");
     }
     input_selectors.frames = FRAMES_BOTH;
-    report_print(path, limit);
+    report_print(path, limit, grouping);
 }
 
 static int run(text_list operands)

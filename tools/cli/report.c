@@ -109,7 +109,7 @@ static bool splits_functions(const struct report *report)
 }
 
 struct ranked_row {
-    uint32_t section;
+    uint32_t section; /* the place of its thread's or process's table */
     uint64_t value;
     const char *name;
     const struct profile_row *row;
@@ -152,20 +152,37 @@ static uint64_t sort_value(const struct report *report, const struct profile_row
                                   : row->durations.max;
 }
 
+/* `sections` is by group, or NULL for one table. */
 static struct ranked_row *rank(const struct report *report, const struct profile_row *rows,
-                               size_t count)
+                               size_t count, const uint32_t *sections)
 {
     struct ranked_row *ranked = memory_new(count, sizeof *ranked);
     for (size_t i = 0; i < count; i++) {
         bool is_total = rows[i].function == NO_FUNCTION;
         ranked[i] = (struct ranked_row){
-            !is_total && splits_functions(report) ? rows[i].group : 0, sort_value(report, &rows[i]),
+            sections ? sections[rows[i].group] : 0, sort_value(report, &rows[i]),
             is_total ? describe_group(report, rows[i].group).name
                      : report->selection.trace->functions.items[rows[i].function].name,
             &rows[i], report};
     }
     qsort(ranked, count, sizeof *ranked, compare_rows);
     return ranked;
+}
+
+/* Threads come as they began. Processes may be a whole machine's, so they come as they rank. */
+static uint32_t *order_sections(const struct report *report)
+{
+    const struct trace *trace = report->selection.trace;
+    const struct profile *profile = &report->profile;
+    uint32_t *sections =
+        memory_new(MAX(trace->threads.count, trace->processes.count), sizeof *sections);
+    struct ranked_row *ranked = rank(report, profile->groups.items, profile->groups.count, NULL);
+    for (uint32_t i = 0; i < profile->groups.count; i++) {
+        uint32_t group = ranked[i].row->group;
+        sections[group] = report->grouping == GROUP_PROCESS ? i : group;
+    }
+    free(ranked);
+    return sections;
 }
 
 enum {
@@ -382,14 +399,16 @@ static size_t print_table(const struct report *report, bool of_groups)
 {
     const struct profile *profile = &report->profile;
     size_t count = of_groups ? profile->groups.count : profile->rows.count, left_out = 0;
+    uint32_t *sections = !of_groups && splits_functions(report) ? order_sections(report) : NULL;
     struct ranked_row *ranked =
-        rank(report, of_groups ? profile->groups.items : profile->rows.items, count);
+        rank(report, of_groups ? profile->groups.items : profile->rows.items, count, sections);
+    free(sections);
     struct table table = begin_table(report, of_groups);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && ranked[end].section == ranked[first].section)
             end++;
         if (!of_groups && splits_functions(report)) {
-            struct group group = describe_group(report, ranked[first].section);
+            struct group group = describe_group(report, ranked[first].row->group);
             char *heading =
                 memory_format("%s %u %s", report->grouping == GROUP_THREAD ? "Thread" : "Process",
                               group.id, group.name);
@@ -552,8 +571,9 @@ static void print_report(const char *const *paths, size_t count)
     input_close(&report.selection);
 }
 
-void report_print(const char *path, uint64_t rows)
+void report_print(const char *path, uint64_t rows, enum profile_grouping grouping)
 {
+    group_choice = (int)grouping - 1;
     limit = rows;
     print_report(&path, 1);
 }
