@@ -8,7 +8,7 @@ from statistics import median
 from bench.measure import Job, in_pairs, show
 from support import FTRACE, PLUGIN, ROOT, run
 
-CALLS = 64_000_000
+CALLS = 32_000_000
 # The shell's parent is the recorder. A schedstat begins with the thread's CPU time.
 REPORT = 'cd /proc/$PPID/task; cat $PPID/schedstat; echo; cat */schedstat'
 
@@ -31,7 +31,7 @@ def scaling(work: Path, rounds: int) -> None:
     run(["gcc", "-O2", f"-fplugin={PLUGIN}", ROOT / "tests" / "bench" / "threads.c", "-o",
          "threads", "-pthread"], cwd=work)
     print(f"draining {CALLS:,} empty calls, on {len(os.sched_getaffinity(0))} cores")
-    for threads in 1, 8, 32:
+    for threads in 1, 16:
         alone, spread = recorded(threads, one_core=True), recorded(threads)
         ratio = in_pairs(alone, spread, min(rounds, 3), work)
         info = json.loads(run([FTRACE, "info", "--quick", "--format=json"], cwd=work).stdout)

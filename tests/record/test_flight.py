@@ -78,6 +78,11 @@ class Hangs(Flight):
                 self.assert_deadlocked(290 * MS)
         self.assertRegex(self.sh("ftrace info").stdout, r"Blocked here for the last .*\n *lock ")
 
+    def test_they_are_listed_though_the_ring_has_dropped_the_counts_of_their_start(self):
+        self.record(program(), "deadlock", "flood", options=["--ring", "2K", "--budget", "1%"])
+        self.assertIn("The ring's counts begin", self.note("trace.ftrace"))
+        self.assert_deadlocked(1000 * MS)
+
     def test_they_do_with_no_recorder(self):
         self.sh(["gcc", "-O2", f"-fplugin={PLUGIN}", SOURCE, "-Wl,--no-as-needed",
                  *flags("--libs")])

@@ -277,6 +277,8 @@ static int run(text_list operands)
         input_selectors.time = TIME_WALL;
     struct listing listing = {.selection =
                                   input_open(operands.items, operands.count - 1, SELECT_ROWS)};
+    /* A hung call may be older than a ring's counts, where other figures begin. */
+    listing.selection.options.from_ns = input_selectors.from_ns;
     input_need_events(&listing.selection, "finding a slow call");
     uint32_t function = find_function(listing.selection.trace, name);
     input_need_match(listing.selection.shown[function]);

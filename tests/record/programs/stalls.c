@@ -69,7 +69,7 @@ static void *spin(void *unused)
     return unused;
 }
 
-/* Two threads deadlock, and a third may spin. The program exits 300 ms later, or when told. */
+/* Two threads deadlock, and a third may spin. The program exits soon, or when told. */
 static void deadlock(const char *how)
 {
     pthread_t thread;
@@ -80,7 +80,10 @@ static void deadlock(const char *how)
     if (spins)
         pthread_create(&thread, NULL, spin, NULL);
     pthread_barrier_wait(&both);
-    if (strcmp(how, "exit") != 0)
+    if (!strcmp(how, "flood"))
+        for (int i = 0; i < 120; i++, usleep(10000))
+            flood(100000);
+    else if (strcmp(how, "exit") != 0)
         await_input();
     else
         usleep(300000);

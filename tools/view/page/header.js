@@ -1,7 +1,7 @@
 // The bars at the top: what was recorded, what qualifies the figures, and the switches.
 
 import { byId, make, makeButton } from './dom.js';
-import { formatArgument, formatCount, formatCounted, formatDuration } from './format.js';
+import { formatArgument, formatCount, formatDuration } from './format.js';
 import { NO_FUNCTION } from './kinds.js';
 
 /** @typedef {import('./model.js').Model} Model */
@@ -78,12 +78,16 @@ function warningsOf({ summary, old, functions, threads }) {
   const [last] = threads
     .filter(({ isSuspect, wasKilled }) => isSuspect && wasKilled)
     .sort((a, b) => b.lastEvent - a.lastEvent);
-  const killed = threads.filter(({ isChildLeader, wasKilled }) => isChildLeader && wasKilled);
-  const others = killed.length > 1 ? `, and ${formatCounted(killed.length - 1, 'other')} by signals` : '';
+  const killed = threads.filter(
+    ({ isChildLeader, wasKilled, wasStopped }) => isChildLeader && wasKilled && !wasStopped,
+  );
+  const others = killed.length > 1 ? ` ${formatCount(killed.length - 1)} more crashed.` : '';
   const place = last ? `. The last function to run was ${functions.name[last.lastFrames[0]]}` : '';
   return [
     killing ? `The command was ${killing}${place}.` : '',
-    killed.length && !killing ? `The child ${killed[0].title} was ${killed[0].ending}${others}.` : '',
+    killed.length && !killing
+      ? `The child ${killed[0].title} was ${killed[0].ending}.${others}`
+      : '',
     incompleteness(summary),
     old && !old.summary.complete ? `The old run: ${incompleteness(old.summary)}` : '',
     functions.count ? '' : 'This trace holds no calls.',

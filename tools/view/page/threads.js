@@ -8,6 +8,9 @@ import { offsetsOf, sumOf } from './unpack.js';
 /** As enum ended, in trace/contents.h. */
 const ENDED = { unknown: 0, withStatus: 1, byExec: 2, byExit: 3 };
 
+/** SIGHUP, SIGINT, SIGPIPE and SIGTERM. */
+const POLITE_SIGNALS = [1, 2, 13, 15];
+
 /** Empty if nothing is known. @param {number} how @param {number} code @param {number} signal */
 function endingText(how, code, signal) {
   if (signal) return `killed by signal ${signal}`;
@@ -68,7 +71,8 @@ export function readThreads(section, spans, summary) {
     const isChild = firsts.get(file[thread]) !== pid[thread];
     const isReplaced = replaced.has(process[thread]) || ended[thread] === ENDED.byExec;
     const isKnown = ended[thread] !== ENDED.unknown;
-    const ending = endingText(ended[thread], code[thread], signal[thread]);
+    const isNotable = code[thread] || signal[thread] || open[thread];
+    const ending = isNotable ? endingText(ended[thread], code[thread], signal[thread]) : '';
     return {
       name: own,
       id: tid[thread],
@@ -81,20 +85,21 @@ export function readThreads(section, spans, summary) {
       /** How many calls never returned, and the innermost of them, from the inside out. */
       open: open[thread],
       lastFrames: [...frames.subarray(firstFrame[thread], firstFrame[thread + 1])],
-      /** How its process ended, or empty; and whether a signal did that. */
+      /** How its process ended, unless that was as usual; whether a signal did that, and one that only asks to stop. */
       ending,
       wasKilled: isKnown
         ? signal[thread] > 0
         : !isChild && summary.endings[file[thread]].startsWith('killed'),
+      wasStopped: POLITE_SIGNALS.includes(signal[thread]),
       isChildLeader: isChild && thread === leader,
       /** How long it had been off the CPU, with no event, at its end. */
       blocked: blocked[thread],
-      /** It ended inside a call, and its process failed or is a child that may have. */
+      /** It ended inside a call, and the command failed or a child was killed, or may have been. */
       isSuspect:
         kept[thread] > 0 &&
         !isReplaced &&
         (isKnown
-          ? signal[thread] > 0 || code[thread] > 0
+          ? signal[thread] > 0 || (code[thread] > 0 && !isChild)
           : summary.endings[file[thread]] !== '' || (isChild && thread === leader)),
     };
   });

@@ -48,7 +48,7 @@ function lastStack(model, state, theme, { title, lastFrames, open, ending, block
 function lastStacks(model, state, theme, hasCrashed) {
   const threads = model.threads
     .filter((each) => each.lastFrames.length && !each.isReplaced && each.wasKilled === hasCrashed)
-    .sort((a, b) => Number(b.isSuspect) - Number(a.isSuspect) || b.lastEvent - a.lastEvent);
+    .sort((a, b) => Number(a.wasStopped) - Number(b.wasStopped) || b.lastEvent - a.lastEvent);
   if (!threads.length) return [];
   const rest = threads.length - MAX_LAST_STACKS;
   return [
