@@ -220,6 +220,12 @@ struct call_values value_reader_get(struct value_reader *reader, uint64_t call)
                   event < reader->newest.capacity ? reader->newest.items[event] : 0);
 }
 
+struct call_values value_reader_get_lasting(struct value_reader *reader, uint64_t call)
+{
+    uint64_t lasting = reader ? map_get(&reader->index->newest_lasting, call) : 0;
+    return lasting ? gather(reader, &reader->index->lasting, lasting - 1) : (struct call_values){0};
+}
+
 void value_reader_close(struct value_reader *reader)
 {
     if (!reader)

@@ -4,12 +4,14 @@
 
 #include "trace/contents.h"
 
-/* For one thread. NULL, which the other two take as well, if no call in the trace has a value. */
+/* For one thread. NULL, which the others take as well, if no call in the trace has a value. */
 struct value_reader *value_reader_open(struct trace *trace);
 /* All that the call with this id ever has, whichever piece asks and when. Of several values with
  * one name it is the last. They are valid until the next use of the reader. It is quick when calls
  * are asked for as a replay meets them, and else reads a block for each. */
 struct call_values value_reader_get(struct value_reader *reader, uint64_t call);
+/* The same if the call is not confined to one block, and else none. It reads nothing. */
+struct call_values value_reader_get_lasting(struct value_reader *reader, uint64_t call);
 void value_reader_close(struct value_reader *reader);
 
 struct counter_reading {

@@ -1,10 +1,17 @@
 #include "view/digest.h"
 
 #include "analysis/cache.h"
+#include "view/extras.h"
 
 /* In base64 and with the page's code, DATA_SIZE comes to under 10 MB. The functions are never cut,
- * the tree takes what they leave but for TIMELINE_SHARE, and the timeline has the rest. */
-enum { DATA_SIZE = 7200000, TIMELINE_SHARE = 2000000 };
+ * the tree takes what they leave but for TIMELINE_SHARE, and the timeline has the rest. Values
+ * and counters have EXTRAS_SHARE of the timeline's, or as much as its spans leave. */
+enum {
+    DATA_SIZE = 7200000,
+    TIMELINE_SHARE = 2000000,
+    EXTRAS_SHARE = 1500000,
+    LEAST_EXTRAS = 50000
+};
 enum { MAX_NODES = 1000000, MIN_NODES = 50000, MAX_SPANS = 600000 };
 /* A zoom replays a few hundred cells at most. With a span for this many calls, those hold a few
  * million calls. */
@@ -21,17 +28,26 @@ static void fit_tree(struct digest *digest, const struct tree *tree)
     }
 }
 
-static void fit_spans(struct digest *digest, struct timeline *timeline, size_t spans)
+static void fit_spans(struct digest *digest, const struct selection *selection,
+                      struct timeline *timeline, size_t spans)
 {
+    bool has_extras = extras_exist(selection->trace);
+    size_t size;
     for (;; spans = MAX(MIN(spans, timeline->span_count) * 2 / 3, DIGEST_FULL_CALLS)) {
         timeline_shrink(timeline, spans);
         free(digest->spans.items);
         digest->merges = timeline->cell_ns > 1;
-        digest->spans = section_of_spans(timeline, digest->row_of.items);
-        if (digest->functions.count + digest->tree.count + digest->spans.count <= DATA_SIZE ||
-            spans <= DIGEST_FULL_CALLS)
+        digest->spans = section_of_spans(timeline, digest->row_of.items, (struct bytes){0});
+        size = digest->functions.count + digest->tree.count + digest->spans.count;
+        if (size + (has_extras ? EXTRAS_SHARE : 0) <= DATA_SIZE || spans <= DIGEST_FULL_CALLS)
             break;
     }
+    if (!has_extras)
+        return;
+    size_t room = DATA_SIZE - MIN(size, DATA_SIZE - LEAST_EXTRAS);
+    free(digest->spans.items);
+    digest->spans = section_of_spans(timeline, digest->row_of.items,
+                                     extras_pack(selection, timeline, room, false));
 }
 
 static struct digest digest_build(const struct selection *selection, bool for_zooming)
@@ -49,10 +65,10 @@ static struct digest digest_build(const struct selection *selection, bool for_zo
     if (for_zooming) {
         struct timeline copy =
             timeline_slice(&digest.timeline, NULL, 0, UINT64_MAX, DIGEST_FULL_CALLS);
-        fit_spans(&digest, &copy, DIGEST_FULL_CALLS);
+        fit_spans(&digest, selection, &copy, DIGEST_FULL_CALLS);
         timeline_free(&copy);
     } else {
-        fit_spans(&digest, &digest.timeline, MAX_SPANS);
+        fit_spans(&digest, selection, &digest.timeline, MAX_SPANS);
         timeline_free(&digest.timeline);
         digest.timeline = timeline_begin(0);
         digest.stretches.count = 0;

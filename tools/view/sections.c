@@ -143,7 +143,8 @@ static void add_lane(struct pack_table *spans, const span_lane *lane, const uint
     }
 }
 
-struct bytes section_of_spans(const struct timeline *timeline, const uint32_t *row_of)
+struct bytes section_of_spans(const struct timeline *timeline, const uint32_t *row_of,
+                              struct bytes extras)
 {
     struct bytes section = {0};
     bytes_add_number(&section, timeline->cell_ns);
@@ -163,6 +164,8 @@ struct bytes section_of_spans(const struct timeline *timeline, const uint32_t *r
     pack_table(&section, &threads);
     pack_table(&section, &lanes);
     pack_table(&section, &spans);
+    bytes_add(&section, extras.items, extras.count);
+    free(extras.items);
     pack_compress(&section);
     return section;
 }

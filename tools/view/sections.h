@@ -15,7 +15,9 @@ struct bytes section_of_functions(const struct trace *trace, const struct survey
 /* Keeps the `max_nodes` longest nodes. The time of the rest stays, as a sum in each parent. */
 struct bytes section_of_tree(const struct tree *tree, size_t max_nodes, const uint32_t *row_of);
 
-struct bytes section_of_spans(const struct timeline *timeline, const uint32_t *row_of);
+/* `extras` is from extras.h, or empty. It is freed. */
+struct bytes section_of_spans(const struct timeline *timeline, const uint32_t *row_of,
+                              struct bytes extras);
 
 /* Their names, how their processes began, and what was open when they ended. */
 struct bytes section_of_threads(const struct selection *selection, const uint32_t *row_of);

@@ -3,8 +3,9 @@
 #include "view/zoom.h"
 
 #include "view/drafter.h"
+#include "view/extras.h"
 
-enum { MAX_SPANS = 60000, MIN_CELLS = 320 };
+enum { MAX_SPANS = 60000, MIN_CELLS = 320, EXTRAS_SIZE = 600000 };
 
 struct zoomer {
     struct drafter drafter;
@@ -123,7 +124,11 @@ struct bytes zoom_section(const struct selection *selection, const struct digest
         stored->cell_ns == 1 || (to_ns - from_ns) / stored->cell_ns >= MIN_CELLS
             ? timeline_slice(stored, threads, from_ns, to_ns, MAX_SPANS)
             : replay_window(selection, digest, threads, from_ns, to_ns);
-    struct bytes section = section_of_spans(&timeline, digest->row_of.items);
+    struct selection window = *selection;
+    window.options.from_ns = MAX(from_ns, selection->options.from_ns);
+    window.options.to_ns = MIN(MAX(to_ns, 1), selection_end_ns(selection));
+    struct bytes section = section_of_spans(&timeline, digest->row_of.items,
+                                            extras_pack(&window, &timeline, EXTRAS_SIZE, true));
     timeline_free(&timeline);
     return section;
 }

@@ -10,6 +10,7 @@ import { AXIS_HEIGHT, ROW_HEIGHT } from './scene.js';
 import { DetailFetcher } from './server.js';
 import { TimelineScene } from './timeline.js';
 import { hideTooltip, showTooltip } from './tooltip.js';
+import { Tracks } from './tracks.js';
 
 /** @typedef {import('./scene.js').Frame} Frame */
 /** @typedef {import('./scene.js').Scene} Scene */
@@ -62,6 +63,7 @@ export class Chart {
     /** @type {Scene} */
     this.scene = this.timeline;
     this.overview = new Overview(this);
+    this.tracks = new Tracks(this);
     state.watch(['view', 'time', 'fold', 'focus', 'side'], () => this.changeScene());
     state.watch(['selected', 'matches', 'matchedThreads', 'dark'], () => this.redrawAll());
     state.watch(['selected'], () => {
@@ -359,6 +361,7 @@ export class Chart {
     painter.above(inThread ? this.model.threads[timeline.layout.placeOf(top).thread].title : '');
     painter.range(this.marked ?? this.measured);
     this.overview.draw();
+    this.tracks.draw(width);
     showStatus(this.model, scene, from, to, this.measured);
   }
 }

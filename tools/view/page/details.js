@@ -16,6 +16,7 @@ import {
   timeText,
 } from './labels.js';
 import { Sources } from './source.js';
+import { makeValues } from './tooltip.js';
 import { welcomePanel } from './welcome.js';
 
 /** @typedef {import('./model.js').Model} Model */
@@ -106,13 +107,14 @@ export class Details {
   }
 
   /** @param {import('./timeline.js').Call} call */
-  ownCall({ thread, figures, notes, callees, times, isExact }) {
+  ownCall({ thread, figures, values = [], notes, callees, times, isExact }) {
     const { model } = this;
     const remedy = model.summary.served ? 'Zooming to it' : 'view --serve';
     const more = model.spans?.cell === 1 ? '' : ` ${remedy} shows more.`;
     const links = [...callees].map(([fn, sums]) => ({ fn, callee: fn, sums }));
     return [
       make('h3', '', 'This call'),
+      makeValues(values),
       makeFigures([...figures, ['Thread', model.threads[thread].title]]),
       ...notes.map((note) => make('p', 'dim', note)),
       ...this.links('Its callees', links, times[this.state.now.time], 'Merged calls'),

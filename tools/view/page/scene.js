@@ -18,6 +18,7 @@
  * @property {string} title
  * @property {number} fn the function whose place and kind to show
  * @property {[string, string][]} figures
+ * @property {[string, string][]} [values] those of one call
  * @property {string[]} notes
  */
 

@@ -22,6 +22,11 @@ export async function fetchSection(address) {
   }
 }
 
+/** Whether zooming in could show no more. @param {import('./spans.js').Spans} spans */
+function isWhole({ cell, lacksValues, isThinned }) {
+  return cell === 1 && !lacksValues && !isThinned;
+}
+
 export class DetailFetcher {
   isBusy = false;
   /** The last request, so that one that failed is not repeated. */
@@ -45,13 +50,16 @@ export class DetailFetcher {
   async want(threads, from, to) {
     const { scene } = this;
     const { detail } = scene;
-    if (!scene.model.summary.served || scene.spans.cell === 1 || this.isBusy) return;
-    if (scene.spans.cell * ENOUGH_CELLS < to - from) return;
+    const { spans } = scene;
+    if (!scene.model.summary.served || isWhole(spans) || this.isBusy) return;
+    const isZoomed = to - from < (scene.end - scene.start) * 0.7;
+    const wantsExtras = isZoomed && (spans.lacksValues || spans.isThinned);
+    if (!wantsExtras && (spans.cell === 1 || spans.cell * ENOUGH_CELLS < to - from)) return;
     const suffices =
       detail &&
       detail.from <= from &&
       to <= detail.to &&
-      (detail.spans.cell === 1 || to - from > (detail.to - detail.from) * 0.7) &&
+      (isWhole(detail.spans) || to - from > (detail.to - detail.from) * 0.7) &&
       threads.every((thread) => detail.threads.includes(thread));
     const margin = (to - from) * DETAIL_MARGIN;
     const window = { from: Math.max(0, Math.floor(from - margin)), to: Math.ceil(to + margin) };

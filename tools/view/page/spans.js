@@ -2,6 +2,7 @@
 // range of spans, in order of time. A span is a call, a piece of one, or several that were merged.
 
 import { firstAtLeast, offsetsOf, unpackNear } from './unpack.js';
+import { readExtras } from './values.js';
 
 /** @typedef {ReturnType<typeof readSpans>} Spans */
 /** A stretch of time, of which the call in `span` spent `share` off the CPU. */
@@ -55,8 +56,13 @@ export function readSpans(section) {
   }
   /** By thread, once asked for. @type {Pause[][]} */
   const pauses = [];
+  const extras = readExtras(section);
+  for (const { ns } of extras.tracks) {
+    earliest = Math.min(earliest, ns[0]);
+    latest = Math.max(latest, ns[ns.length - 1]);
+  }
   earliest = Math.min(earliest, latest);
-  return { ...limits, ...spans, earliest, latest, firstLane, firstSpan, pauses };
+  return { ...limits, ...spans, ...extras, earliest, latest, firstLane, firstSpan, pauses };
 }
 
 /** @param {Spans} spans @param {number} thread */

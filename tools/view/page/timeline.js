@@ -6,6 +6,7 @@ import { markedTime } from './labels.js';
 import { IDLE_GROUP, Layout } from './layout.js';
 import { addActivity, laneCount, noActivity, SPAN, spansBeneath, spansWithin } from './spans.js';
 import { sumOf } from './unpack.js';
+import { valuesLabel, valuesOf } from './values.js';
 
 /** @typedef {import('./spans.js').Spans} Spans */
 /**
@@ -145,6 +146,7 @@ export class TimelineScene {
     if (flags & SPAN.mixed) label += ' and others';
     if (flags & SPAN.merged && !(flags & SPAN.estimated) && spans.calls[longest])
       label += ` ×${spans.calls[longest]}`;
+    if (first === last && spans.values.has(first)) label += valuesLabel(valuesOf(spans, first));
     return {
       row,
       spans,
@@ -232,7 +234,13 @@ export class TimelineScene {
     const notes = estimated
       ? ['Estimated from samples: not one call.']
       : SPAN_NOTES.filter(([flag]) => spans.flags[first] & flag).map(([, note]) => note);
-    return { title: functions.name[fn], fn, figures, notes };
+    const { pairs, result } = valuesOf(spans, first);
+    if (result) pairs.push(['Result', result]);
+    if (spans.lacksValues && !pairs.length && !estimated) {
+      const remedy = summary.served ? 'Zoom in to see' : 'ftrace view --serve shows';
+      notes.push(`Only the slower calls have their values here. ${remedy} any of this one's.`);
+    }
+    return { title: functions.name[fn], fn, figures, values: pairs, notes };
   }
 
   /**

@@ -5,6 +5,12 @@ import { NO_FUNCTION } from './kinds.js';
 import { kindTag, shortPlaceOf } from './labels.js';
 
 const TOOLTIP_GAP = 6;
+const TOOLTIP_VALUES = 10;
+
+/** @param {[string, string][]} values */
+export function makeValues(values) {
+  return values.length ? Object.assign(makeFigures(values), { className: 'values' }) : '';
+}
 
 export function hideTooltip() {
   byId('tooltip').hidden = true;
@@ -17,12 +23,14 @@ export function hideTooltip() {
  * @param {{left: number, right: number, top: number, bottom: number}} frame in the window
  * @param {number} x the point of the frame that it should be near
  */
-export function showTooltip(model, { title, fn, figures, notes }, frame, x) {
+export function showTooltip(model, { title, fn, figures, values = [], notes }, frame, x) {
   const tooltip = byId('tooltip');
   const known = fn !== NO_FUNCTION;
   tooltip.replaceChildren(
     make('div', 'name', title, known ? kindTag(model, fn) : ''),
     make('div', 'dim', known ? shortPlaceOf(model, fn, 3) : ''),
+    makeValues(values.slice(0, TOOLTIP_VALUES)),
+    values.length > TOOLTIP_VALUES ? make('div', 'dim', 'Click for all its values.') : '',
     makeFigures(figures),
     ...notes.filter(Boolean).map((note) => make('div', 'dim', note)),
   );

@@ -94,6 +94,11 @@ export class Section {
     return values;
   }
 
+  /** A column of doubles, as they lie in memory. */
+  reals() {
+    return new Float64Array(this.bytes.slice(this.at, (this.at += this.rows * 8)).buffer);
+  }
+
   /** @returns {TimeColumns} */
   times() {
     const wall = this.column();
