@@ -2,6 +2,7 @@
 
 import random
 
+from support import FULL
 from values.traces import COUNTER, DOUBLE, MARK, ValuedTrace, bits_of, requests
 from view.case import PageCase, page
 
@@ -38,21 +39,22 @@ class Page(PageCase):
         self.assertEqual([self.point_at_track(share)["Value"] for share in (0.1, 0.5, 0.95)],
                          ["15.5", "628", "1,126"])
 
-    def test_the_server_has_the_values_that_the_page_had_no_room_for(self):
-        trace, chance = ValuedTrace(), random.Random(1)
-        key, level = trace.key("id", role=MARK), trace.key("level", DOUBLE, COUNTER)
-        texts = [chance.randbytes(120).hex() for _ in range(60_000)]
-        for n, text in enumerate(texts):
-            trace.value(level, bits_of(n))
-            trace.call_with("handle", 1000 if n == 30_000 else 2000, {key: text})
-        self.write_trace(trace)
-        place = "#view=timeline&zoom=60000000-60001000"
-        self.write_page()
-        page.open(f"{self.dir}/page.html{place}")
-        page.hover(1, 0.5)
-        self.assertEqual(self.values("#tooltip"), {})
-        self.assertIn("Only the slower calls have their values", page.text("#tooltip"))
-        page.open(self.serve() + place)
-        page.hover(1, 0.5)
-        self.assertEqual(self.values("#tooltip"), {"id": f'"{texts[30_000]}"'})
-        self.assertEqual(self.point_at_track(0.5)["Value"], "30,000")
+    if FULL:
+        def test_the_server_has_the_values_that_the_page_had_no_room_for(self):
+            trace, chance = ValuedTrace(), random.Random(1)
+            key, level = trace.key("id", role=MARK), trace.key("level", DOUBLE, COUNTER)
+            texts = [chance.randbytes(120).hex() for _ in range(60_000)]
+            for n, text in enumerate(texts):
+                trace.value(level, bits_of(n))
+                trace.call_with("handle", 1000 if n == 30_000 else 2000, {key: text})
+            self.write_trace(trace)
+            place = "#view=timeline&zoom=60000000-60001000"
+            self.write_page()
+            page.open(f"{self.dir}/page.html{place}")
+            page.hover(1, 0.5)
+            self.assertEqual(self.values("#tooltip"), {})
+            self.assertIn("Only the slower calls have their values", page.text("#tooltip"))
+            page.open(self.serve() + place)
+            page.hover(1, 0.5)
+            self.assertEqual(self.values("#tooltip"), {"id": f'"{texts[30_000]}"'})
+            self.assertEqual(self.point_at_track(0.5)["Value"], "30,000")

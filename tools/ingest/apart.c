@@ -28,6 +28,7 @@ bool apart_may_take(uint64_t word)
     case NOTE_HOOK_COST:
     case NOTE_MARK:
     case NOTE_ARGUMENT:
+    case NOTE_VALUE:
     case NOTE_TAPE:
     case NOTE_TAPE_AT:
     case NOTE_REENTER:

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "ingest/known_key.h"
+#include "runtime/value_layout.h"
+
 enum { BATCH_BELOW = 24, BATCH_EVENTS = 1024, PREFETCH_BYTES = 4096 };
 
 /* The top of the stack, as a batch keeps it. Most frames close within the batch, and never become a
@@ -113,6 +116,68 @@ static __attribute__((noinline)) void take_words(struct batch *batch,
     take_events(batch, words, FROM_WORDS, count);
 }
 
+/* A number, in the word or in that and the next. Returns how many words it has, or 0. */
+static inline size_t read_number(const volatile uint64_t *words, uint64_t *word, uint64_t *bits)
+{
+    unsigned low = (uint8_t)*word, form = low_bits(*word >> VALUE_FORM_SHIFT, 2);
+    if (__builtin_expect(low == note_word(NOTE_VALUE, 0), 1)) {
+        *bits = form == VALUE_FORM_SIGNED ? (uint64_t)((int64_t)*word >> VALUE_PAYLOAD_SHIFT)
+                                          : *word >> VALUE_PAYLOAD_SHIFT;
+        return form <= VALUE_FORM_UNSIGNED;
+    }
+    uint32_t half = (uint32_t)(*word >> 8);
+    *word = words[1];
+    *bits = *word >> VALUE_PAYLOAD_SHIFT << 32 | half;
+    bool is_wide = low_bits(*word, VALUE_KEY_SHIFT) == value_word(0, VALUE_FORM_WIDE, 0);
+    return low == note_word(NOTE_ARGUMENT, 0) && is_wide ? 2 : 0;
+}
+
+/* take_words() for a process that has values. Events and words then differ in number: `word_of`
+ * leads from one to the other. It may look at words[count]. Returns how many words it took. */
+static __attribute__((noinline)) size_t take_valued(struct batch *batch, struct encoder *encoder,
+                                                    struct map keys, const volatile uint64_t *words,
+                                                    size_t count, uint16_t *word_of)
+{
+    struct cursor cursor = {*batch->table, batch->symbols, batch->deltas, batch->top, batch->time};
+    value_rows *rows = &encoder->values.rows;
+    struct value_row *row = ARRAY_RESERVE(*rows, rows->count + 1) + rows->count;
+    const struct value_row *full = rows->items + rows->capacity;
+    uint64_t first_call = encoder->head.serial << FORMAT_INDEX_BITS | encoder->head.events;
+    size_t at = 0, used = 0;
+    while (used < count) {
+        __builtin_prefetch((const char *)(words + used) + PREFETCH_BYTES);
+        uint64_t word = words[used], bits;
+        if (word & 3) {
+            if (!take_event(&cursor, words + (used - at), FROM_WORDS, at))
+                break;
+            word_of[at++] = (uint16_t)used++;
+            continue;
+        }
+        size_t length = read_number(words + used, &word, &bits);
+        uint64_t packed = map_get(&keys, low_bits(word >> VALUE_KEY_SHIFT, EVENT_FUNCTION_BITS));
+        struct known_key known = known_key_unpack(packed);
+        bool is_for_top = SYMBOL_FIRST_CALL + 2 * (uint64_t)known.function == cursor.top->symbol ||
+                          (known.function == OF_ANY_FUNCTION && cursor.top != batch->frames);
+        if (__builtin_expect(
+                !length || !packed || !is_for_top || used + length > count || row == full, 0))
+            break;
+        used += length;
+        if (__builtin_expect(cursor.top->at != BEFORE_BATCH, 1)) {
+            *row++ = value_writer_row(first_call + cursor.top->at, 0, known.key, bits);
+        } else {
+            const struct open_frame *frame =
+                &encoder->stack
+                     .frames[encoder->stack.depth - (size_t)(batch->first_top - cursor.top)];
+            *row++ = value_writer_row(frame->call, frame->piece, known.key, bits);
+        }
+    }
+    rows->count = (size_t)(row - rows->items);
+    batch->top = cursor.top;
+    batch->time = cursor.time;
+    batch->taken = at;
+    return used;
+}
+
 static __attribute__((noinline)) void take_tape(struct batch *batch,
                                                 const volatile uint32_t *events, size_t count)
 {
@@ -149,7 +214,8 @@ static struct open_frame *nth_from_top(struct encoder *encoder, size_t n)
 }
 
 size_t batch_take_words(struct encoder *encoder, const struct symbol_table *table,
-                        const volatile uint64_t *words, size_t count, uint64_t clock)
+                        const struct map *keys, const volatile uint64_t *words, size_t count,
+                        uint64_t clock)
 {
     struct batch batch;
     batch.time = low_bits(clock, EVENT_TIME_BITS);
@@ -157,13 +223,22 @@ size_t batch_take_words(struct encoder *encoder, const struct symbol_table *tabl
     if ((first >> EVENT_TIME_SHIFT) - batch.time >= DELTA_WIDE ||
         !begin(&batch, encoder, table, first))
         return 0;
-    take_words(&batch, words, MIN(count - 1, BATCH_EVENTS));
+    uint16_t word_of[BATCH_EVENTS];
+    size_t used = MIN(count - 1, BATCH_EVENTS);
+    bool has_values = keys->count;
+    if (has_values) {
+        used = take_valued(&batch, encoder, *keys, words, used, word_of);
+    } else {
+        take_words(&batch, words, used);
+        used = batch.taken;
+    }
     for (size_t opened = end(&batch, encoder); opened; opened--) {
         struct open_frame *frame = nth_from_top(encoder, opened);
-        frame->stack = (uint32_t)(words[frame->stack] >> EVENT_STACK_SHIFT);
+        frame->stack = (uint32_t)(words[has_values ? word_of[frame->stack] : frame->stack] >>
+                                  EVENT_STACK_SHIFT);
     }
     encoder->written_tick = encoder->tick += batch.time - low_bits(clock, EVENT_TIME_BITS);
-    return batch.taken;
+    return used;
 }
 
 size_t batch_take_tape(struct encoder *encoder, const struct symbol_table *table,

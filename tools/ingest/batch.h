@@ -13,9 +13,11 @@ struct symbol_table {
     size_t count, capacity;
 };
 
-/* Leaves at least the last word. `clock` is what the thread's own clock read at the last event. */
+/* Leaves at least the last word. `clock` is what the thread's own clock read at the last event. It
+ * also takes the numbers among them whose keys are in `keys`, a map of known_key.h. */
 size_t batch_take_words(struct encoder *encoder, const struct symbol_table *table,
-                        const volatile uint64_t *words, size_t count, uint64_t clock);
+                        const struct map *keys, const volatile uint64_t *words, size_t count,
+                        uint64_t clock);
 size_t batch_take_tape(struct encoder *encoder, const struct symbol_table *table,
                        const volatile struct tape *tape, size_t from, size_t to);
 

@@ -56,6 +56,8 @@ static enum step find_key(struct stream *stream, uint64_t id, struct known_key *
         return STEP_DONE;
     }
     const struct ingest *ingest = stream->ingest;
+    if (ingest->is_apart)
+        return STEP_AWAITS_TURN;
     uint32_t number;
     if (!ids_find_key(&ingest->ids, stream->process->serial, id, &number))
         return stream->may_force ? STEP_NONSENSE : STEP_AWAITS_NAME;

@@ -33,6 +33,9 @@ enum row_form {
     ROW_EMPTY, /* says that a call is not among the inner ones, which then need not be read */
 };
 
+/* Bits are stored as the step from the last in the block whose key is equal modulo this. */
+enum { ROW_BASES = 256 };
+
 /* Keeps small numbers short on both sides of zero. */
 static inline uint64_t format_fold_sign(uint64_t number)
 {

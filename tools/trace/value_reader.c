@@ -24,6 +24,7 @@ struct unpacker {
     uint64_t owner;
     struct listed_value row;
     const char *text;
+    uint64_t bases[ROW_BASES];
 };
 
 static struct unpacker unpack_begin(struct trace *trace, struct body_reader *body,
@@ -55,7 +56,8 @@ static inline bool unpack_row(struct unpacker *unpacker)
     if (block->head.kind == VALUES_LASTING)
         row.piece = (uint32_t)scan_number(&unpacker->tags);
     if (form == ROW_BITS)
-        row.bits = format_unfold_sign(unpack_number(&unpacker->data));
+        row.bits = unpacker->bases[(tag >> 2) % ROW_BASES] +=
+            format_unfold_sign(unpack_number(&unpacker->data));
     unpacker->text = form == ROW_TEXT || form == ROW_CUT_TEXT ? scan_text(&unpacker->data) : NULL;
     if (unpacker->tags.failed || unpacker->data.failed || tag >> 2 >= block->keys ||
         (block->head.kind == VALUES_INNER &&

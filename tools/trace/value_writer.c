@@ -1,12 +1,16 @@
 #include "trace/value_writer.h"
 
-enum { KEYS_BODY_BYTES = 1 << 22 };
+#include <string.h>
+
+enum { KEYS_BODY_BYTES = 1 << 22, NUMBER_BYTES = 10 };
 
 /* A block in the making. */
 struct packer {
     enum values_kind kind;
-    struct bytes tags, data;
+    const char *texts;
+    uint8_t *tags, *data, *tags_end, *data_end;
     uint64_t owner; /* of the last row */
+    uint64_t *bases;
 };
 
 static bool has_text(const struct value_row *row)
@@ -56,42 +60,76 @@ void value_writer_write_keys(struct key_writer *keys, struct writer *writer)
     }
 }
 
-static inline void pack_number(struct bytes *bytes, uint64_t number)
+/* As bytes_add_number(), with no loop whose length the processor must guess. It may write over
+ * NUMBER_BYTES. */
+static inline uint8_t *pack_number(uint8_t *to, uint64_t number)
 {
-    if (number < 0x80 && bytes->count < bytes->capacity)
-        bytes->items[bytes->count++] = (uint8_t)number;
-    else
-        bytes_add_number(bytes, number);
+    if (__builtin_expect(number >> 56, 0)) {
+        for (; number >= 0x80; number >>= 7)
+            *to++ = (uint8_t)(number | 0x80);
+        *to = (uint8_t)number;
+        return to + 1;
+    }
+    number = (number & 0x000000000fffffff) | (number & 0x00fffffff0000000) << 4;
+    number = (number & 0x00003fff00003fff) | (number & 0x0fffc0000fffc000) << 2;
+    number = (number & 0x007f007f007f007f) | (number & 0x3f803f803f803f80) << 1;
+    unsigned last = (63 - (unsigned)__builtin_clzll(number | 1)) / 8;
+    number |= 0x8080808080808080 & (((uint64_t)1 << 8 * last) - 1);
+    memcpy(to, &number, sizeof number);
+    return to + last + 1;
 }
 
-static inline void pack(struct packer *packer, const struct value_row *row,
-                        const struct bytes *texts)
+static inline uint8_t *pack_small(uint8_t *to, uint64_t number)
 {
-    pack_number(&packer->tags, format_fold_sign(row->owner - packer->owner));
-    packer->owner = row->owner;
-    pack_number(&packer->tags, row->tag);
+    *to = (uint8_t)number;
+    return __builtin_expect(number < 0x80, 1) ? to + 1 : pack_number(to, number);
+}
+
+/* With room for the worst case, most of which is never touched. */
+static struct packer pack_begin(enum values_kind kind, size_t rows, const struct bytes *texts)
+{
+    uint8_t *tags = memory_resize(NULL, rows + 1, 3 * NUMBER_BYTES);
+    uint8_t *data = memory_resize(NULL, (rows + 1) * NUMBER_BYTES + texts->count, 1);
+    return (struct packer){kind, (const char *)texts->items,
+                           tags, data,
+                           tags, data,
+                           0,    memory_new(ROW_BASES, sizeof(uint64_t))};
+}
+
+static inline __attribute__((always_inline)) void pack(struct packer *packer, struct value_row row)
+{
+    packer->tags_end = pack_small(packer->tags_end, format_fold_sign(row.owner - packer->owner));
+    packer->owner = row.owner;
+    packer->tags_end = pack_small(packer->tags_end, row.tag);
     if (packer->kind == VALUES_LASTING)
-        pack_number(&packer->tags, row->piece);
-    if ((row->tag & 3) == ROW_BITS)
-        pack_number(&packer->data, format_fold_sign(row->bits));
-    else if (has_text(row))
-        bytes_add_text(&packer->data, (const char *)texts->items + row->bits);
+        packer->tags_end = pack_small(packer->tags_end, row.piece);
+    if (__builtin_expect((row.tag & 3) == ROW_BITS, 1)) {
+        uint64_t *base = &packer->bases[(row.tag >> 2) % ROW_BASES], step = row.bits - *base;
+        *base = row.bits;
+        packer->data_end = pack_number(packer->data_end, format_fold_sign(step));
+    } else if (has_text(&row)) {
+        size_t size = strlen(packer->texts + row.bits) + 1;
+        packer->data_end =
+            (uint8_t *)memcpy(packer->data_end, packer->texts + row.bits, size) + size;
+    }
 }
 
-static void write_packed(struct packer *packer, struct writer *writer,
-                         const struct value_seam *seam)
+/* By value, so that the packer's address is never taken and it can stay in registers. */
+static void write_packed(struct packer packer, struct writer *writer, const struct value_seam *seam)
 {
-    struct values_head numbers = {packer->kind, seam->events->serial, seam->process,
-                                  packer->tags.count, packer->data.count};
-    struct writer_part parts[] = {{packer->tags.items, packer->tags.count, false},
-                                  {packer->data.items, packer->data.count, false}};
+    struct values_head numbers = {packer.kind, seam->events->serial, seam->process,
+                                  (size_t)(packer.tags_end - packer.tags),
+                                  (size_t)(packer.data_end - packer.data)};
+    struct writer_part parts[] = {{packer.tags, numbers.tags_size, false},
+                                  {packer.data, numbers.data_size, false}};
     struct bytes head = {0};
     format_add_numbers(&head, &numbers, sizeof numbers);
-    if (packer->tags.count)
+    if (numbers.tags_size)
         writer_thread_block(writer, seam->thread, BLOCK_VALUES, &head, parts, COUNT_OF(parts), 0);
     free(head.items);
-    free(packer->tags.items);
-    free(packer->data.items);
+    free(packer.tags);
+    free(packer.data);
+    free(packer.bases);
 }
 
 /* By event: whether the call that it began has a piece in some other block, or may have. */
@@ -107,31 +145,57 @@ static bool *find_lasting(const struct value_writer *values, const struct value_
     return lasts;
 }
 
-static void write_calls(const struct value_writer *values, struct writer *writer,
-                        const struct value_seam *seam)
+/* Moves the other rows to `lasting`, and returns whether any were inner. */
+static bool write_inner(const struct value_writer *values, struct writer *writer,
+                        const struct value_seam *seam, value_rows *lasting)
 {
     enum { PULSE_EVERY_ROWS = 1024 };
     uint64_t first_id = seam->events->serial << FORMAT_INDEX_BITS, events = seam->events->events;
     bool *lasts = find_lasting(values, seam);
-    struct packer inner = {.kind = VALUES_INNER}, lasting = {.kind = VALUES_LASTING};
-    for (size_t i = 0; i < values->rows.count; i++) {
-        const struct value_row *row = &values->rows.items[i];
-        if (row->owner - first_id < events && !lasts[row->owner - first_id])
-            pack(&inner, row, &values->texts);
-        else
-            pack(&lasting, row, &values->texts);
-        if (i % PULSE_EVERY_ROWS == 0)
-            writer_pulse(writer);
+    struct packer inner = pack_begin(VALUES_INNER, values->rows.count, &values->texts);
+    const struct value_row *row = values->rows.items, *end = row + values->rows.count;
+    while (row < end) {
+        for (const struct value_row *pause = row + MIN(end - row, PULSE_EVERY_ROWS); row < pause;
+             row++) {
+            if (__builtin_expect(row->owner - first_id < events && !lasts[row->owner - first_id],
+                                 1))
+                pack(&inner, *row);
+            else
+                *ARRAY_ADD(*lasting) = *row;
+        }
+        writer_pulse(writer);
     }
-    for (size_t i = 0; i < values->suspended.count && inner.tags.count; i++)
-        pack(&lasting, &(struct value_row){first_id + values->suspended.items[i], .tag = ROW_EMPTY},
-             NULL);
-    for (size_t i = 0; i < seam->open_count && inner.tags.count; i++)
-        if (seam->open[i] - first_id < events)
-            pack(&lasting, &(struct value_row){seam->open[i], .tag = ROW_EMPTY}, NULL);
-    write_packed(&inner, writer, seam);
-    write_packed(&lasting, writer, seam);
     free(lasts);
+    write_packed(inner, writer, seam);
+    return lasting->count < values->rows.count;
+}
+
+static void write_rows(enum values_kind kind, const value_rows *rows, const struct bytes *texts,
+                       struct writer *writer, const struct value_seam *seam)
+{
+    if (!rows->count)
+        return;
+    struct packer packer = pack_begin(kind, rows->count, texts);
+    for (size_t i = 0; i < rows->count; i++)
+        pack(&packer, rows->items[i]);
+    write_packed(packer, writer, seam);
+}
+
+static void write_calls(const struct value_writer *values, struct writer *writer,
+                        const struct value_seam *seam)
+{
+    uint64_t first_id = seam->events->serial << FORMAT_INDEX_BITS;
+    value_rows lasting = {0};
+    if (write_inner(values, writer, seam, &lasting)) {
+        for (size_t i = 0; i < values->suspended.count; i++)
+            *ARRAY_ADD(lasting) =
+                (struct value_row){first_id + values->suspended.items[i], .tag = ROW_EMPTY};
+        for (size_t i = 0; i < seam->open_count; i++)
+            if (seam->open[i] - first_id < seam->events->events)
+                *ARRAY_ADD(lasting) = (struct value_row){seam->open[i], .tag = ROW_EMPTY};
+    }
+    write_rows(VALUES_LASTING, &lasting, &values->texts, writer, seam);
+    free(lasting.items);
 }
 
 /* The newest row of each key of each open call, where the oldest was. */
@@ -168,10 +232,7 @@ void value_writer_write(struct value_writer *values, struct key_writer *keys, st
     value_writer_write_keys(keys, writer);
     if (values->rows.count)
         write_calls(values, writer, seam);
-    struct packer counters = {.kind = VALUES_COUNTERS};
-    for (size_t i = 0; i < values->counters.count; i++)
-        pack(&counters, &values->counters.items[i], NULL);
-    write_packed(&counters, writer, seam);
+    write_rows(VALUES_COUNTERS, &values->counters, &(struct bytes){0}, writer, seam);
 
     struct value_writer open = {0};
     if (writer_is_ring(writer) && values->rows.count)

@@ -85,7 +85,9 @@ export class Tracks {
           ['Value', formatReading(track.value[point])],
           ['Set at', formatInstant(track.ns[point], 1)],
         ],
-        notes: isThinned ? [`Only the extremes of close readings are here. ${remedy} for all.`] : [],
+        notes: isThinned
+          ? [`Only the extremes of close readings are here. ${remedy} for all.`]
+          : [],
       },
       { left: clientX, right: clientX, top, bottom: top + TRACK_HEIGHT },
       clientX,
