@@ -2,14 +2,16 @@
 
 import json
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Iterator
 
 from bench.measure import on_one_core, show
 from bench.profiling import under, workload
-from support import FTRACE, PLUGIN
+from support import FTRACE, PLUGIN, run
+from top import PROGRAMS
 
-SHORT_INTERVALS = 300  # of 50 ms
-SETTLING = 20  # intervals in which symbols are read, and the ring fills
+OLD, YOUNG, MEASURED = 400, 20, 60  # intervals of 50 ms
 
 
 def cpu_ns(pid: int) -> int:
@@ -23,34 +25,44 @@ def megabytes(pid: int) -> float:
     return int(status.split("RssAnon:")[1].split()[0]) / 1000
 
 
-def ageing(work: Path) -> None:
-    """The recorder's CPU time is taken against the program's, which moves with the machine."""
-    endless = workload("lua", work, "gcc", f"-fplugin={PLUGIN}").command[:-1] + [100000]
-    command = [FTRACE, "top", "-i", "50ms", "--ring", "64K", "--format", "json", *endless]
-    marks = []
-    with subprocess.Popen(list(map(str, command)), cwd=work, stdout=subprocess.PIPE,
+@contextmanager
+def watching(work: Path) -> Iterator[subprocess.Popen]:
+    command = [str(FTRACE), "top", "-i", "50ms", "--ring", "64K", "--format", "json", "./shop"]
+    with subprocess.Popen(command, cwd=work, stdout=subprocess.PIPE,
                           stderr=subprocess.DEVNULL) as top:
-        assert top.stdout
         try:
-            for number in range(SETTLING + SHORT_INTERVALS + 1):
-                if not json.loads(top.stdout.readline())["calls"]:
-                    raise SystemExit("an interval had no calls")
-                if number >= SETTLING and (number - SETTLING) % (SHORT_INTERVALS // 4) == 0:
-                    child = int(Path(f"/proc/{top.pid}/task/{top.pid}/children").read_text())
-                    marks.append((cpu_ns(top.pid), cpu_ns(child), megabytes(top.pid)))
+            yield top
         finally:
             top.terminate()
             top.communicate()
-    first, last = ((b[0] - a[0]) / (b[1] - a[1]) for a, b in (marks[:2], marks[-2:]))
-    print(f"top on lua, {SHORT_INTERVALS} intervals of 50 ms: the last quarter against the first")
-    show("its CPU time", last / first, "x", 1.15)
-    show("its memory", marks[-1][2] / marks[1][2], "x", 1.15)
-    show("its memory at the end", marks[-1][2], "MB")
+
+
+def read_intervals(count: int, *tops: subprocess.Popen) -> None:
+    for _ in range(count):
+        for top in tops:
+            assert top.stdout
+            if json.loads(top.stdout.readline())["skipped"]:
+                raise SystemExit("top skipped an interval")
+
+
+def ageing(work: Path) -> None:
+    """An old top and a young one watch like programs, over the same seconds."""
+    run(["gcc", "-O2", f"-fplugin={PLUGIN}", "-pthread", PROGRAMS / "shop.c", "-o", work / "shop"])
+    with watching(work) as old:
+        read_intervals(OLD, old)
+        with watching(work) as young:
+            read_intervals(YOUNG, old, young)
+            before = cpu_ns(old.pid), cpu_ns(young.pid)
+            read_intervals(MEASURED, old, young)
+            ratio = (cpu_ns(old.pid) - before[0]) / (cpu_ns(young.pid) - before[1])
+            print(f"top after {OLD + YOUNG} intervals, against top after {YOUNG}")
+            show(f"CPU time of the next {MEASURED}", ratio, "x", 1.15)
+            show("memory", megabytes(old.pid) / megabytes(young.pid), "x", 1.15)
 
 
 def costs(work: Path, rounds: int) -> None:
-    plain = workload("lua", work, "gcc", shorter=2)
-    traced = workload("lua", work, "gcc", f"-fplugin={PLUGIN}", shorter=2)
+    plain = workload("lua", work, "gcc", shorter=3)
+    traced = workload("lua", work, "gcc", f"-fplugin={PLUGIN}", shorter=3)
     jobs = {
         "ftrace top": under(traced, FTRACE, "top"),
         "ftrace record, with the same budget and ring":
