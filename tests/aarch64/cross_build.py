@@ -15,7 +15,8 @@ PACKAGES = ["libbz2-1.0", "libdw-dev", "libdw1", "libelf-dev", "libelf1", "libib
             "libevent-dev", "libevent-core-2.1-7", "libevent-extra-2.1-7", "zlib1g", "zlib1g-dev",
             # GCC's C compiler as it is on an aarch64 machine, and what it and its headers need.
             "cpp-12", "libgmp-dev", "libgmp10", "libisl23", "libmpc3", "libmpfr6",
-            "busybox-static"]
+            "libopen-trace-format2-dev", "libopen-trace-format2-10", "libncurses-dev",
+            "libncursesw6", "libtinfo6", "busybox-static"]
 
 
 def unpack_packages():

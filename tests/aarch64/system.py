@@ -14,13 +14,13 @@ from aarch64.emulation import CLANG, GCC, TRIPLE, Emulated
 from support import PLUGIN, run
 
 LIBC = Path("/usr") / TRIPLE / "lib"
-MODULES = ["virtio", "virtio_ring", "virtio_mmio", "virtio_console"]
+MODULES = ["virtio_ring", "virtio", "virtio_mmio", "virtio_console"]
 # A request is a size and an archive of a folder. So is the answer, once its `.run` has run there.
 INIT = f"""#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mkdir -p /proc /sys /dev /tmp
 mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev
-for module in {' '.join(MODULES)}; do insmod /$module.ko; done
+for module in {' '.join(MODULES)}; do insmod /$module.ko || exit; done
 export PATH={TREE}/bin:/bin
 until [ -e /dev/vport*p1 ]; do sleep 0.1; done
 exec 3<>$(echo /dev/vport*p1)

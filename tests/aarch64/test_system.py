@@ -5,6 +5,7 @@ from aarch64.emulation import BEYOND_QEMU, DAEMON, GCC, PATH, TARGET
 from aarch64.system import Machine, OnMachine
 from record import test_budget
 from runtime.cases import CASES, check_case
+from sampling import test_stacks
 from sampling.case import PROGRAMS, SamplingCase
 from support import COMPILERS, FULL, ROOT
 
@@ -41,23 +42,19 @@ if FULL:
                         self.assertEqual((tiny["calls"], tiny["timing"]),
                                          (int(result.stdout), "estimated"))
 
-        def build_mixed(self, *options):
-            self.sh([GCC[0], "-O2", "-c", PROGRAMS / "plain.c"])
-            self.build(PROGRAMS / "mixed.c", "plain.o", *options)
-
-        def test_samples_lie_beneath_their_callers(self):
-            for options in ["-g"], ["-mbranch-protection=standard"]:
-                with self.subTest(options):
-                    self.build_mixed(*options)
-                    self.sample("./prog", "family")
-                    beneath = self.beneath()
-                    self.assert_near(beneath["worker>plain_melon"], 100)
-                    self.assert_near(beneath["delegate>plain_melon"], 200)
+        def test_samples_have_whole_stacks(self):
+            """An emulated timer misses most of its ticks on a busy host, so times say nothing."""
+            for cc, options in ("g++", ["-g"]), ("g++", ["-mbranch-protection=standard"]), \
+                               ("clang++-19", []):
+                with self.subTest(cc=cc, options=options):
+                    self.build(test_stacks.SOURCE, *options, cc=cc)
+                    self.sample("./prog")
+                    seen = set(map(test_stacks.outline, test_stacks.Stacks.samples(self)))
+                    self.assertEqual(test_stacks.EXPECTED - seen, set(), seen)
 
         def test_without_perf_events_sampling_is_refused(self):
-            self.build_mixed()
             self.sh([GCC[0], PROGRAMS / "forbid.c", "-o", "forbid"])
-            result = self.there("./forbid ftrace record --sample -- ./prog family", status=125)
+            result = self.there("./forbid ftrace record --sample -- true", status=125)
             self.assertIn("perf_event_paranoid", result.stderr)
 
         def test_a_signal_toggles_recording(self):
