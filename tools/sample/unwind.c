@@ -100,7 +100,8 @@ static bool follow_rule(const struct unwind_cursor *cursor, const struct unwind_
             values[op->target] = result;
         else if (!unwind_read(cursor->state, result, &values[op->target]) &&
                  op->target == rule->return_register &&
-                 (machine.pushed_by_call || cursor->is_at_return))
+                 (machine.pushed_by_call || cursor->is_at_return ||
+                  result >= cursor->registers.values[machine.stack_pointer]))
             return false;
     }
     values[SET_PC] = values[rule->return_register];
