@@ -2,7 +2,8 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
-#include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -75,6 +76,28 @@ BlockSet mark_suspensions(Function &function, const Sites &sites)
             if (!closed.contains(from) && !suspending.contains(from))
                 sites.insert_on_edge(FTRACE_SITE_EXIT, from, block);
     return BlockSet(closed.begin(), closed.end());
+}
+
+std::string place_coroutine_values(Function &function, const Sites &sites)
+{
+    Instruction *frame = nullptr;
+    SmallVector<Instruction *> resumptions;
+    for (Instruction &each : instructions(function)) {
+        if (auto *call = dyn_cast<IntrinsicInst>(&each);
+            call && call->getIntrinsicID() == Intrinsic::coro_begin)
+            frame = call;
+        else if (auto site = frame ? as_site(each) : std::nullopt;
+                 site && site->kind == FTRACE_SITE_REENTER)
+            resumptions.push_back(&each);
+    }
+    if (!frame)
+        return "";
+    ftrace_source_value value = ftrace_coroutine_value();
+    std::string text = owned(ftrace_values_text(sites.descriptor(), &value, 1));
+    resumptions.push_back(frame);
+    for (Instruction *start : resumptions)
+        sites.insert_value(value, frame, start->getNextNode());
+    return text;
 }
 
 } // namespace ftrace

@@ -16,6 +16,10 @@ using BlockSet = llvm::SmallPtrSet<llvm::BasicBlock *, 8>;
 // that run with the frame closed: none, unless this is a coroutine.
 BlockSet mark_suspensions(llvm::Function &function, const Sites &sites);
 
+// Then gives each slice the address of the coroutine's frame. Returns top-level asm that the module
+// must have.
+std::string place_coroutine_values(llvm::Function &function, const Sites &sites);
+
 } // namespace ftrace
 
 #endif

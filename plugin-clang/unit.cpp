@@ -7,6 +7,7 @@
 
 #include "arguments.h"
 #include "classes.h"
+#include "coroutines.h"
 #include "instrument.h"
 #include "ir_input.h"
 #include "names.h"
@@ -125,6 +126,8 @@ void Unit::instrument(llvm::Module &module, Origins &origins, const Pipeline &pi
         ftrace::instrument(function, Sites(target, site), placement);
         if (source && with_values.contains(site.descriptor))
             descriptors += place_values(function, *source, Sites(target, site));
+        if (target.values)
+            descriptors += place_coroutine_values(function, Sites(target, site));
     }
     if (options.args.count)
         remove_parameter_marks(module);

@@ -38,6 +38,18 @@ void ftrace_value_set_class(struct ftrace_source_value *value, const char *name)
  * `values` has every parameter in order, kept or not. It also frees their enumerators. */
 char *ftrace_values_text(const char *descriptor, struct ftrace_source_value *values, size_t count);
 
+static inline struct ftrace_source_value ftrace_coroutine_value(void)
+{
+    return (struct ftrace_source_value){FTRACE_COROUTINE_VALUE,
+                                        FTRACE_ROLE_COROUTINE,
+                                        FTRACE_FORM_POINTER,
+                                        sizeof(uint64_t),
+                                        false,
+                                        NULL,
+                                        0,
+                                        ""};
+}
+
 static inline bool ftrace_value_reads_memory(const struct ftrace_source_value *value)
 {
     return value->is_indirect || value->form >= FTRACE_FORM_C_STRING;

@@ -3,6 +3,7 @@
 #include "arguments.h"
 
 #include "functions.h"
+#include "plugin.h"
 #include "sites.h"
 
 namespace ftrace
@@ -172,6 +173,34 @@ void place_values(function *body, gimple *entry)
     place_results(body, values.back());
     gimple_stmt_iterator at = gsi_for_stmt(entry);
     gsi_insert_seq_after(&at, sequence, GSI_SAME_STMT);
+}
+
+/* The function that the source calls makes the frame, and passes it to the actor, which is the
+ * body. */
+void place_coroutine_values(function *body, gimple *entry)
+{
+    tree actor = coroutine_actor_of(body->decl);
+    if (!actor || !target->values)
+        return;
+    ftrace_source_value value = ftrace_coroutine_value();
+    emit(ftrace_values_text(descriptor_of(body->decl), &value, 1));
+    auto site_for = [&](tree frame) {
+        gimple_seq sequence = nullptr;
+        append_site(&sequence, body, value, frame);
+        return sequence;
+    };
+    if (actor == body->decl) {
+        gimple_stmt_iterator at = gsi_for_stmt(entry);
+        gsi_insert_seq_after(&at, site_for(DECL_ARGUMENTS(actor)), GSI_SAME_STMT);
+        return;
+    }
+    basic_block block;
+    FOR_EACH_BB_FN(block, body) {
+        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+            if (is_gimple_call(gsi_stmt(at)) && gimple_call_fndecl(gsi_stmt(at)) == actor)
+                gsi_insert_seq_before(&at, site_for(gimple_call_arg(gsi_stmt(at), 0)),
+                                      GSI_SAME_STMT);
+    }
 }
 
 } // namespace ftrace

@@ -9,6 +9,8 @@ namespace ftrace
 
 /* Once `body` has its entry, which is given, and its exits. */
 void place_values(function *body, gimple *entry);
+/* Gives each slice of a coroutine the address of its frame. Nothing for any other function. */
+void place_coroutine_values(function *body, gimple *entry);
 
 } // namespace ftrace
 

@@ -168,6 +168,13 @@ bool is_coroutine_actor(tree declaration)
     return ramp && coro_get_actor_function(ramp) == declaration;
 }
 
+tree coroutine_actor_of(tree declaration)
+{
+    if (is_coroutine_actor(declaration))
+        return declaration;
+    return coro_get_actor_function ? coro_get_actor_function(declaration) : NULL_TREE;
+}
+
 void describe_functions()
 {
     cgraph_node *node;

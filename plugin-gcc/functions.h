@@ -14,6 +14,8 @@ bool in_system_header(tree declaration);
 
 /* The part of a coroutine that runs its body, each time it is resumed. */
 bool is_coroutine_actor(tree declaration);
+/* That part, given itself or the function that the source calls; else NULL_TREE. */
+tree coroutine_actor_of(tree declaration);
 
 /* Decides whether a body that is about to be lowered gets sites, and notes the answer on it. */
 void choose_descriptor(tree declaration);

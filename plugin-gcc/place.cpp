@@ -87,6 +87,7 @@ unsigned place_sites(function *body)
     gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(body)), site);
     if (wants_values(body->decl))
         place_values(body, site);
+    place_coroutine_values(body, site);
     return tail_calls.empty() ? 0 : TODO_cleanup_cfg;
 }
 

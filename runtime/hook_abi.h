@@ -116,7 +116,12 @@ struct ftrace_value_state {
     void *runtime; /* the runtime's own */
 };
 
-enum ftrace_value_role { FTRACE_ROLE_PARAMETER, FTRACE_ROLE_RESULT };
+enum ftrace_value_role {
+    FTRACE_ROLE_PARAMETER,
+    FTRACE_ROLE_RESULT,
+    FTRACE_ROLE_COROUTINE, /* the address of its frame, in each slice, and kept with no option */
+};
+#define FTRACE_COROUTINE_VALUE "__coroutine" /* the name of that value */
 
 /* How a value's bytes read. A runtime passes over a form or a role that it does not know. */
 enum ftrace_value_form {

@@ -111,7 +111,7 @@ static void prepare(struct module *module, struct table table)
             .is_indirect = value->is_indirect,
             .constants = {place->table_start, place->table_end - place->table_start},
         };
-        if (!state_of(value)->runtime && value->role <= FTRACE_ROLE_RESULT &&
+        if (!state_of(value)->runtime && value->role <= FTRACE_ROLE_COROUTINE &&
             capture_is_possible(capture))
             state_of(value)->runtime = capture;
     }
@@ -123,13 +123,29 @@ static bool is_chosen_for(const struct module *module, const struct recording *r
     return module->captures && module->captures->chosen_for == recording;
 }
 
+static bool has_coroutines(struct table table)
+{
+    for (size_t i = 0; i < table.count; i++)
+        if (table.values[i].role == FTRACE_ROLE_COROUTINE)
+            return true;
+    return false;
+}
+
+static bool is_wanted(const struct module *module, const struct ftrace_value *value)
+{
+    return value->role == FTRACE_ROLE_COROUTINE ||
+           module->captures->is_kept[function_of(module, value)];
+}
+
 void arguments_choose(struct module *module, const struct recording *recording)
 {
     const struct sink *sink = recording->sink;
-    if (!module->place.values || is_chosen_for(module, recording) || !sink->keeps_values ||
-        !sink->keeps_values(recording, NULL))
+    if (!module->place.values || is_chosen_for(module, recording))
         return;
     struct table table = table_of(module);
+    bool keeps_any = sink->keeps_values && sink->keeps_values(recording, NULL);
+    if (!keeps_any && !has_coroutines(table))
+        return;
     if (!module->captures)
         prepare(module, table);
     struct captures *captures = module->captures;
@@ -138,12 +154,12 @@ void arguments_choose(struct module *module, const struct recording *recording)
         struct capture *capture = &captures->items[i];
         if (state_of(value)->runtime != capture)
             continue;
-        if (function != function_of(module, value)) {
+        if (value->role != FTRACE_ROLE_COROUTINE && function != function_of(module, value)) {
             function = function_of(module, value);
             struct catalog_entry entry = module_function(module, function);
-            captures->is_kept[function] = sink->keeps_values(recording, &entry);
+            captures->is_kept[function] = keeps_any && sink->keeps_values(recording, &entry);
         }
-        if (captures->is_kept[function] && !capture->key) {
+        if (is_wanted(module, value) && !capture->key) {
             struct key wanted = key_of(module, value);
             const struct key *key = keys_add(&wanted);
             capture->key = key ? key->numbers.id : 0;
@@ -163,7 +179,7 @@ void arguments_patch(const struct module *module, const struct plan *plan)
         struct ftrace_value_state *state = state_of(&table.values[i]);
         const struct capture *capture = &module->captures->items[i];
         size_t function = function_of(module, &table.values[i]);
-        bool is_on = is_timing && capture->key && module->captures->is_kept[function] &&
+        bool is_on = is_timing && capture->key && is_wanted(module, &table.values[i]) &&
                      plan_limit(plan, module->first_id + (uint32_t)function) == POLICY_TIME;
         if (state->runtime == capture && is_on != (state->hook != NULL))
             PUBLISH(state->hook, is_on ? &capture->hook : NULL);

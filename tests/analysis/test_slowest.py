@@ -1,5 +1,5 @@
 from analysis import PROGRAMS
-from support import FTRACE, Case
+from support import COMPILERS, FTRACE, Case
 
 
 class Slowest(Case):
@@ -44,6 +44,22 @@ class Slowest(Case):
         text = self.sh([FTRACE, "slowest", "handle", "--by", "cpu", "-n", "1"]).stdout
         self.assertIn("Path: handle > " + " > ".join(wrappers) + " > work\n", text)
         self.assertRegex(text, r"What differs\n.* work\n")
+
+    def test_a_coroutines_call_is_all_of_its_slices_on_any_thread(self):
+        for _, cxx in COMPILERS:
+            with self.subTest(cxx):
+                self.build(PROGRAMS / "requests.cpp", "-std=c++20", "-pthread", cc=cxx)
+                self.record("./prog")
+                found = self.json("slowest", "handle", "--by", "cpu", "-n", "2")
+                self.assertEqual((found["total_calls"], [c["ordinal"] for c in found["calls"]]),
+                                 (20, [13, 7]))
+                call = found["calls"][0]
+                burn = call["callees"][0]
+                self.assertEqual((burn["function"], burn["calls"], burn["typical_calls"]),
+                                 ("burn(long)", 5, 5))
+                self.assertGreater(call["elapsed_ns"], call["duration_ns"])
+                row = self.rows("--time", "cpu")["handle(int)"]
+                self.assertEqual((row["calls"], row["max_ns"]), (20, call["cpu_ns"]))
 
     def test_stacks_a_million_deep_take_linear_time_and_output(self):
         self.write("deep.c", """

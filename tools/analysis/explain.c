@@ -27,6 +27,7 @@ struct inspection {
         uint64_t end_ns; /* of the latest piece */
     } * origins;
     ARRAY(size_t) open_listed;
+    struct value_reader *values;
     struct paths paths; /* beneath the listed calls */
     uint64_t open_typical;
     uint32_t *open; /* by function: its frames that are inside a call of `function` */
@@ -58,10 +59,20 @@ static bool is_typical(const struct slowest *slowest, size_t listed)
     return slowest_time(slowest, &slowest->calls.items[listed]) <= slowest->median_ns;
 }
 
-/* An estimated frame of the function is none of its timed calls. */
-static bool is_candidate(const struct inspection *inspection, const struct call *call)
+static bool is_inner_slice(const struct inspection *inspection, const struct call *call)
 {
-    return call->function == inspection->function && call->id;
+    const struct coroutines *coroutines = &inspection->slowest->coroutines;
+    return coroutines_include(coroutines, call->function) &&
+           coroutines_is_nested(coroutines, inspection->values, call);
+}
+
+/* The id of the function's call that this is a piece of, or 0. An estimated frame has none. */
+static uint64_t candidate_of(const struct inspection *inspection, const struct call *call)
+{
+    const struct coroutines *coroutines = &inspection->slowest->coroutines;
+    if (call->function != inspection->function || is_inner_slice(inspection, call))
+        return 0;
+    return coroutines->calls.count ? coroutines_id(coroutines, inspection->values, call) : call->id;
 }
 
 static void inspect_enter(void *context, struct call *call)
@@ -69,8 +80,9 @@ static void inspect_enter(void *context, struct call *call)
     struct inspection *inspection = context;
     if (inspection->open_typical || inspection->open_listed.count)
         inspection->open[call->function]++;
-    if (is_candidate(inspection, call)) {
-        call->user = map_get(inspection->listed, call->id);
+    uint64_t candidate = candidate_of(inspection, call);
+    if (candidate) {
+        call->user = map_get(inspection->listed, candidate);
         if (call->user)
             *ARRAY_ADD(inspection->open_listed) = call->user - 1;
         if (!call->user || is_typical(inspection->slowest, call->user - 1))
@@ -99,7 +111,7 @@ static void inspect_leave(void *context, struct call *call)
     double own = (double)times_get(call->exclusive, inspection->time);
     struct path_end end =
         inspection->open_listed.count ? paths_leave(&inspection->paths, own) : (struct path_end){0};
-    if (is_candidate(inspection, call)) {
+    if (candidate_of(inspection, call)) {
         struct callee_share share = {0, own, own, 0, end};
         if (call->user) {
             inspection->open_listed.count--;
@@ -117,14 +129,16 @@ static void inspect_leave(void *context, struct call *call)
     if (!inspection->open_typical && !inspection->open_listed.count)
         return;
     bool outermost = !--inspection->open[call->function];
+    uint32_t function = is_inner_slice(inspection, call) ? NO_FUNCTION : call->function;
     struct callee_share share = {call->flags & CALL_COUNTS,
-                                 outermost ? (double)times_get(call->inclusive, inspection->time)
-                                           : 0,
+                                 outermost && function != NO_FUNCTION
+                                     ? (double)times_get(call->inclusive, inspection->time)
+                                     : 0,
                                  own, call->depth, end};
     if (inspection->open_typical)
-        add_share(share_of(typical, call->function), share, (double)inspection->open_typical);
+        add_share(share_of(typical, function), share, (double)inspection->open_typical);
     for (size_t i = 0; i < inspection->open_listed.count; i++)
-        add_share(share_of(&inspection->contents[inspection->open_listed.items[i]], call->function),
+        add_share(share_of(&inspection->contents[inspection->open_listed.items[i]], function),
                   share, 1);
 }
 
@@ -232,6 +246,7 @@ void slowest_explain(struct slowest *slowest, const struct selection *selection)
             slowest->calls.items->function,
             memory_new(count + 1, sizeof(struct contents)),
             memory_new(count, sizeof(struct origin)),
+            .values = value_reader_open(selection->trace),
             .open = memory_new(selection->trace->functions.count, sizeof(uint32_t))};
     selection_replay_parallel(selection, &consumer, inspections, sizeof *inspections, workers);
 
@@ -261,6 +276,7 @@ void slowest_explain(struct slowest *slowest, const struct selection *selection)
         free(inspections[w].origins);
         free(inspections[w].open_listed.items);
         free(inspections[w].open);
+        value_reader_close(inspections[w].values);
         paths_free(&inspections[w].paths);
     }
     free(inspections);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/coroutines.h"
 #include "analysis/shorten.h"
 #include "analysis/tree.h"
 #include "analysis/value_name.h"
@@ -53,6 +54,16 @@ static struct profile_row *find_row(struct tally *tally, uint32_t group, uint32_
     return &tally->rows.items[row - 1];
 }
 
+static inline void add_duration(struct profile_row *row, const struct call *call,
+                                enum time_kind time)
+{
+    uint64_t duration = times_get(call->whole, time);
+    row->durations_sum += duration;
+    if (__builtin_expect(call->flags & CALL_RESUMED, 0))
+        row->away_ns += call->away_ns;
+    histogram_add(&row->durations, duration);
+}
+
 static inline void add_call(struct profile_row *row, const struct call *call, bool outermost,
                             enum time_kind time)
 {
@@ -62,13 +73,8 @@ static inline void add_call(struct profile_row *row, const struct call *call, bo
     times_add(&row->exclusive, call->exclusive);
     times_add(&row->inclusive,
               (struct times){call->inclusive.wall & once, call->inclusive.cpu & once});
-    if (!(call->flags & CALL_WHOLE))
-        return;
-    uint64_t duration = times_get(call->whole, time);
-    row->durations_sum += duration;
-    if (__builtin_expect(call->flags & CALL_RESUMED, 0))
-        row->away_ns += call->away_ns;
-    histogram_add(&row->durations, duration);
+    if (call->flags & CALL_WHOLE)
+        add_duration(row, call, time);
 }
 
 static void flat_leave(void *context, struct call *call)
@@ -97,14 +103,18 @@ static void grouped_leave(void *context, struct call *call)
         times_add(&find_row(tally, group, NO_FUNCTION)->inclusive, call->inclusive);
 }
 
-static void valued_enter(void *context, struct call *call)
+static uint32_t value_group_of(struct tally *tally, const struct call *call)
 {
-    struct tally *tally = context;
     const struct grouping *grouping = tally->grouping;
     struct call_values values =
         value_reader_get(grouping->shown[call->function] ? tally->reader : NULL, call->id);
-    uint32_t group =
-        value_groups_add(&tally->values, value_in_slot(grouping->trace, values, grouping->slot));
+    return value_groups_add(&tally->values, value_in_slot(grouping->trace, values, grouping->slot));
+}
+
+static void valued_enter(void *context, struct call *call)
+{
+    struct tally *tally = context;
+    uint32_t group = value_group_of(tally, call);
     uint32_t last = tally->row_of[call->function];
     struct profile_row *row = last && tally->rows.items[last - 1].group == group
                                   ? &tally->rows.items[last - 1]
@@ -137,6 +147,28 @@ void profile_drop_durations(struct profile_row *row, enum time_kind time)
     bool has_mean = row->calls && !row->has_unknown_calls && !(row->flags_seen & CALL_RECURSIVE);
     row->durations_sum =
         has_mean ? (times_get(row->inclusive, time) + row->calls / 2) / row->calls : 0;
+}
+
+/* The replay took a coroutine's first slice for its whole call. */
+static void join_coroutines(struct tally *tally, const struct selection *selection)
+{
+    struct coroutines coroutines = coroutines_join(selection, NO_FUNCTION);
+    for (struct profile_row *row = tally->rows.items; row < tally->rows.items + tally->rows.count;
+         row++) {
+        if (row->function != NO_FUNCTION && coroutines_include(&coroutines, row->function)) {
+            histogram_free(&row->durations);
+            row->durations = (struct histogram){0};
+            row->durations_sum = row->away_ns = 0;
+        }
+    }
+    for (size_t i = 0; i < coroutines.calls.count; i++) {
+        struct call call = coroutines_whole(&coroutines, i);
+        uint32_t group = tally->grouping->slot != NO_SLOT
+                             ? value_group_of(tally, &call)
+                             : group_of(tally->grouping, call.thread, call.function);
+        add_duration(find_row(tally, group, call.function), &call, tally->time);
+    }
+    coroutines_free(&coroutines);
 }
 
 /* Adds that part of a difference that is modulo 2^64, and stops at zero. */
@@ -372,6 +404,7 @@ static struct profile build(const struct selection *selection, enum profile_grou
         free(tallies[i].rows.items);
         value_groups_free(&tallies[i].values);
     }
+    join_coroutines(tallies, selection);
     bool has_unknown_calls = add_estimates(tallies, selection);
     bool *has_value = by == GROUP_VALUE ? find_valued(tallies) : NULL;
     struct profile profile =

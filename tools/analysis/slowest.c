@@ -75,7 +75,13 @@ struct slowest slowest_find(const struct selection *selection, uint32_t function
     for (size_t i = 0; i < workers; i++)
         searches[i] = (struct search){
             .time = selection->time, .adds_away = adds_away, .function = function, .limit = limit};
-    selection_replay_parallel(selection, &consumer, searches, sizeof *searches, workers);
+    struct coroutines coroutines = coroutines_join(selection, function);
+    if (!coroutines.calls.count)
+        selection_replay_parallel(selection, &consumer, searches, sizeof *searches, workers);
+    for (size_t i = 0; i < coroutines.calls.count; i++) {
+        struct call call = coroutines_whole(&coroutines, i);
+        search_leave(searches, &call);
+    }
     for (size_t i = 1; i < workers; i++) {
         for (size_t c = 0; c < searches[i].best.count; c++)
             *ARRAY_ADD(searches->best) = searches[i].best.items[c];
@@ -86,6 +92,7 @@ struct slowest slowest_find(const struct selection *selection, uint32_t function
 
     struct slowest slowest = {.candidates = searches->durations.count,
                               .median_ns = histogram_percentile(&searches->durations, 50),
+                              .coroutines = coroutines,
                               .time = selection->time,
                               .adds_away = adds_away};
     for (size_t i = 0; i < searches->best.count; i++)
@@ -105,4 +112,5 @@ void slowest_free(struct slowest *slowest)
         free(slowest->calls.items[i].differences.items);
     }
     free(slowest->calls.items);
+    coroutines_free(&slowest->coroutines);
 }

@@ -2,6 +2,7 @@
 #ifndef FTRACE_ANALYSIS_SLOWEST_H
 #define FTRACE_ANALYSIS_SLOWEST_H
 
+#include "analysis/coroutines.h"
 #include "analysis/paths.h"
 #include "analysis/selection.h"
 
@@ -41,6 +42,7 @@ struct slowest {
     ARRAY(struct slow_call) calls; /* the slowest first, in the selected time */
     uint64_t candidates;           /* how many calls were looked at */
     uint64_t median_ns;
+    struct coroutines coroutines;
     enum time_kind time;
     bool adds_away; /* a call's time takes in that for which it was suspended */
 };
