@@ -5,7 +5,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c arguments/*.c ../naming/*.c os/linux/*.c arch/*.c
     arch/${arch}/*.c arch/${arch}/*.S)
-list(FILTER sources EXCLUDE REGEX "/(real_(shared|static)\\.c|interpose\\.S|no_(in_line|libcalls)\\.c)$")
+list(FILTER sources EXCLUDE REGEX "/((real|late)_(shared|static)\\.c|interpose\\.S|no_(in_line|libcalls)\\.c)$")
 set_source_files_properties(event.c tape.c tape_head.c arguments/capture.c
     PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 
@@ -39,7 +39,7 @@ endif()
 file(GLOB libcalls CONFIGURE_DEPENDS libcalls/*.c arch/${arch}/libcalls/*.[cS])
 set_source_files_properties(libcalls/landings.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 add_library(ftrace_runtime SHARED $<TARGET_OBJECTS:ftrace_runtime_objects>
-    os/linux/real_shared.c arch/${arch}/interpose.S ${in_line} ${libcalls})
+    os/linux/real_shared.c os/linux/late_shared.c arch/${arch}/interpose.S ${in_line} ${libcalls})
 set_target_properties(ftrace_runtime PROPERTIES
     OUTPUT_NAME ftrace LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR} LINKER_LANGUAGE C)
 target_link_options(ftrace_runtime PRIVATE -nostartfiles
@@ -47,8 +47,8 @@ target_link_options(ftrace_runtime PRIVATE -nostartfiles
 
 # One object with its internal names made local, so that none can clash with a program's. The
 # sampler knows its code by the section's name.
-add_library(ftrace_runtime_wrappers OBJECT os/linux/real_static.c arch/${arch}/interpose.S
-    no_in_line.c no_libcalls.c)
+add_library(ftrace_runtime_wrappers OBJECT os/linux/real_static.c os/linux/late_static.c
+    arch/${arch}/interpose.S no_in_line.c no_libcalls.c)
 target_compile_definitions(ftrace_runtime_wrappers PRIVATE FTRACE_STATIC)
 set(objects $<TARGET_OBJECTS:ftrace_runtime_objects> $<TARGET_OBJECTS:ftrace_runtime_wrappers>)
 add_custom_command(OUTPUT ${FTRACE_LIB_DIR}/libftrace.a

@@ -122,7 +122,7 @@ void control_commit(struct thread *thread, struct plan *draft)
     bool is_alone = os_is_alone() || old->in_line == IN_LINE_ALL;
     /* What was paused from the start names its functions too, so that its trace can say so. */
     bool announces = plan->policy != POLICY_OFF ||
-                     (plan->recording && plan->recording->wake_table &&
+                     (recording_is_poised(plan->recording) &&
                       (!plan->recording->ancestor || this_process->joined == plan->recording));
     __atomic_store_n(&is_changing, true, __ATOMIC_SEQ_CST);
     if (announces)
@@ -160,9 +160,10 @@ static void apply(struct thread *thread, struct plan *draft)
     draft->toggles = recording ? recording->toggles_seen : 0;
     draft->counts_for_program = wishes.counts_for_program;
     draft->follows_callers = wishes.follows_callers;
-    bool records = recording && (!recording->starts_paused || wishes.regions || draft->toggles % 2);
+    bool records = recording && !recording->is_held &&
+                   (!recording->starts_paused || wishes.regions || draft->toggles % 2);
     draft->policy = records ? recording->policy : POLICY_OFF;
-    if (plan_is_active(draft) || (recording && recording->wake_table))
+    if (plan_is_active(draft) || recording_is_poised(recording))
         take_in_modules(draft);
     plan_in_line(thread, draft);
     control_commit(thread, draft);

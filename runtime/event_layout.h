@@ -131,6 +131,8 @@ enum blob {
     BLOB_KEY = 10,            /* see value_layout.h */
     BLOB_SNAPSHOT_PIECE = 12, /* struct blob_snapshot, path */
     BLOB_LANDING = 16,        /* struct blob_landing, for the sampler */
+    BLOB_STACK = 20,          /* these two are in attach_layout.h */
+    BLOB_CPU_TIME,
 };
 #define BLOB_MORE 0x80
 #define BLOB_LIMIT (1 << 20)

@@ -11,8 +11,11 @@ _Thread_local uint64_t fork_key OS_STATIC_TLS;
 
 static void start_logging(struct thread *thread)
 {
-    log_pause(thread);
     bool inherits = fork_key && fork_key >> 24 != this_process->pid;
+    if (thread->recording->log_open_frames && !inherits)
+        thread->recording->log_open_frames(thread);
+    else
+        log_pause(thread);
     stacks_begin(thread, inherits);
     if (inherits) {
         log_note(thread, NOTE_INHERIT, fork_key);

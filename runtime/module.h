@@ -7,9 +7,9 @@
 #include "os.h"
 
 struct site {
-    uintptr_t address; /* as in the site table */
-    uint32_t function; /* index in the module */
-    uint8_t kind;
+    uintptr_t address;  /* as in the site table */
+    uint32_t function;  /* index in the module */
+    uint8_t kind, code; /* as in hook_abi.h */
     bool is_wide;
     bool had_breakpoint; /* when the table was read: no row may jump over that */
 };

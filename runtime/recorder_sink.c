@@ -1,4 +1,6 @@
 /* The sink that is a recorder, as the traced process sees it. */
+#include "recorder_sink.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +9,6 @@
 #include "loss.h"
 #include "os.h"
 #include "pool.h"
-#include "session.h"
 #include "snapshot.h"
 
 static uint32_t join(struct recording *recording, bool *has_forgotten)
@@ -108,9 +109,9 @@ static const struct sink sink = {
     .write_snapshot = snapshot_write,
 };
 
-static bool is_usable(struct session *session, const char *nonce)
+bool recorder_sink_accepts(struct session *session, uint64_t nonce)
 {
-    if (session->magic != SESSION_MAGIC || session->nonce != strtoull(nonce, NULL, 16))
+    if (session->magic != SESSION_MAGIC || session->nonce != nonce)
         return false;
     bool is_foreign = session->clock != EVENT_CLOCK_MONOTONIC &&
                       memcmp(session->arch, ARCH_NAME, sizeof ARCH_NAME) != 0;
@@ -148,6 +149,13 @@ static void describe(struct recording *recording, struct session *session)
     }
 }
 
+struct recording *recorder_sink_open(struct session_recording *ours)
+{
+    describe(&ours->recording, ours->session);
+    loss_report_to(&ours->session->losses);
+    return recording_complete(&ours->recording);
+}
+
 struct recording *recording_join_recorder(void)
 {
     /* The id, and a nonce, since a process may outlive its recorder and the id be reused. */
@@ -156,14 +164,12 @@ struct recording *recording_join_recorder(void)
     if (!ours)
         return NULL;
     struct session *session = ours->session;
-    if (!is_usable(session, setting + strcspn(setting, " "))) {
+    if (!recorder_sink_accepts(session, strtoull(setting + strcspn(setting, " "), NULL, 16))) {
         os_session_abandon(ours);
         return NULL;
     }
     ours->pool_chunks =
         session->pool_chunks < SESSION_CHUNKS ? session->pool_chunks : SESSION_CHUNKS;
     ours->pool = os_session_attach_pool(ours);
-    describe(&ours->recording, session);
-    loss_report_to(&session->losses);
-    return recording_complete(&ours->recording);
+    return recorder_sink_open(ours);
 }

@@ -66,12 +66,15 @@ struct recording {
     /* If the recorder may have to wake the process: its table, and that table's flag. */
     volatile struct wake_table *wake_table;
     volatile uint64_t *was_poked;
+    /* If threads were running before it: stands in for the log_pause() that they begin with. */
+    void (*log_open_frames)(struct thread *thread);
 
     /* Set by recording_complete(), and then constant. */
     uint64_t gap;   /* ticks without an event, after which the whole clock is logged */
     enum stub stub; /* for a function that has `policy` */
 
     /* Changed under the process lock. */
+    bool is_held; /* its sites are ready, and off whatever else is asked for */
     volatile uint32_t toggles_seen;
     uint64_t stops;
     uint32_t names;            /* what was named under another number must be named again */
@@ -87,6 +90,12 @@ struct recording *recording_open_file(const char *pattern, bool starts_paused);
 struct recording *recording_complete(struct recording *recording);
 /* Has every name given again. */
 void recording_forget_names(struct recording *recording);
+
+/* Whether sites must be ready to be turned on at short notice. It may be NULL. */
+static inline bool recording_is_poised(const struct recording *recording)
+{
+    return recording && (recording->wake_table || recording->is_held);
+}
 
 /* The clock that events are stamped with, and the one that it follows if it is sampled. */
 uint64_t recording_clock(const struct recording *recording);

@@ -75,6 +75,7 @@ void site_table_read(struct module *module)
             .address = (uintptr_t)follow(entry),
             .function = (uint32_t)(offset / sizeof *module->functions),
             .kind = ftrace_site_kind_of(code),
+            .code = (uint8_t)code,
             .is_wide = ftrace_site_is_wide(code),
         };
         bool calls_nothing = site->kind == FTRACE_SITE_LEAF ||

@@ -102,7 +102,7 @@ static bool can_write_directly(const struct module *module)
 void sites_patch(struct module *module, const struct plan *plan, bool is_alone)
 {
     bool is_on = plan_is_active(plan);
-    bool may_be_woken = plan->recording && plan->recording->wake_table;
+    bool may_be_woken = recording_is_poised(plan->recording);
     if (!module->site_count || !(is_on || may_be_woken || module->linked))
         return;
     /* Sites that are on keep their stubs: every kind does the right thing, if more slowly. */
@@ -122,4 +122,27 @@ void sites_patch(struct module *module, const struct plan *plan, bool is_alone)
     for (size_t i = 0; i < module->place.code_count; i++)
         patch_range(module, plan, is_alone, &module->place.code[i], step_sites);
     PUBLISH(module->is_on, is_on);
+}
+
+static void step_unlinking(struct pass *pass, const struct module *module, const struct plan *plan)
+{
+    (void)plan;
+    for (size_t i = 0; i < module->site_count; i++) {
+        const struct site *site = &module->sites[i];
+        if (site->address >= pass->range->start && site->address < pass->range->end)
+            step(pass, &(struct site_goal){.address = site->address,
+                                           .stub = (uintptr_t)&module->functions[site->function] +
+                                                   site->code,
+                                           .state = SITE_OFF,
+                                           .is_wide = site->is_wide});
+    }
+}
+
+void sites_unlink(struct module *module)
+{
+    if (module->is_on || !module->linked)
+        return;
+    for (size_t i = 0; i < module->place.code_count; i++)
+        patch_range(module, NULL, os_is_alone(), &module->place.code[i], step_unlinking);
+    module->linked = NULL;
 }

@@ -21,5 +21,7 @@ static inline bool site_is_wanted(const struct plan *plan, const struct site *si
 /* `is_alone` says that the process has no other thread. It may be left at any point, by a fork, and
  * run again. */
 void sites_patch(struct module *module, const struct plan *plan, bool is_alone);
+/* Unless a plan needs them, leaves them as the compiler did. */
+void sites_unlink(struct module *module);
 
 #endif

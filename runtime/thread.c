@@ -106,7 +106,9 @@ static void run_request(void *argument)
     if (!thread->tid)
         thread = adopt(thread);
     if (thread) {
+        thread->is_busy = true;
         request->action(thread, request->argument);
+        atomic_store_explicit(&thread->is_busy, false, memory_order_release);
         os_set_self(thread);
     } else {
         loss_add(LOSS_MEMORY);

@@ -102,6 +102,7 @@ struct thread {
 
     struct thread *next;
     bool is_stand_in;
+    _Atomic bool is_busy; /* inside thread_run() */
     uint32_t tid;
     uint32_t chunks; /* taken so far, in any recording, so that no cursor comes twice */
 

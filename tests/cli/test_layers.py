@@ -29,6 +29,10 @@ ALLOWED = {
     "tools/sample": [*WRITING, "tools/symbol/", "runtime/hook_abi.h"],
     "tools/record": [*WRITING, "naming/rule.h",
                      "tools/sample/sampler.h", "runtime/session_layout.h",
+                     # To attach to a running process.
+                     "tools/sample/open_frames.h", "tools/sample/source/mapped.h",
+                     "tools/sample/source/tracee.h", "tools/sample/source/transfer.h",
+                     "runtime/attach_layout.h", "runtime/hook_abi.h",
                      "runtime/session_windows.h",
                      "runtime/arch/x86_64/arch_clock.h", "runtime/arch/aarch64/arch_clock.h"],
     "tools/analysis": BELOW_ANALYSIS,

@@ -23,7 +23,7 @@ struct recording_choices recording = {
 static void say_summary(const struct record_result *result)
 {
     char samples[64] = "";
-    if (recording.settings.sample)
+    if (recording.settings.sample || result->samples)
         sprintf(samples, " and %s samples", text_count(result->samples).text);
     say("%s call%s%s in %s, %s in %s%s", text_count(result->calls).text,
         result->calls == 1 ? "" : "s", samples, text_duration((double)result->duration_ns).text,

@@ -88,8 +88,8 @@ static bool take_guest_cost(struct stream *stream, struct scanner *scanner)
 bool blobs_take(struct stream *stream, enum blob type)
 {
     struct scanner scanner = {stream->blob.items, stream->blob.items + stream->blob.count, false};
-    if (type == BLOB_THREAD)
-        return take_thread(stream, &scanner);
+    if (type == BLOB_THREAD && !take_thread(stream, &scanner))
+        return false;
     if (!stream->process)
         return false;
     if (type == BLOB_FUNCTION)
@@ -105,7 +105,8 @@ bool blobs_take(struct stream *stream, enum blob type)
     if (type == BLOB_LANDING && !libraries_number_landing(stream))
         return false;
     if (type != BLOB_SNAPSHOT && type != BLOB_SNAPSHOT_PIECE && type != BLOB_POKES &&
-        type != BLOB_CODE && type != BLOB_LANDING && type != BLOB_REGION)
+        type != BLOB_CODE && type != BLOB_LANDING && type != BLOB_REGION && type != BLOB_THREAD &&
+        type != BLOB_STACK && type != BLOB_CPU_TIME)
         return false;
     const struct ingest_hooks *hooks = &stream->ingest->hooks;
     struct ingest_event event = stream_event(stream);

@@ -228,8 +228,12 @@ void fibers_jump(struct stream *stream, uint64_t key)
     if (stream->fiber)
         stream->fiber->saved_key = 0;
     if (!mark && key && !stream->process->fiber_switches) {
-        /* The setjmp came before the recording began, and so before every open frame. */
-        unwind_to_native_depth(stream, 0);
+        /* The setjmp came before the recording began, and so before every frame that began in it.
+         * The key is its stack pointer. */
+        if (stream->has_continued_frames)
+            unwind_deeper(stream, (uint32_t)event_stack_bits(key));
+        else
+            unwind_to_native_depth(stream, 0);
         return;
     }
     if (!mark) {
@@ -311,6 +315,7 @@ void fibers_fork(struct stream *stream, uint64_t key)
     const struct frame_stack *stack = stream_stack(stream);
     free_fork(fork);
     fork->key = key;
+    fork->has_continued_frames = stream->has_continued_frames;
     for (size_t i = 1; i <= stack->depth; i++)
         *frame_stack_push(&fork->stack) = stack->frames[i];
     const struct map *marks = &fibers_current(stream)->marks;
@@ -339,6 +344,7 @@ bool fibers_inherit(struct stream *stream, uint64_t key)
         frame->stack = from->stack;
         frame->saves = from->saves;
     }
+    stream->has_continued_frames = fork->has_continued_frames;
     for (size_t i = 0; i < fork->marks.count; i++)
         mark_at(stream, fork->marks.items[i].key, fork->marks.items[i].value);
     free_fork(fork);

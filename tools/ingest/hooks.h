@@ -10,6 +10,7 @@ struct ingest_event {
     void *owner; /* as given to stream_open() */
     struct blob_thread thread;
     uint64_t tick;
+    struct stream *stream;
 };
 
 /* What is known of the time since a thread's last event. */
@@ -21,7 +22,8 @@ struct stream_silence {
 /* What concerns the caller and not the trace. Each may be NULL. */
 struct ingest_hooks {
     void *context;
-    /* BLOB_SNAPSHOT, _POKES, _CODE and _REGION. A NUL follows the bytes. */
+    /* BLOB_SNAPSHOT, _POKES, _CODE, _REGION, _STACK, _CPU_TIME and _THREAD. A NUL follows the
+     * bytes. */
     void (*blob)(void *context, const struct ingest_event *event, enum blob type,
                  const uint8_t *bytes, size_t size);
     void (*counters)(void *context, const struct ingest_event *event, uint64_t page,

@@ -71,5 +71,6 @@ struct ingest_event stream_event(struct stream *stream)
         .owner = stream->owner,
         .thread = {(uint32_t)identity->process, (uint32_t)identity->pid, (uint32_t)identity->tid},
         .tick = stream->encoder.tick,
+        .stream = stream,
     };
 }

@@ -14,6 +14,7 @@ struct fork_stack {
     uint64_t key;
     struct frame_stack stack;
     ARRAY(struct map_entry) marks; /* keys and native depths */
+    bool has_continued_frames;
 };
 
 /* A key of the file, and the id of the only function that it is for, or 0. */
@@ -105,6 +106,7 @@ struct stream {
     struct stream_silence silence;
     uint64_t hook_cost; /* measured, and not yet shared; or 0 */
 
+    bool has_continued_frames; /* from before the recording */
     bool has_clock, may_force;
     bool is_in_runtime; /* its last words began a pause */
     bool has_called_exit;

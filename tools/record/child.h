@@ -32,6 +32,8 @@ struct requests {
 /* Forks a child that waits to be released. `session` is the value of SESSION_VARIABLE. */
 bool child_prepare(struct child *child, const struct record_options *options, const char *session,
                    struct error *error);
+/* For a recording that has no command: only takes requests. */
+void child_listen(const struct record_options *options);
 /* Lets it run the command. On failure `exit_status` is 126 or 127. */
 bool child_release(struct child *child, const struct record_options *options, struct error *error);
 /* Ends a child that was never released. */

@@ -44,6 +44,15 @@ static void on_signal(int number, siginfo_t *info, void *unused)
     errno = saved_errno;
 }
 
+static sigset_t handled_signals(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(handled); i++)
+        sigaddset(&set, handled[i]);
+    return set;
+}
+
 static void prepend(const char *name, const char *value)
 {
     const char *old = getenv(name);
@@ -127,10 +136,7 @@ bool child_prepare(struct child *child, const struct record_options *options, co
         return false;
     char *jit = options->sample ? jit_folder(options->runtime) : NULL;
     char *guests = guest_loader(options);
-    sigset_t ours, original;
-    sigemptyset(&ours);
-    for (size_t i = 0; i < COUNT_OF(handled); i++)
-        sigaddset(&ours, handled[i]);
+    sigset_t ours = handled_signals(), original;
     sigprocmask(SIG_BLOCK, &ours, &original);
     /* Orphans come to us, so that we know when the last has gone. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -158,14 +164,20 @@ bool child_prepare(struct child *child, const struct record_options *options, co
         (struct child){.pid = pid, .gate = gate[1], .report = report[0], .has_descendants = true};
 
     signals.forward_to = pid;
+    child_listen(options);
+    return true;
+}
+
+void child_listen(const struct record_options *options)
+{
     signals.takes_toggles = options->paused;
     signals.takes_snapshots = options->ring_bytes != 0;
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP};
     for (size_t i = 0; i < COUNT_OF(handled); i++)
         sigaction(handled[i], &action, NULL);
+    sigset_t ours = handled_signals();
     sigprocmask(SIG_UNBLOCK, &ours, NULL);
-    return true;
 }
 
 void child_abandon(struct child *child)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "runtime/attach_layout.h"
 
 static pid_list list_numbers(const char *path)
 {
@@ -22,11 +23,20 @@ static pid_list list_numbers(const char *path)
     return list;
 }
 
-bool procfs_is_whole(void)
+bool procfs_is_ours(void)
 {
     char self[16] = {0};
-    return readlink("/proc/self", self, sizeof self - 1) > 0 &&
-           strtol(self, NULL, 10) == getpid() && access("/proc/1/status", R_OK) == 0;
+    return readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid();
+}
+
+bool procfs_is_whole(void)
+{
+    return procfs_is_ours() && access("/proc/1/status", R_OK) == 0;
+}
+
+pid_list procfs_descriptors(void)
+{
+    return list_numbers("/proc/self/fd");
 }
 
 pid_list procfs_processes(void)
@@ -119,12 +129,20 @@ pid_list procfs_descendants(void)
     return all;
 }
 
+bool procfs_names_segment(const char *path)
+{
+    static const char file[] = "/memfd:" ATTACH_FILE_NAME;
+    return strncmp(path, "/SYSV", strlen("/SYSV")) == 0 || strncmp(path, file, strlen(file)) == 0;
+}
+
 /* A segment's id is its inode number. */
 uint64_t procfs_find_segment(const char *maps, int segment)
 {
     char inode[16];
-    size_t length = (size_t)snprintf(inode, sizeof inode, " %d", segment);
-    for (const char *at = maps; at && (at = strstr(at, " /SYSV")); at++) {
+    size_t length = (size_t)snprintf(inode, sizeof inode, " %u", (unsigned)segment);
+    for (const char *at = maps; at && (at = strstr(at, " /")); at++) {
+        if (!procfs_names_segment(at + 1))
+            continue;
         const char *end = at;
         while (end > maps && end[-1] == ' ')
             end--;

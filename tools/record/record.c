@@ -6,6 +6,7 @@
 
 #include "record/advice.h"
 #include "record/arguments.h"
+#include "record/attachment.h"
 #include "record/child.h"
 #include "record/clocks.h"
 #include "record/deaths.h"
@@ -37,6 +38,7 @@ struct recorder {
     struct shared shared;
     struct target target;
     struct child child;
+    struct attachment *attachment; /* if there is no command */
     struct writer *writer;
     struct drain *drain;
     struct ticker ticker;
@@ -60,15 +62,22 @@ static void take_blob(void *context, const struct ingest_event *event, enum blob
     struct recorder *recorder = context;
     if (type == BLOB_POKES)
         toggle_take_blob(&recorder->toggle, event, bytes, size);
-    else if ((type == BLOB_CODE || type == BLOB_REGION) && recorder->sampler)
+    else if ((type == BLOB_CODE || type == BLOB_LANDING || type == BLOB_REGION) &&
+             recorder->sampler)
         sampler_take_blob(recorder->sampler, event, type, bytes, size);
+    else if ((type == BLOB_THREAD || type == BLOB_STACK || type == BLOB_CPU_TIME) &&
+             recorder->attachment)
+        attachment_take_blob(recorder->attachment, event, type, bytes, size);
     else if (type == BLOB_SNAPSHOT || type == BLOB_SNAPSHOT_PIECE)
         snapshots_take_blob(&recorder->snapshots, event, type, bytes, size);
 }
 
 static void process_ended(void *context, uint32_t process)
 {
-    toggle_forget_process(&((struct recorder *)context)->toggle, process);
+    struct recorder *recorder = context;
+    toggle_forget_process(&recorder->toggle, process);
+    if (recorder->attachment)
+        attachment_forget_process(recorder->attachment, process);
 }
 
 /* A process that cannot be woken only keeps its demotions. */
@@ -131,6 +140,10 @@ static void begin(struct recorder *recorder)
                                 thread_ended, has_rare_calls, crashed};
     recorder->drain = drain_open(&recorder->shared, recorder->writer, start.tick, &hooks);
     recorder->child.session = recorder->shared.session;
+    if (recorder->attachment)
+        attachment_begin(recorder->attachment,
+                         &(struct attachment_parts){recorder->writer, recorder->drain,
+                                                    recorder->sampler, recorder->clock});
     recorder->last_reap = recorder->last_flush = recorder->last_count = start.ns;
     bool is_sampled = recorder->clock == EVENT_CLOCK_SAMPLED;
     pace_start(&recorder->pace, &recorder->shared, is_sampled ? &recorder->ticker : NULL, start.ns);
@@ -208,6 +221,8 @@ static void answer_signals(struct recorder *recorder, struct requests requests)
 static bool is_over(struct recorder *recorder, bool wants_end)
 {
     const struct child *child = &recorder->child;
+    if (recorder->attachment)
+        return attachment_poll(recorder->attachment, wants_end);
     recorder->was_asked_to_end |= wants_end;
     if (!child->has_exited)
         return false;
@@ -350,9 +365,20 @@ static bool attach_sampler(struct recorder *recorder, struct error *error)
         .notify = options->notify,
     };
     recorder->sampler = sampler_open(&wanted, error);
-    if (!recorder->sampler)
+    if (!recorder->sampler && !recorder->attachment)
         child_abandon(&recorder->child);
     return recorder->sampler != NULL;
+}
+
+static bool find_subjects(struct recorder *recorder, struct error *error)
+{
+    const struct record_options *options = recorder->options;
+    if (!subjects_are_running(&options->subjects))
+        return child_prepare(&recorder->child, options, recorder->shared.setting, error);
+    child_listen(options);
+    if ((recorder->attachment = attachment_open(options, &recorder->shared, error)))
+        recorder->options = attachment_options(recorder->attachment);
+    return recorder->attachment != NULL;
 }
 
 static bool start(struct recorder *recorder, struct record_result *result, struct error *error)
@@ -362,11 +388,10 @@ static bool start(struct recorder *recorder, struct record_result *result, struc
         !(options->watcher ? watch_open_target : target_open)(&recorder->target, options->output,
                                                               error))
         return false;
-    if (child_prepare(&recorder->child, options, recorder->shared.setting, error) &&
-        attach_sampler(recorder, error)) {
+    if (find_subjects(recorder, error) && attach_sampler(recorder, error)) {
         recorder->start = clocks_read(recorder->clock);
         ticker_start(&recorder->ticker, &recorder->shared.session->sampled_clock);
-        if (child_release(&recorder->child, options, error))
+        if (recorder->attachment || child_release(&recorder->child, options, error))
             return true;
         result->exit_status = recorder->child.exit_status;
         if (recorder->sampler)
@@ -399,6 +424,7 @@ bool record_run(const struct record_options *options, struct record_result *resu
         run(&recorder);
         is_done = finish(&recorder, result, error);
     }
+    attachment_close(recorder.attachment);
     deaths_free(&recorder.deaths);
     toggle_free(&recorder.toggle);
     shared_destroy(&recorder.shared);

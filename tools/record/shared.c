@@ -21,7 +21,8 @@ static bool add_filters(struct session *session, size_t *used, char sign, const 
 bool shared_create(struct shared *shared, const struct record_options *options,
                    enum event_clock clock, struct error *error)
 {
-    *shared = (struct shared){.nonce = clocks_ns(CLOCK_REALTIME)};
+    *shared = (struct shared){.is_passed = subjects_are_running(&options->subjects),
+                              .nonce = clocks_ns(CLOCK_REALTIME)};
     if (!shared_map(shared, error))
         return false;
     struct session *session = shared->session;
@@ -30,7 +31,9 @@ bool shared_create(struct shared *shared, const struct record_options *options,
                   add_filters(session, &used, '-', options->exclude, options->exclude_count);
     used++;
     if (!do_fit || !add_filters(session, &used, '=', options->keep, options->keep_count) ||
-        !add_filters(session, &used, FILTER_VALUES, options->args, options->args_count))
+        !add_filters(session, &used, FILTER_VALUES, options->args, options->args_count) ||
+        !add_filters(session, &used, FILTER_LIBCALLS, options->libcalls.items,
+                     options->libcalls.count))
         return fail(error, "the patterns pass the limit of 248 KiB in all. Use wider globs.");
     session->magic = session->end_magic = SESSION_MAGIC;
     session->protocol = SESSION_PROTOCOL;

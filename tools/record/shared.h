@@ -11,6 +11,8 @@ struct shared {
     char *pool;
     uint32_t pool_chunks;
     int id;
+    bool is_passed; /* to running processes, as one file. `id` is then its inode */
+    int descriptor;
     uint64_t nonce;
     uint32_t is_closed;
     char setting[48]; /* the value of SESSION_VARIABLE */
@@ -24,6 +26,8 @@ void shared_close(struct shared *shared);
 /* The rest is each system's own. The first is for shared_create(): it makes the zeroed memory, and
  * sets `setting`. */
 bool shared_map(struct shared *shared, struct error *error);
+/* The most chunks for a process that has this limit on its address space. */
+uint32_t shared_chunks_within(uint64_t bytes);
 /* Zeroes a chunk of the pool, and gives its memory back if that is possible. */
 void shared_clear_chunk(void *chunk);
 bool shared_is_in_use(const struct shared *shared);

@@ -52,8 +52,8 @@ static uint64_t find_session(FILE *maps, int segment)
             break;
         char *dash;
         uint64_t start = strtoull(fields[0], &dash, 16), inode = strtoull(fields[4], NULL, 10);
-        if (start == private_end && inode == (uint64_t)segment && !strtoull(fields[2], NULL, 16) &&
-            strncmp(at + strspn(at, " "), "/SYSV", 5) == 0)
+        if (start == private_end && inode == (unsigned)segment && !strtoull(fields[2], NULL, 16) &&
+            procfs_names_segment(at + strspn(at, " ")))
             found = start;
         private_end = !inode && fields[1][3] == 'p' ? strtoull(dash + 1, NULL, 16) : 0;
     }
@@ -171,8 +171,10 @@ int wake_all(struct shared *shared, bool is_on)
 {
     int failure = 0;
     shared->session->is_poking = 1;
-    pid_list processes = procfs_descendants();
+    pid_list processes = shared->is_passed ? procfs_processes() : procfs_descendants();
     for (size_t i = 0; i < processes.count; i++) {
+        if (shared->is_passed && !procfs_may_hold(processes.items[i], shared->id))
+            continue;
         int result = wake_process(shared, processes.items[i], is_on);
         failure = result ? result : failure;
     }

@@ -57,6 +57,11 @@ void sampler_begin(struct sampler *sampler, struct writer *writer)
     source_start(sampler->source);
 }
 
+void sampler_add(struct sampler *sampler, uint32_t pid)
+{
+    source_add(sampler->source, (pid_t)pid);
+}
+
 static struct held_report *hold(struct sampler *sampler, const struct report *report, uint64_t tick)
 {
     struct held_report *held = ARRAY_ADD(sampler->held);
@@ -77,7 +82,7 @@ static void take_report(void *context, const struct report *report)
     struct held_report *held =
         hold(sampler, report, timebase_tick(&sampler->world.timebase, report->ns));
     if (report->what == REPORT_MAPPED)
-        held->module = modules_add(&sampler->world.modules, report->text);
+        held->module = modules_add(&sampler->world.modules, report->text, report->file);
 }
 
 void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event, enum blob type,

@@ -9,7 +9,7 @@
 #include "sample/timebase.h"
 
 struct sampler_options {
-    pid_t pid;           /* of a child that has yet to call exec */
+    pid_t pid;           /* of a child that has yet to call exec, or 0 */
     const char *runtime; /* the path of libftrace.so */
     bool starts_paused;
     struct timebase_pair (*read_clocks)(void *context);
@@ -21,6 +21,8 @@ struct sampler_options {
 struct sampler *sampler_open(const struct sampler_options *options, struct error *error);
 /* Comes before any of the calls below. */
 void sampler_begin(struct sampler *sampler, struct writer *writer);
+/* For one that was opened with no pid: samples a running process, and its later descendants. */
+void sampler_add(struct sampler *sampler, uint32_t pid);
 /* Takes a BLOB_CODE, a BLOB_LANDING or a BLOB_REGION. */
 void sampler_take_blob(struct sampler *sampler, const struct ingest_event *event, enum blob type,
                        const uint8_t *bytes, size_t size);

@@ -6,7 +6,8 @@ struct walk {
     const struct address_space *space;
     struct modules *modules;
     struct unwind_cursor cursor;
-    size_t in_handler; /* how many of the innermost frames are within the last signal */
+    size_t in_handler;       /* how many of the innermost frames are within the last signal */
+    struct frame_tops *tops; /* or NULL */
 };
 
 /* False if no code is there. */
@@ -103,8 +104,19 @@ static bool walk_out(struct walk *walk, struct machine_stack *stack)
             walk->in_handler = MIN(walk->in_handler, stack->frames.count);
         else
             *ARRAY_ADD(stack->frames) = frame;
+        if (walk->tops && walk->tops->count < stack->frames.count)
+            *ARRAY_ADD(*walk->tops) = cursor->registers.values[machine.stack_pointer];
     }
     return step == UNWIND_OUTERMOST;
+}
+
+void stack_walk(struct machine_stack *stack, struct frame_tops *tops,
+                const struct thread_state *state, const struct address_space *space,
+                struct modules *modules)
+{
+    struct walk walk = {space, modules, {state, state->registers, false}, SIZE_MAX, tops};
+    stack->frames.count = tops->count = 0;
+    stack->is_cut = !walk_out(&walk, stack);
 }
 
 static bool is_runtime(const struct machine_frame *frame)
@@ -129,7 +141,7 @@ static size_t count_runtime_frames(const struct machine_stack *stack, size_t mos
 void stack_unwind(struct machine_stack *stack, const struct thread_state *state,
                   const struct address_space *space, struct modules *modules)
 {
-    struct walk walk = {space, modules, {state, state->registers, false}, SIZE_MAX};
+    struct walk walk = {space, modules, {state, state->registers, false}, SIZE_MAX, NULL};
     stack->frames.count = 0;
     stack->is_cut = !walk_out(&walk, stack);
     size_t ours = count_runtime_frames(stack, walk.in_handler), kept = 0;

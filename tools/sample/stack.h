@@ -35,6 +35,16 @@ struct address_space {
 void stack_unwind(struct machine_stack *stack, const struct thread_state *state,
                   const struct address_space *space, struct modules *modules);
 
+struct frame_tops {
+    uint64_t *items;
+    size_t count, capacity;
+};
+
+/* Likewise, but innermost first, with none left out, and with the address above each in `tops`. */
+void stack_walk(struct machine_stack *stack, struct frame_tops *tops,
+                const struct thread_state *state, const struct address_space *space,
+                struct modules *modules);
+
 struct source_stack {
     ARRAY(struct sample_frame) frames;
 };

@@ -11,6 +11,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "memory_place.h"
+
 extern struct thread thread_unborn;
 _Thread_local struct thread *volatile this_thread OS_STATIC_TLS = &thread_unborn;
 char **linux_first_environment;
@@ -43,8 +45,7 @@ void os_free(void *memory, size_t size)
 
 void os_blank(void *memory, size_t size)
 {
-    LINUX_CALL(mmap, memory, size, PROT_READ | PROT_WRITE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    memory_place(memory, size, -1, 0);
 }
 
 void os_block_interruptions(struct os_interruptions *saved)
@@ -74,13 +75,14 @@ void os_release_signals(void)
         LINUX_CALL(rt_sigprocmask, SIG_UNBLOCK, &held, 0, sizeof held);
 }
 
+/* nanosleep() would make the kernel forget a sleep that a recorder has interrupted. */
 void os_pause(unsigned tries)
 {
     struct timespec time = {0, tries < 64 ? 50000 : 1000000};
     if (tries < 8)
         LINUX_CALL(sched_yield, 0);
     else
-        LINUX_CALL(nanosleep, &time);
+        LINUX_CALL(ppoll, 0, 0, &time);
 }
 
 uint32_t os_process_id(void)

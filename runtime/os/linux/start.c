@@ -4,6 +4,7 @@
 #include "elf_modules.h"
 #include "in_line.h"
 #include "interposers.h"
+#include "late.h"
 #include "os.h"
 #include "runtime.h"
 
@@ -17,6 +18,7 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
     linux_first_environment = environment;
     interposers_init();
     in_line_init();
+    late_init();
     /* A sanitizer's stand-ins for libc are not ready yet. Modules will register themselves. */
     if (!linux_has_sanitizer())
         elf_register_modules();

@@ -33,8 +33,9 @@ struct image *image_open(int descriptor, const struct image_options *options)
         free(image);
         return NULL;
     }
-    image->debug = debug_info_open(
-        options->is_runtime ? NULL : contents_dwarf(&image->contents, &image->debug_shift));
+    image->debug = debug_info_open(options->is_runtime || options->by_sites
+                                       ? NULL
+                                       : contents_dwarf(&image->contents, &image->debug_shift));
     return image;
 }
 
@@ -163,6 +164,24 @@ static void add_functions(struct search *search)
         add_inlined_by_scopes(search, scope);
 }
 
+/* True if that is only roughly known. A cold part is jumped to, with its function open. */
+static bool add_entered_functions(struct search *search)
+{
+    const struct contents *contents = &search->image->contents;
+    if (!contents->descriptors.all.count ||
+        !(search->symbol = contents_symbol(contents, search->address)))
+        return false;
+    if (!contents->sites.count || (search->symbol->name && strstr(search->symbol->name, ".cold"))) {
+        add_functions(search);
+        return !contents->sites.count;
+    }
+    const struct flow *flow = flow_of(search);
+    search->functions[0] = CODE_UNKNOWN;
+    if (flow)
+        add_inlined_by_sites(search, flow);
+    return false;
+}
+
 static bool holds(const struct section *section, uint64_t address)
 {
     return address >= section->start && address < section->end;
@@ -207,8 +226,11 @@ struct spot *image_find(struct image *image, uint64_t offset)
     if (!contents_address(contents, offset, &search.address))
         return NULL;
     bool is_runtime = options->is_runtime || holds(&contents->runtime, search.address);
+    bool is_rough = false;
     if (is_runtime)
         search.count = 0;
+    else if (options->by_sites)
+        is_rough = add_entered_functions(&search);
     else if (options->is_one_function)
         search.functions[search.count++] = code_add(options->writer, options->path, options->path);
     else if (holds(&contents->stubs, search.address))
@@ -221,7 +243,7 @@ struct spot *image_find(struct image *image, uint64_t offset)
 
     struct spot *spot = memory_new(1, sizeof *spot + search.count * sizeof *spot->functions);
     *spot = (struct spot){read_rule(image, search.address), "", .is_runtime = is_runtime,
-                          .count = search.count};
+                          .is_rough = is_rough, .count = search.count};
     memcpy(spot->functions, search.functions, search.count * sizeof *spot->functions);
     if (search.symbol)
         describe(spot, &search);

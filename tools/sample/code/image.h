@@ -15,6 +15,7 @@ struct spot {
     bool is_part;     /* its outermost function was split, and the caller holds the other part */
     bool is_site;     /* within one */
     bool is_overhead; /* a sample here is the cost of a site */
+    bool is_rough;    /* with `by_sites`: the file has no table of them, so its symbol must do */
     uint32_t count;
     uint32_t functions[]; /* outermost first */
 };
@@ -25,6 +26,8 @@ struct image_options {
     bool is_one_function;         /* named by the path */
     struct function_table *texts; /* keeps the names of source files */
     struct writer *writer;
+    /* A spot then has only the functions whose entry sites control has passed to get there. */
+    bool by_sites;
 };
 
 /* Takes over the descriptor. What the options point to must outlive the image. NULL if the file is

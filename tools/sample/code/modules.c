@@ -6,7 +6,7 @@
 #include "sample/code/module_file.h"
 
 struct module {
-    char *path;
+    char *path, *source;
     struct module_file file;
     uint64_t last_use;
     bool may_serve_runtime, is_unreadable;
@@ -43,24 +43,35 @@ static void use(struct modules *modules, struct module *module)
     module->last_use = ++modules->uses;
     if (module->is_unreadable || module->image || module->descriptor >= 0)
         return;
-    module->descriptor = module_file_open(&module->file, module->path);
+    module->descriptor = module_file_open(&module->file, module->source);
     module->is_unreadable = module->descriptor < 0;
     if (!module->is_unreadable)
         make_room(modules, module);
 }
 
-struct module *modules_add(struct modules *modules, const char *path)
+static bool begins(const char *text, const char *start)
 {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* A process that we attached to may have been given a copy of the runtime, or an earlier build. */
+struct module *modules_add(struct modules *modules, const char *path, const char *source)
+{
+    if (!source)
+        source = begins(path, "/memfd:libftrace.so") ? modules->runtime : path;
     struct module_file file;
-    if (!module_file_examine(&file, path, modules->runtime))
+    if (!module_file_examine(&file, source, modules->runtime))
         return NULL;
+    const char *deleted = strstr(path, " (deleted)"), *ours = strstr(path, "libftrace.so");
+    file.is_runtime |= ours && !strchr(ours, '/');
     struct module *module = (void *)(uintptr_t)map_get(&modules->by_identity, file.identity);
     if (!module) {
         module = memory_new(1, sizeof *module);
         *module = (struct module){
-            .path = memory_text(path, strlen(path)),
+            .path = memory_text(path, deleted ? (size_t)(deleted - path) : strlen(path)),
+            .source = memory_text(source, strlen(source)),
             .file = file,
-            .may_serve_runtime = file.serves_runtime,
+            .may_serve_runtime = file.serves_runtime || file.is_runtime,
             .is_unreadable = !file.is_there,
             .descriptor = -1,
         };
@@ -95,8 +106,9 @@ const struct spot *modules_find(struct modules *modules, struct module *module, 
         return spot;
     use(modules, module);
     if (module->descriptor >= 0) {
-        struct image_options options = {module->path, module->file.is_runtime, module->file.is_vdso,
-                                        &modules->texts, modules->writer};
+        struct image_options options = {module->path,         module->file.is_runtime,
+                                        module->file.is_vdso, &modules->texts,
+                                        modules->writer,      modules->by_sites};
         module->image = image_open(module->descriptor, &options);
         module->descriptor = -1;
         module->is_unreadable = !module->image;
@@ -120,6 +132,7 @@ static void free_module(struct module *module)
     }
     map_free(&module->spots);
     free(module->path);
+    free(module->source);
     free(module);
 }
 

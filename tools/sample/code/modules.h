@@ -12,6 +12,7 @@ enum { MODULES_OPEN = 128 };
 struct modules {
     const char *runtime; /* the path of libftrace.so */
     struct writer *writer;
+    bool by_sites; /* as in struct image_options */
 
     struct map by_identity;
     struct module *open[MODULES_OPEN];
@@ -19,8 +20,9 @@ struct modules {
     struct function_table texts; /* the names of source files */
 };
 
-/* `path` is as the kernel gives it. NULL for memory that belongs to no file. */
-struct module *modules_add(struct modules *modules, const char *path);
+/* `path` is as the kernel gives it, and `source`, unless NULL, is how we reach that file. NULL for
+ * memory that belongs to no file. */
+struct module *modules_add(struct modules *modules, const char *path, const char *source);
 const char *module_path(const struct module *module);
 struct gdb_place module_gdb_place(const struct module *module);
 /* Whether the runtime calls its code: it is the system's, or the runtime is linked into it. */

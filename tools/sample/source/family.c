@@ -7,6 +7,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "sample/source/mapped.h"
+
 enum {
     SEARCH_EVERY_NS = 20000000,
     MAPPINGS_EVERY_NS = 20000000,
@@ -137,7 +139,7 @@ static void add_thread(struct family *family, uint32_t pid, uint32_t tid,
 }
 
 static void add_children(struct family *family, uint32_t pid, uint32_t tid,
-                         const struct family_thread *parent)
+                         const struct family_thread *parent, bool are_strangers)
 {
     char path[PATH_BYTES], *word = NULL;
     size_t room;
@@ -146,7 +148,10 @@ static void add_children(struct family *family, uint32_t pid, uint32_t tid,
         return;
     while (getdelim(&word, &room, ' ', list) > 0) {
         uint32_t child = (uint32_t)strtoul(word, NULL, 10);
-        add_thread(family, child, child, parent);
+        if (are_strangers)
+            map_put(&family->strangers, child, true);
+        else if (!map_get(&family->strangers, child))
+            add_thread(family, child, child, parent);
     }
     free(word);
     fclose(list);
@@ -222,12 +227,31 @@ static void free_thread(struct family_thread *thread)
     free(thread);
 }
 
+void family_add(struct family *family, uint32_t pid)
+{
+    size_t first = family->threads.count;
+    struct status status;
+    add_thread(family, pid, pid, NULL);
+    if (first == family->threads.count || !read_status(pid, pid, &status))
+        return;
+    look_at(family, family->threads.items[first], &status);
+    add_siblings(family, family->threads.items[first]);
+    for (size_t i = first; i < family->threads.count; i++) {
+        struct family_thread *thread = family->threads.items[i];
+        if (read_status(pid, thread->tid, &status))
+            look_at(family, thread, &status);
+        family_times(thread, &thread->sampled_cpu_ns, &(uint64_t){0});
+        thread->dropped_ns = thread->system_ns;
+        add_children(family, pid, thread->tid, thread, true);
+    }
+}
+
 void family_update(struct family *family)
 {
     uint64_t now = source_now_ns();
     bool searches = should_search(family, now);
-    if (searches) /* the command, and the orphans that come to a subreaper */
-        add_children(family, getpid(), getpid(), NULL);
+    if (searches && !family->adds_running) /* the command, and orphans that come to a subreaper */
+        add_children(family, getpid(), getpid(), NULL, false);
     struct map searched = {0};
     size_t kept = 0;
     for (size_t i = 0; i < family->threads.count; i++) {
@@ -246,7 +270,7 @@ void family_update(struct family *family)
             add_siblings(family, thread);
         }
         if (is_alive && searches)
-            add_children(family, thread->pid, thread->tid, thread);
+            add_children(family, thread->pid, thread->tid, thread, false);
         if (is_alive || thread->is_attached) {
             family->threads.items[kept++] = thread;
         } else {
@@ -260,23 +284,23 @@ void family_update(struct family *family)
     family->looked_ns = now;
 }
 
-/* START-END rwxp OFFSET DEVICE INODE PATH */
 static void take_mapping(const struct family *family, const struct family_thread *thread,
                          char *line, struct map *seen)
 {
     uint64_t hash = XXH3_64bits(line, strlen(line));
-    struct report report = {REPORT_MAPPED, .ns = thread->process->read_ns};
-    report.address = strtoull(line, &line, 16);
-    report.size = strtoull(line + 1, &line, 16) - report.address;
-    if (strlen(line) < 6 || line[3] != 'x')
+    struct mapping code = mapped_parse(line);
+    if (!code.is_code)
         return;
     map_put(seen, hash, true);
     if (map_get(&thread->process->mappings, hash))
         return;
-    report.offset = strtoull(line + 6, &line, 16);
-    line += strcspn(line, "/[\n");
-    report.text = memory_text(line, strcspn(line, "\n"));
-    post(family, thread, report);
+    post(family, thread,
+         (struct report){REPORT_MAPPED, .ns = thread->process->read_ns, .address = code.start,
+                         .size = code.end - code.start, .offset = code.offset,
+                         .text = memory_format("%s", code.path),
+                         .file = family->adds_running
+                                     ? mapped_source(thread->tid, code.path, code.start)
+                                     : NULL});
 }
 
 void family_update_mappings(struct family *family, const struct family_thread *thread)
@@ -317,4 +341,5 @@ void family_free(struct family *family)
         free_thread(family->threads.items[i]);
     free(family->threads.items);
     map_free(&family->by_tid);
+    map_free(&family->strangers);
 }

@@ -21,15 +21,19 @@ struct family_thread {
 struct family {
     struct source *source;
     uint64_t looked_ns; /* what is found next is taken to date from then */
+    bool adds_running;  /* it follows those that are added, and not our own children */
 
     ARRAY(struct family_thread *) threads;
     struct map by_tid;
+    struct map strangers; /* by pid: children that were there before their parents were added */
     uint64_t last_pid, searched_ns;
     bool may_have_missed;
 };
 
 /* False if /proc is missing, or numbers processes in another way than we do. */
 bool family_is_possible(void);
+/* From now on, with its later descendants. */
+void family_add(struct family *family, uint32_t pid);
 /* Brings `threads` up to date. Those that are attached stay, even if they have ended. */
 void family_update(struct family *family);
 /* Reports new code in the thread's process, unless it was looked for a moment ago. */

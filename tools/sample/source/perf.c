@@ -13,7 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "sample/source/source.h"
+#include "sample/source/mapped.h"
+#include "sample/source/running.h"
 
 enum {
     /* Primes, so as not to keep step with a program's own timers. */
@@ -32,14 +33,21 @@ enum {
 
 /* The kernel maps an inherited event only if it is tied to one processor. */
 struct ring {
-    int event, fast_event;
+    int event, processor;
     struct perf_event_mmap_page *page;
+};
+
+/* For one thread and those that it starts, on one processor. */
+struct clocks {
+    int event, fast_event; /* the first is -1 if it is the ring's own */
 };
 
 struct perf {
     struct source *source;
     ARRAY(struct ring) rings;
+    ARRAY(struct clocks) clocks;
     ARRAY(struct pollfd) polls;
+    bool adds_running; /* processes, and has no command */
     size_t ring_bytes;
     uint64_t fast_from_ns, fast_until_ns; /* the last span in which the faster clock counted */
     uint64_t round_threads, round_ns;
@@ -85,8 +93,8 @@ static int open_event(const struct perf *perf, pid_t pid, int processor, bool is
         .sample_stack_user = (uint32_t)(is_fast ? stack_bytes / 4 : stack_bytes),
         .sample_id_all = 1,
         .disabled = 1,
-        .enable_on_exec = !is_fast,
-        .inherit = 1,
+        .enable_on_exec = !is_fast && !perf->adds_running,
+        .inherit = pid != 0,
         .exclude_kernel = 1,
         .exclude_hv = 1,
         .mmap = !is_fast,
@@ -104,6 +112,7 @@ static size_t mapped_bytes(const struct perf *perf)
     return (size_t)sysconf(_SC_PAGESIZE) + perf->ring_bytes;
 }
 
+/* With no command, it belongs to an event on ourselves that is never enabled. */
 static bool add_ring(struct perf *perf, pid_t pid, int processor)
 {
     int event = open_event(perf, pid, processor, false);
@@ -112,10 +121,47 @@ static bool add_ring(struct perf *perf, pid_t pid, int processor)
     struct ring *ring = ARRAY_ADD(perf->rings);
     *ARRAY_ADD(perf->polls) = (struct pollfd){event, POLLIN, 0};
     *ring =
-        (struct ring){event, open_event(perf, pid, processor, true),
+        (struct ring){event, processor,
                       mmap(NULL, mapped_bytes(perf), PROT_READ | PROT_WRITE, MAP_SHARED, event, 0)};
-    return ring->page != MAP_FAILED && ring->fast_event >= 0 &&
-           ioctl(ring->fast_event, PERF_EVENT_IOC_SET_OUTPUT, event) == 0;
+    if (ring->page == MAP_FAILED || !pid)
+        return ring->page != MAP_FAILED;
+    int fast_event = open_event(perf, pid, processor, true);
+    *ARRAY_ADD(perf->clocks) = (struct clocks){-1, fast_event};
+    return fast_event >= 0 && ioctl(fast_event, PERF_EVENT_IOC_SET_OUTPUT, event) == 0;
+}
+
+static int join_ring(const struct perf *perf, const struct ring *ring, uint32_t tid, bool is_fast)
+{
+    int event = open_event(perf, (pid_t)tid, ring->processor, is_fast);
+    if (event >= 0 && ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, ring->event) == 0 &&
+        (!is_fast || perf->fast_until_ns == UINT64_MAX))
+        ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
+    return event;
+}
+
+static bool watch_thread(void *self, uint32_t tid)
+{
+    struct perf *perf = self;
+    for (size_t i = 0; i < perf->rings.count; i++) {
+        const struct ring *ring = &perf->rings.items[i];
+        struct clocks *clocks = ARRAY_ADD(perf->clocks);
+        *clocks = (struct clocks){join_ring(perf, ring, tid, false), -1};
+        if (clocks->event >= 0 && (clocks->fast_event = join_ring(perf, ring, tid, true)) >= 0)
+            continue;
+        if (errno == EMFILE || errno == ENFILE)
+            source_note(perf->source, "Some threads were not sampled: each takes two descriptors "
+                                      "for each processor. Raise `ulimit -Hn`.");
+        else if (errno != ESRCH)
+            source_note(perf->source, "The kernel refused to sample some threads. Run ftrace with "
+                                      "sudo.");
+        return i != 0;
+    }
+    return true;
+}
+
+static void perf_add(void *self, pid_t pid)
+{
+    running_report(((struct perf *)self)->source, (uint32_t)pid, watch_thread, self);
 }
 
 static void perf_close(void *self)
@@ -125,10 +171,15 @@ static void perf_close(void *self)
         const struct ring *ring = &perf->rings.items[i];
         if (ring->page != MAP_FAILED)
             munmap(ring->page, mapped_bytes(perf));
-        if (ring->fast_event >= 0)
-            close(ring->fast_event);
         close(ring->event);
     }
+    for (size_t i = 0; i < perf->clocks.count; i++) {
+        if (perf->clocks.items[i].event >= 0)
+            close(perf->clocks.items[i].event);
+        if (perf->clocks.items[i].fast_event >= 0)
+            close(perf->clocks.items[i].fast_event);
+    }
+    free(perf->clocks.items);
     free(perf->rings.items);
     free(perf->polls.items);
     free(perf);
@@ -142,7 +193,7 @@ static void *perf_open(struct source *source, pid_t pid)
         if (bytes > 4 * (size_t)RING_BYTES_LEAST && bytes * processors > ALL_RINGS_BYTES)
             continue;
         struct perf *perf = memory_new(1, sizeof *perf);
-        *perf = (struct perf){source, .ring_bytes = bytes};
+        *perf = (struct perf){source, .adds_running = !pid, .ring_bytes = bytes};
         int opened = 0;
         while (opened < processors && add_ring(perf, pid, opened))
             opened++;
@@ -210,6 +261,8 @@ static void take_other(struct perf *perf, const union record *record)
         report.size = record->mapping.size;
         report.offset = record->mapping.offset;
         report.text = memory_format("%s", record->bytes + sizeof record->mapping);
+        if (perf->adds_running)
+            report.file = mapped_source(report.tid, report.text, report.address);
         break;
     case PERF_RECORD_COMM:
         report.what =
@@ -267,8 +320,8 @@ static void choose_clock(struct perf *perf)
     if (wants_fast == is_fast)
         return;
     perf->fast_until_ns = wants_fast ? UINT64_MAX : source_now_ns();
-    for (size_t i = 0; i < perf->rings.count; i++)
-        ioctl(perf->rings.items[i].fast_event,
+    for (size_t i = 0; i < perf->clocks.count; i++)
+        ioctl(perf->clocks.items[i].fast_event,
               wants_fast ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
     if (wants_fast)
         perf->fast_from_ns = source_now_ns();
@@ -286,4 +339,4 @@ static void perf_collect(void *self)
     choose_clock(perf);
 }
 
-const struct source_kind source_perf = {perf_open, perf_collect, perf_close};
+const struct source_kind source_perf = {perf_open, perf_collect, perf_close, perf_add};

@@ -298,12 +298,19 @@ static void *stopper_open(struct source *source, pid_t pid)
         errno = ENOTSUP;
         return NULL;
     }
-    if (!may_stop(pid))
+    if (pid && !may_stop(pid))
         return NULL;
     struct stopper *stopper = memory_new(1, sizeof *stopper);
     stopper->family.source = source;
+    stopper->family.adds_running = !pid;
     stopper->family.looked_ns = stopper->tick_ns = source_now_ns();
     return stopper;
 }
 
-const struct source_kind source_ptrace = {stopper_open, stopper_collect, stopper_close};
+static void stopper_add(void *self, pid_t pid)
+{
+    family_add(&((struct stopper *)self)->family, (uint32_t)pid);
+}
+
+const struct source_kind source_ptrace = {stopper_open, stopper_collect, stopper_close,
+                                          stopper_add};

@@ -25,6 +25,7 @@ struct source {
     pthread_mutex_t lock;
     pthread_cond_t has_collected;
     struct queue queue;
+    ARRAY(pid_t) to_add;
     uint64_t collected_ns; /* when the last finished round began */
 };
 
@@ -46,11 +47,28 @@ struct source *source_open(pid_t pid, struct error *error)
     return NULL;
 }
 
+void source_add(struct source *source, pid_t pid)
+{
+    pthread_mutex_lock(&source->lock);
+    *ARRAY_ADD(source->to_add) = pid;
+    pthread_mutex_unlock(&source->lock);
+}
+
+static pid_t next_to_add(struct source *source)
+{
+    pthread_mutex_lock(&source->lock);
+    pid_t pid = source->to_add.count ? source->to_add.items[--source->to_add.count] : 0;
+    pthread_mutex_unlock(&source->lock);
+    return pid;
+}
+
 static void *collect(void *context)
 {
     struct source *source = context;
     while (!source->is_closing) {
         uint64_t began = source_now_ns();
+        for (pid_t pid; (pid = next_to_add(source));)
+            source->kind->add(source->self, pid);
         source->kind->collect(source->self);
         pthread_mutex_lock(&source->lock);
         source->collected_ns = began;
@@ -126,6 +144,7 @@ void source_take(struct source *source, void (*take)(void *context, const struct
 void report_free(const struct report *report)
 {
     free(report->text);
+    free(report->file);
     free(report->state);
 }
 
@@ -139,6 +158,7 @@ void source_close(struct source *source)
     for (size_t i = 0; i < source->queue.reports.count; i++)
         report_free(&source->queue.reports.items[i]);
     free(source->queue.reports.items);
+    free(source->to_add.items);
     map_free(&source->noted);
     free(source);
 }

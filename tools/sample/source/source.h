@@ -18,7 +18,7 @@ struct thread_state {
     uint8_t stack[]; /* from the stack pointer up */
 };
 
-/* It owns `text` and `state`. */
+/* It owns `text`, `state` and `file`. */
 struct report {
     enum {
         REPORT_SAMPLED,
@@ -36,14 +36,18 @@ struct report {
     uint64_t address, size, offset;  /* MAPPED */
     char *text;                      /* a path, a name or a sentence */
     struct thread_state *state;      /* SAMPLED */
+    char *file;                      /* MAPPED: a path by which we reach it, if not `text` */
 };
 
 void report_free(const struct report *report);
 
-/* Samples `pid` from when it next calls exec, and its descendants. NULL if the kernel refuses. */
+/* Samples `pid` from when it next calls exec, and its descendants; or with 0, nothing yet. NULL if
+ * the kernel refuses. */
 struct source *source_open(pid_t pid, struct error *error);
 /* Call it once the exec is done. */
 void source_start(struct source *source);
+/* For one that was opened with 0: samples a running process too, and its later descendants. */
+void source_add(struct source *source, pid_t pid);
 /* Waits until all that has happened so far has arrived. */
 void source_hurry(struct source *source);
 /* Hands over what has arrived, in no order. */
@@ -59,6 +63,8 @@ struct source_kind {
     void (*collect)(void *self);
     /* On the thread that collected, if one did. */
     void (*close)(void *self);
+    /* On that thread too. NULL if it cannot be opened with 0. */
+    void (*add)(void *self, pid_t pid);
 };
 extern const struct source_kind source_perf, source_ptrace;
 /* Opens the best kind that the system allows, and returns its `self`; or NULL. */

@@ -116,3 +116,10 @@ bool transfer_next(const struct transfer_rest *rest, struct system_call *call)
         call->arguments[form->data + 2] = arguments[form->flags];
     return buffer.iov_len != 0;
 }
+
+bool transfer_is_last(const struct transfer_rest *rest)
+{
+    struct transfer_rest after = *rest;
+    after.done += next_buffer(rest).iov_len;
+    return !next_buffer(&after).iov_len;
+}

@@ -24,5 +24,7 @@ bool transfer_begin(struct transfer_rest *rest, uint32_t pid, uint32_t tid,
                     const struct system_call *call, uint64_t done);
 /* False if all is done. */
 bool transfer_next(const struct transfer_rest *rest, struct system_call *call);
+/* Whether that call, if it is not cut short, leaves nothing to do. */
+bool transfer_is_last(const struct transfer_rest *rest);
 
 #endif
