@@ -56,6 +56,16 @@ class Recorder(wine.WineCase):
                 self.assertTrue(1000 < leaves < 1000000 if options else leaves == 1000000, leaves)
         self.assertEqual(list(self.dir.glob("*.part")), [])
 
+    def test_a_slow_call_triggers_a_snapshot(self):
+        self.run_it("stall", options=["--ring", "1M", "--trigger", "stall > 50ms"])
+        self.assertEqual(self.calls(trace="trace.1.ftrace")["stall"], 1)
+
+    def test_the_stack_unwinds_from_every_instruction_of_a_count(self):
+        self.compile(wine.PROGRAMS / "steps.c")
+        steps, lost = map(int, self.exe("record", "--mode=count", "prog.exe").stdout.split())
+        self.assertTrue(30 < steps < 60, f"{steps}: it should not have left the hook")
+        self.assertEqual((lost, self.calls()), (0, {"main": 1, "leaf": 1}))
+
     def test_a_child_that_outlives_the_command_is_recorded(self):
         self.run_it("leave")
         self.assertEqual(self.calls(),
@@ -75,7 +85,8 @@ class Recorder(wine.WineCase):
         self.assertIn("killed by signal 11", self.sh("ftrace info").stdout)
 
     def test_a_program_outlives_its_recorder(self):
-        self.assertEqual(self.run_it("orphaned", status=77).stdout, "ran on\n")
+        result = self.run_it("orphaned", status=None)
+        self.assertEqual((result.stdout, result.stderr), ("ran on\n", ""))
 
     def test_a_failed_start_leaves_the_last_trace(self):
         self.write("trace.ftrace", "earlier")

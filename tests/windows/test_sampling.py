@@ -49,10 +49,9 @@ class Sampling(wine.WineCase):
 
     def test_ocaml_code_with_no_sites_tables_or_frame_pointers_has_whole_stacks(self):
         self.write("machine.ml", (wine.PROGRAMS / "machine.ml").read_text())
-        self.sh("ocamlopt -nopervasives -nodynlink -fno-PIC -S -c machine.ml")
+        self.sh("ocamlopt -nopervasives -nodynlink -S -c machine.ml")
         self.write("coff.s", as_coff((self.dir / "machine.s").read_text()))
-        self.compile("coff.s", wine.PROGRAMS / "machine_host.c", "-Wl,--image-base=0x400000",
-                     "-Wl,--disable-dynamicbase", traced=False)
+        self.compile("coff.s", wine.PROGRAMS / "machine_host.c", traced=False)
         self.assertRegex(self.exe("profile", "./prog.exe").stdout, r"camlMachine__leaf_\d+")
         times = {}
         for stack, ms in self.stacks().items():
@@ -60,8 +59,9 @@ class Sampling(wine.WineCase):
             times[stack] = times.get(stack, 0) + ms
         trunk = ("RtlUserThreadStart;BaseThreadInitThunk;mainCRTStartup;__tmainCRTStartup;main;"
                  "enter_ocaml;entry;nested;nested;nested;nested;guarded;")
-        self.assertEqual({stack for stack in times if stack.endswith(";leaf") or stack == "leaf"},
-                         {trunk + end for end in ("switch;leaf", "switch;wide;leaf", "handler;leaf")})
+        ends = ("switch;leaf", "switch;wide;leaf", "handler;leaf")
+        self.assertEqual({stack for stack in times if stack.endswith("leaf")},
+                         {trunk + end for end in ends})
         self.assertTrue(300 < sum(times.values()) < 750, times)
 
     def test_the_decoder_agrees_with_zydis_on_the_c_library(self):

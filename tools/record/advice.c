@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "naming/rule.h"
+#include "record/host.h"
 #include "runtime/session_layout.h"
 
 void advice_say(const struct record_options *options, const char *format, ...)
@@ -62,20 +63,13 @@ void advice_on_no_calls(const struct record_options *options, const struct funct
 {
     const char *reason = "none of its instrumented functions ran.";
     if (!table->functions.count)
-        reason =
-            "it was not built with the plugin.\n"
-            "Add $(ftrace flags) to its compile flags and rebuild. A static program also links "
-            "with\n$(ftrace flags --libs --static); a setuid one cannot be recorded.";
+        reason = host_advice.not_built;
     else if (options->paused)
-        reason = "recording stayed paused, or its regions made no calls.\n"
-                 "Mark a region with FTRACE_PROFILE, or send SIGUSR2 to the recorder.";
+        reason = host_advice.paused;
     else if (options->include_count || options->exclude_count)
         reason = "--include and --exclude left out every function that ran.";
-    const char *for_scripts =
-        table->functions.count ? ""
-        : options->guest ? "\nNor did an interpreter run that --guest has an adapter for: CPython "
-                           "3.11 to 3.15, or the\nRuby and Lua that ftrace was built for."
-                         : "\nFor a Python, Ruby or Lua script, add --guest auto. `ftrace profile` "
-                           "does that, and also\nsamples programs that were not rebuilt.";
+    const char *for_scripts = table->functions.count ? ""
+                              : options->guest       ? host_advice.no_guest
+                                                     : host_advice.try_profile;
     advice_say(options, "%s made no traced calls: %s%s", options->command[0], reason, for_scripts);
 }

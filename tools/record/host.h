@@ -14,4 +14,9 @@ const char *host_platform(void);
 void host_describe_signal(struct bytes *text, int signal);
 bool host_signal_may_be_full_stack(int signal);
 
+/* Why a run made no calls, and what to do. One of the last two follows the first. */
+extern const struct host_advice {
+    const char *not_built, *paused, *no_guest, *try_profile;
+} host_advice;
+
 #endif

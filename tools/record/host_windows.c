@@ -34,3 +34,14 @@ bool host_signal_may_be_full_stack(int signal)
 {
     return signal == CRASH_MEMORY;
 }
+
+#define TRY_PROFILE "\n`ftrace profile` samples programs that were not rebuilt."
+
+const struct host_advice host_advice = {
+    .not_built = "it was not built with the plugin.\n"
+                 "Cross-compile it on Linux, with $(ftrace flags --target x86_64-w64-mingw32).",
+    .paused = "recording stayed paused, or its regions made no calls.\n"
+              "Mark a region with FTRACE_PROFILE.",
+    .no_guest = TRY_PROFILE,
+    .try_profile = TRY_PROFILE,
+};

@@ -44,5 +44,13 @@ add_custom_command(OUTPUT ${products}
     COMMAND ${FTRACE_MINGW_GCC} -shared -static ${objects} -o ${folder}/ftrace.dll
         -Xlinker --out-implib=${folder}/libftrace.dll.a -Wl,--no-insert-timestamp
     DEPENDS ${objects} VERBATIM)
+
+# AMD's interface for JITs. Its clients load it by name, and the recorder has this folder on PATH.
+set(bridge ${folder}/CAJitNtfyLib.dll)
+add_custom_command(OUTPUT ${bridge}
+    COMMAND ${FTRACE_MINGW_GCC} ${options} -Wno-address -shared -static ${root}/jit/amd.c
+        ${folder}/libftrace.dll.a -o ${bridge} -Wl,--no-insert-timestamp
+    DEPENDS ${root}/jit/amd.c ${products} VERBATIM)
+list(APPEND products ${bridge})
 add_custom_target(ftrace_runtime_windows ALL DEPENDS ${products})
 install(FILES ${products} DESTINATION ${FTRACE_LIB_SUBDIR}/${triple})

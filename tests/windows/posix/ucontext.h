@@ -1,4 +1,5 @@
 /* What the cases use of ucontext, over Windows' fibers. */
+#include <stddef.h>
 #include <windows.h>
 
 #define SHIM __attribute__((no_instrument_function, unused)) static

@@ -45,8 +45,8 @@ __attribute__((noinline)) static void calls_generated()
     static const char loop[] = "\xb8\x00\x09\x3d\x00\xff\xc8\x75\xfc\xc3";
     void *code = VirtualAlloc(nullptr, sizeof loop, MEM_COMMIT, PAGE_EXECUTE_READWRITE);
     memcpy(code, loop, sizeof loop);
-    auto load = GetProcAddress(GetModuleHandleA("ftrace.dll"), "ftrace_code_load");
-    ((void (*)(const char *, void *, size_t))(void *)load)("generated", code, sizeof loop);
+    auto name = GetProcAddress(LoadLibraryA("CAJitNtfyLib.dll"), "CAJIT_LogJITCode");
+    ((bool (*)(void *, unsigned, const wchar_t *))(void *)name)(code, sizeof loop, L"generated");
     FOR_MS(200)
     ((void (*)())code)();
 }

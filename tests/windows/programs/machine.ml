@@ -1,5 +1,5 @@
 (* Frames of each kind that ocamlopt makes: with a handler, a jump table, and arguments on the
-   stack. All the time goes to `leaf`. It uses no library and allocates nothing. *)
+   stack. All the time goes to `leaf`. It uses no library, and no collector. *)
 
 external ( + ) : int -> int -> int = "%addint"
 external ( - ) : int -> int -> int = "%subint"

@@ -10,7 +10,9 @@ __asm__(".text; .globl enter_ocaml; enter_ocaml:\n"
         "add $8, %rsp\n"
         "pop %r15; pop %r14; pop %r13; pop %r12; pop %rsi; pop %rdi; pop %rbp; pop %rbx; ret\n"
         ".globl caml_fresh_oo_id; caml_fresh_oo_id: mov $1, %eax; ret\n"
-        ".globl caml_call_gc; caml_call_gc: ud2\n");
+        ".globl caml_alloc2; caml_alloc2: sub $24, %r15; ret\n"
+        ".globl caml_curry2, caml_curry13, caml_call_gc\n"
+        "caml_curry2: caml_curry13: caml_call_gc: ud2\n");
 
 static ULONGLONG user_ms(void)
 {

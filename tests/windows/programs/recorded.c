@@ -82,6 +82,11 @@ static void late(const char *parent)
     repeat(5);
 }
 
+static void stall(void)
+{
+    Sleep(100);
+}
+
 static void crash(void)
 {
     *(volatile int *)(size_t)sink = 0;
@@ -102,6 +107,8 @@ int main(int count, char **words)
         leave_child(words[0]);
     else if (strcmp(what, "late") == 0)
         late(words[2]);
+    else if (strcmp(what, "stall") == 0)
+        stall();
     else if (strcmp(what, "crash") == 0)
         crash();
     else if (strcmp(what, "hot") == 0)

@@ -1,5 +1,6 @@
 /* The trees of <search.h>. MinGW's lack twalk_r() and tdestroy(), and are not balanced, so keys
  * that come in order take quadratic time. These are treaps. */
+#include <search.h>
 #include <stdint.h>
 
 #include "base/memory.h"
