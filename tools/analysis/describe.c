@@ -123,12 +123,23 @@ owned_texts describe_functions(const struct trace *trace, enum label_key key)
     return labels;
 }
 
+char *describe_process(const struct trace *trace, uint32_t index)
+{
+    const struct trace_process *process = &trace->processes.items[index];
+    struct trace_rank rank = trace->files.items[process->file].rank;
+    return rank.count ? made_printable(memory_format("%s, rank %u", process->name, rank.number))
+                      : text_printable(process->name);
+}
+
 char *describe_thread(const struct trace *trace, uint32_t index)
 {
     const struct trace_thread *thread = &trace->threads.items[index];
-    const struct trace_process *process = &trace->processes.items[thread->process];
-    return made_printable(thread->tid == process->pid
-                              ? memory_format("%s (%u)", process->name, process->pid)
-                              : memory_format("%s (%u) / %s (%u)", process->name, process->pid,
-                                              thread->name, thread->tid));
+    uint32_t pid = trace->processes.items[thread->process].pid;
+    char *process = describe_process(trace, thread->process), *name = text_printable(thread->name);
+    char *text = thread->tid == pid
+                     ? memory_format("%s (%u)", process, pid)
+                     : memory_format("%s (%u) / %s (%u)", process, pid, name, thread->tid);
+    free(process);
+    free(name);
+    return text;
 }

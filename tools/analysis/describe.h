@@ -29,6 +29,9 @@ enum label_key { KEY_NAME, KEY_NAME_AND_FILE };
  * " [sampled]" if it has no call count. */
 owned_texts describe_functions(const struct trace *trace, enum label_key key);
 
+/* Its name, and its rank if it has one. The caller frees it. */
+char *describe_process(const struct trace *trace, uint32_t process);
+
 /* "process (pid) / thread (tid)", or the first half for a main thread. The caller frees it. */
 char *describe_thread(const struct trace *trace, uint32_t thread);
 

@@ -126,8 +126,9 @@ static void write_names(struct writer *writer)
             continue;
         const struct trace_thread *thread = &trace->threads.items[i];
         write_metadata(writer, i, "thread_name", "name", thread->name);
-        write_metadata(writer, i, "process_name", "name",
-                       trace->processes.items[thread->process].name);
+        char *process = describe_process(trace, thread->process);
+        write_metadata(writer, i, "process_name", "name", process);
+        free(process);
         if (!trace->complete)
             write_metadata(writer, i, "process_labels", "labels", "incomplete trace");
     }

@@ -140,7 +140,7 @@ static void begin_thread(struct writer *writer)
     fprintf(out, "%s\n{\"pid\":\"%u\",\"tid\":%u,\"isMainThread\":%s,\"name\":",
             writer->threads++ ? "," : "", pid, tid, pid == tid ? "true" : "false");
     text_write_json(out, thread->name);
-    char *process = viewer_process_name(trace, thread->process);
+    char *process = describe_process(trace, thread->process);
     fputs(",\"processName\":", out);
     text_write_json(out, process);
     free(process);

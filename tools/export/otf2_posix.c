@@ -10,7 +10,6 @@
 #include "export/export.h"
 #include "export/marks.h"
 #include "export/otf2_place.h"
-#include "export/viewer_ids.h"
 
 /* The attributes of a leave event: those that mark_of() names, and one more. */
 static const char *const marks[] = {"continued", "unfinished", "unwound", "estimated"};
@@ -235,8 +234,7 @@ static void define_system(struct writer *writer)
         const struct location *location = &writer->locations.items[i];
         if (!i || location->process != location[-1].process) {
             uint32_t file = trace->processes.items[location->process].file;
-            OTF2_StringRef name =
-                define_string(writer, viewer_process_name(trace, location->process));
+            OTF2_StringRef name = define_string(writer, describe_process(trace, location->process));
             OTF2_GlobalDefWriter_WriteLocationGroup(
                 writer->definitions, groups++, name, OTF2_LOCATION_GROUP_TYPE_PROCESS,
                 node_for(writer, &nodes, trace->files.items[file].host),

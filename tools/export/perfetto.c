@@ -112,9 +112,10 @@ static void write_thread(struct writer *writer, uint32_t index)
 static void write_process(struct writer *writer, uint32_t index, owned_texts remarks)
 {
     const struct trace *trace = writer->trace;
-    const struct trace_process *process = &trace->processes.items[index];
+    char *name = describe_process(trace, index);
     proto_number(&writer->inner, PROCESS_PID, writer->ids.pids[index]);
-    proto_text(&writer->inner, PROCESS_NAME, process->name);
+    proto_text(&writer->inner, PROCESS_NAME, name);
+    free(name);
     for (size_t i = 0; i < remarks.count; i++)
         proto_text(&writer->inner, PROCESS_LABEL, remarks.items[i]);
     proto_number(&writer->outer, TRACK_UUID, trace->threads.count + index + 1);

@@ -1,7 +1,6 @@
 #include "export/viewer_ids.h"
 
 #include "base/map.h"
-#include "base/text.h"
 
 static uint32_t claim_id(struct map *taken, uint32_t id, uint32_t *spare)
 {
@@ -30,15 +29,4 @@ struct viewer_ids viewer_ids_assign(const struct trace *trace)
     map_free(&taken);
     map_free(&has_main_thread);
     return ids;
-}
-
-char *viewer_process_name(const struct trace *trace, uint32_t process)
-{
-    struct trace_rank rank = trace->files.items[trace->processes.items[process].file].rank;
-    char *name = text_printable(trace->processes.items[process].name);
-    if (!rank.count)
-        return name;
-    char *ranked = memory_format("%s, rank %u", name, rank.number);
-    free(name);
-    return ranked;
 }

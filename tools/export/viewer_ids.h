@@ -11,7 +11,4 @@ struct viewer_ids {
 
 struct viewer_ids viewer_ids_assign(const struct trace *trace);
 
-/* Its name, with its rank if it has one, as printable text. The caller frees it. */
-char *viewer_process_name(const struct trace *trace, uint32_t process);
-
 #endif

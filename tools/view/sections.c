@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/describe.h"
 #include "analysis/shorten.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -203,7 +204,9 @@ struct bytes section_of_threads(const struct selection *selection, const uint32_
     pack_table(&section, &threads);
     for (size_t i = 0; i < trace->threads.count; i++) {
         pack_text(&section, trace->threads.items[i].name);
-        pack_text(&section, trace->processes.items[trace->threads.items[i].process].name);
+        char *process = describe_process(trace, trace->threads.items[i].process);
+        pack_text(&section, process);
+        free(process);
     }
     pack_table(&section, &frames);
     pack_compress(&section);
