@@ -30,6 +30,7 @@ enum value_role {
     VALUE_RESULT,
     VALUE_MARK,
     VALUE_COUNTER, /* of the process, at the time of the word before: it needs no frame */
+    VALUE_WAIT,    /* what the call was blocked in. The recorder adds these */
     VALUE_ROLES
 };
 

@@ -13,7 +13,7 @@ uint32_t value_name_find(const struct trace *trace, const char *name, struct err
     for (const struct trace_key *key = trace->keys.items;
          key < trace->keys.items + trace->keys.count; key++) {
         bool is_result = key->role == KEY_RESULT;
-        if (key->role == KEY_COUNTER)
+        if (key->role == KEY_COUNTER || key->role == KEY_WAIT)
             continue;
         if (is_result ? strcmp(name, "result") == 0
                       : slot == NO_SLOT && strcmp(key->name, bare) == 0)

@@ -140,4 +140,6 @@ void values_add_call(struct bytes *to, const struct trace *trace, struct call_va
         add(to, " = ");
         value_add_quoted(to, trace, values.result);
     }
+    add(to, values.wait ? " waited for " : "");
+    add(to, values.wait ? values.wait : "");
 }

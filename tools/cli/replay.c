@@ -58,12 +58,12 @@ static const char *exit_mark(const struct call *call)
                                            : "";
 }
 
-/* A result is shown where the call ends. */
+/* A result or a wait is shown where the call ends. */
 static struct call_values values_of(struct printer *printer, const struct call *call, bool closes)
 {
     struct call_values values = value_reader_get(printer->values, call->id);
     if (!closes || call->flags & CALL_SUSPENDED)
-        values.result = NULL;
+        values = (struct call_values){values.items, .count = values.count};
     return values;
 }
 
@@ -125,7 +125,7 @@ static void print_line(struct printer *printer, const struct call *call, bool op
     const struct trace *trace = printer->selection->trace;
     struct call_values values = values_of(printer, call, closes);
     values.count = opens ? values.count : 0;
-    bool has_values = values.count || values.result;
+    bool has_values = values.count || values.result || values.wait;
     char *label =
         text_printable(output_function(&trace->functions.items[call->function], call->depth,
                                        opens ? "" : "} ", has_values ? "" : after));

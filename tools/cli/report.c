@@ -13,6 +13,7 @@
 #include "cli/input_files.h"
 #include "cli/report_lines.h"
 #include "cli/report_ranks.h"
+#include "cli/waits.h"
 #include "present/json.h"
 #include "present/result.h"
 #include "present/table.h"
@@ -31,7 +32,7 @@ enum sort_key {
 };
 enum { ROWS_ON_TERMINAL = 30 };
 /* The choices of --by are the groupings after GROUP_NONE, and then these. */
-enum { BY_LINE = GROUP_TEMPLATE, BY_RANK, BY_VALUE };
+enum { BY_LINE = GROUP_TEMPLATE, BY_RANK, BY_WAIT, BY_VALUE };
 
 static int sort_key, group_choice = -1;
 static uint64_t limit = LIMIT_NOT_GIVEN;
@@ -43,11 +44,12 @@ static const struct cli_option options[] = {
     {"limit", 'n', OPTION_NUMBER, &limit, "N",
      "Show N rows, or all for 0 (default: 30 on a terminal, else all)"},
     {"by", 0, OPTION_CHOICE, &group_choice,
-     "thread|process|file|module|template|line|rank|arg:NAME",
+     "thread|process|file|module|template|line|rank|wait|arg:NAME",
      "Give a total for each, and a profile for each thread or process. Lines need samples and -g. "
+     "wait lists the time off the CPU by what was waited for. "
      "arg:NAME splits each function by a parameter, a tag or the result"},
     {"group-by", 0, OPTION_CHOICE, &group_choice,
-     "thread|process|file|module|template|line|rank|arg:NAME", NULL},
+     "thread|process|file|module|template|line|rank|wait|arg:NAME", NULL},
     OUTPUT_FORMAT_OPTION,
     {0},
 };
@@ -531,15 +533,29 @@ static void read_profile(struct report *report, text_list files)
         report->ranks = (struct report_ranks){&report->merge, &report->selection, &report->profile};
 }
 
+/* Returns how many rows the limit left out. */
+static size_t print_waits(const struct selection *selection)
+{
+    struct waits waits = waits_find(selection);
+    size_t count = waits.rows.count, shown = output_limit(limit, count, ROWS_ON_TERMINAL);
+    waits_print_table(selection, &waits, shown);
+    waits_free(&waits);
+    return count - shown;
+}
+
 static void print_report(const char *const *paths, size_t count)
 {
-    bool by_line = group_choice == BY_LINE;
+    bool by_line = group_choice == BY_LINE, by_wait = group_choice == BY_WAIT;
+    if (by_wait && sort_key != SORT_EXCLUSIVE)
+        options_reject("waits have only their length to sort by. Leave out --sort.");
     if (by_line && sort_key != SORT_EXCLUSIVE)
         options_reject("lines have only exclusive time to sort by. Leave out --sort.");
     struct report report = {.grouping = group_choice == BY_VALUE  ? GROUP_VALUE
                                         : group_choice >= BY_LINE ? GROUP_NONE
                                                                   : group_choice + 1};
     read_profile(&report, input_paths(paths, count));
+    if (by_wait)
+        input_need_events(&report.selection, "finding waits");
     input_need_match(report.profile.rows.count);
     if (report.grouping == GROUP_TEMPLATE)
         name_templates(&report);
@@ -553,14 +569,18 @@ static void print_report(const char *const *paths, size_t count)
     size_t shown = output_limit(limit, lines.count, ROWS_ON_TERMINAL);
     if (by_line)
         report_lines_print(&report.selection, &report.profile, &lines, shown);
-    output_note_limit(by_line ? lines.count - shown : print_tables(&report));
+    output_note_limit(by_line   ? lines.count - shown
+                      : by_wait ? print_waits(&report.selection)
+                                : print_tables(&report));
+    if (group_choice < 0 && !report.ranks.merge)
+        waits_print_summary(&report.selection, report.profile.total);
     table_notes();
     if (report.profile.has_unknown_calls)
         output_note("Calls that were not timed have no stack, length or exact time, so these "
                     "selectors leave some counts unknown.");
     if (report.ranks.merge)
         report_ranks_notes(report.ranks);
-    if (!report.grouping && !by_line)
+    if (!report.grouping && !by_line && !by_wait)
         print_overhead(&report);
     result_end(&report.selection);
 

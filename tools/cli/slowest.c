@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/waits.h"
 #include "present/json.h"
 #include "present/message.h"
 #include "present/result.h"
@@ -165,6 +166,8 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
     output_line(STYLE_PLAIN, "Stack: %s", stack);
     free(stack);
     print_values(listing, call);
+    waits_print_in_call(&listing->selection, call->id, call->start_ns, call->end_ns,
+                        call->duration);
     output_line(STYLE_PLAIN, "Window: --thread %u --from %.9fs --to %.9fs", thread->tid,
                 (double)call->start_ns / 1e9, (double)(call->end_ns + 1) / 1e9);
     if (slowest_time(&listing->slowest, call) <= listing->slowest.median_ns)
@@ -236,6 +239,8 @@ static void print_data(const struct listing *listing)
             print_json_stack(listing, "path", &call->path);
             if (call->has_culprit)
                 json_text("culprit", name_of(listing, call->culprit));
+            waits_print_in_call(&listing->selection, call->id, call->start_ns, call->end_ns,
+                                call->duration);
             print_differences(listing, call);
             json_close();
         } else {

@@ -28,6 +28,8 @@ void marks_visit_values(const struct trace *trace, struct call_values values,
         visit(context, longer ? longer : name, (const char *)text.items);
         free(longer);
     }
+    if (values.wait)
+        visit(context, "waited for", values.wait);
     free(text.items);
 }
 

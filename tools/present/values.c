@@ -26,6 +26,8 @@ void values_json_one(const char *key, const struct trace *trace, const struct va
 
 void values_json(const struct trace *trace, struct call_values values)
 {
+    if (values.wait)
+        json_text("waited_for", values.wait);
     if (!trace->has_values)
         return;
     json_open("args", '{');

@@ -5,6 +5,7 @@
 #include "record/census.h"
 #include "record/crew.h"
 #include "record/endings.h"
+#include "record/lookout.h"
 #include "record/silence.h"
 
 enum {
@@ -25,6 +26,7 @@ struct reader {
     bool was_read; /* by the crew, in this pass */
     struct life *life;
     struct silence silence;
+    struct waiter waiter;
     struct counters counters;
     uint64_t counted_at; /* how many words it had logged when they were last taken */
     unsigned counter_tries;
@@ -47,6 +49,7 @@ struct drain {
     struct census census;
     struct endings endings;
     struct silence_round round;
+    struct lookout lookout;
     bool has_stalls;
 
     struct crew *crew;
@@ -100,6 +103,9 @@ static void release_tape(void *context, void *owner)
     hand_back(slot, &slot->tapes_consumed, ++reader_of(context, slot)->tapes_consumed);
 }
 
+static bool find_waiter(void *context, size_t index, struct lookout_thread *thread);
+static bool catch_up_with(void *context, size_t index);
+
 struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t start_tick,
                          const struct drain_hooks *hooks)
 {
@@ -118,6 +124,8 @@ struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t 
                                       .crashed = hooks->crashed,
                                       .context = hooks->context};
     drain->round = (struct silence_round){.shared = shared, .writer = writer};
+    drain->lookout =
+        (struct lookout){writer, drain, .find = find_waiter, .catch_up = catch_up_with};
     drain->crew = crew_open();
     return drain;
 }
@@ -206,6 +214,7 @@ static void close_reader(const struct drain *drain, struct reader *reader)
                   silence_ends_in_exec(&reader->silence));
     stream_close(reader->stream);
     counters_free(&reader->counters);
+    lookout_forget(&reader->waiter);
     *reader = (struct reader){0};
 }
 
@@ -370,6 +379,25 @@ static void reap_processes(struct drain *drain)
     drain->processes.count = kept;
 }
 
+/* One that waits for the recorder is not waiting on the program's account. */
+static bool find_waiter(void *context, size_t index, struct lookout_thread *thread)
+{
+    struct drain *drain = context;
+    struct reader *reader = &drain->readers[index];
+    *thread = (struct lookout_thread){reader->stream, &reader->thread, &reader->waiter};
+    return reader->stream && !reader->is_gone && !reader->is_stalled &&
+           !ingest_has_failed(drain->ingest) && !drain->shared->session->slots[index].is_waiting;
+}
+
+static bool catch_up_with(void *context, size_t index)
+{
+    struct drain *drain = context;
+    struct reader *reader = &drain->readers[index];
+    reader->is_stalled = !read_slot(drain, reader, &drain->shared->session->slots[index], true);
+    drain->has_stalls |= reader->is_stalled;
+    return !reader->is_stalled && !ingest_has_failed(drain->ingest);
+}
+
 /* After a thorough pass. */
 static void watch_threads(struct drain *drain, bool is_last)
 {
@@ -402,7 +430,8 @@ struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth)
     drain->slots_used = slots_used;
     if (depth == DRAIN_AND_REAP)
         census_expire(&drain->census);
-    if (drain->has_stalls)
+    bool looks_for_waits = lookout_is_due(&drain->lookout, slots_used);
+    if (drain->has_stalls || looks_for_waits)
         depth = MAX(depth, DRAIN_ALL);
     if (depth != DRAIN_FULL_CHUNKS)
         drain->round.tick = writer_tick(drain->round.writer);
@@ -412,6 +441,10 @@ struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth)
     pass.has_stalls |= ingest_end_pass(drain->ingest, depth != DRAIN_FULL_CHUNKS);
     drain->has_stalls = pass.has_stalls;
     drain->last_chunks = pass.chunks;
+    if (looks_for_waits)
+        lookout_round(&drain->lookout, slots_used);
+    pass.has_stalls = drain->has_stalls;
+    pass.may_wait = lookout_expects_waits(&drain->lookout);
     if (depth == DRAIN_AND_REAP) {
         watch_threads(drain, false);
         reap_processes(drain);

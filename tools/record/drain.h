@@ -30,6 +30,7 @@ enum drain_depth {
 struct drain_pass {
     size_t chunks;   /* and tapes, handed back to their threads */
     size_t threads;  /* alive */
+    bool may_wait;   /* a thread may be about to block: pass again within LOOKOUT_PERIOD_NS */
     bool has_stalls; /* a stream is waiting for another: pass again, with DRAIN_ALL */
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/processors.h"
 #include "record/clocks.h"
+#include "record/lookout.h"
 
 enum {
     BUSY_SLEEP_NS = MILLISECOND / 2, /* a thread can run several times this far ahead */
@@ -35,15 +36,18 @@ static void review_spinning(struct pace *pace, uint64_t now)
     pace->cpu_reviewed = cpu;
 }
 
-static void rest(struct pace *pace, uint32_t doorbell, uint64_t now, bool has_threads)
+static void rest(struct pace *pace, uint32_t doorbell, uint64_t now, const struct drain_pass *pass)
 {
     if (pace->ticker && now >= pace->spins_from) {
         ticker_idle(pace->ticker);
         return;
     }
-    bool is_idle = now - pace->last_work > IDLE_AFTER_NS && !(pace->ticker && has_threads);
+    bool is_idle = now - pace->last_work > IDLE_AFTER_NS && !(pace->ticker && pass->threads);
     pace->shared->session->is_asleep = is_idle;
-    shared_sleep(pace->shared, doorbell, is_idle ? IDLE_SLEEP_NS : BUSY_SLEEP_NS);
+    shared_sleep(pace->shared, doorbell,
+                 !is_idle         ? BUSY_SLEEP_NS
+                 : pass->may_wait ? LOOKOUT_PERIOD_NS
+                                  : IDLE_SLEEP_NS);
 }
 
 void pace_after_pass(struct pace *pace, const struct drain_pass *pass, uint32_t doorbell,
@@ -54,5 +58,5 @@ void pace_after_pass(struct pace *pace, const struct drain_pass *pass, uint32_t 
     if (pass->chunks)
         pace->last_work = now;
     else if (!pass->has_stalls)
-        rest(pace, doorbell, now, pass->threads);
+        rest(pace, doorbell, now, pass);
 }

@@ -128,6 +128,7 @@ struct trace {
     bool has_samples; /* true if any file has */
     bool has_values;  /* some call has */
     bool has_counters;
+    bool has_waits; /* some call was seen to be blocked. That is no value for `has_values` */
     struct trace_store *store;
 };
 

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* The file holds these numbers. */
-enum key_role { KEY_PARAMETER, KEY_RESULT, KEY_MARK, KEY_COUNTER, KEY_ROLES };
+enum key_role { KEY_PARAMETER, KEY_RESULT, KEY_MARK, KEY_COUNTER, KEY_WAIT, KEY_ROLES };
 enum key_type { KEY_SIGNED, KEY_UNSIGNED, KEY_BOOL, KEY_FLOAT, KEY_DOUBLE, KEY_POINTER, KEY_TYPES };
 
 struct trace_enumerator {
@@ -39,6 +39,7 @@ struct call_values {
     const struct value *items;
     size_t count;
     const struct value *result; /* or NULL */
+    const char *wait;           /* what its own code was seen to be blocked in, or NULL */
 };
 
 #endif

@@ -53,13 +53,19 @@ void value_index_finish(struct trace *trace)
         return;
     trace->keys.items = index->table.keys.items;
     trace->keys.count = index->table.keys.count;
+    bool has_other_keys = false;
+    for (size_t i = 0; i < trace->keys.count; i++) {
+        enum key_role role = trace->keys.items[i].role;
+        trace->has_waits |= role == KEY_WAIT;
+        has_other_keys |= role != KEY_WAIT && role != KEY_COUNTER;
+    }
     for (size_t i = 0; i < index->blocks.count; i++) {
         const struct stored_values *block = &index->blocks.items[i];
         uint64_t base = trace->store->files.items[block->body.file].serial_base;
         if (block->head.kind == VALUES_INNER)
             map_put(&index->inner, base + block->head.serial, i + 1);
         trace->has_counters |= block->head.kind == VALUES_COUNTERS;
-        trace->has_values |= block->head.kind != VALUES_COUNTERS;
+        trace->has_values |= has_other_keys && block->head.kind != VALUES_COUNTERS;
     }
 }
 

@@ -127,7 +127,7 @@ static void read_lasting(struct trace *trace, struct value_index *index, struct 
 
 struct value_reader *value_reader_open(struct trace *trace)
 {
-    if (!trace->has_values)
+    if (!trace->has_values && !trace->has_waits)
         return NULL;
     struct value_index *index = trace->store->values;
     struct value_reader *reader = memory_new(1, sizeof *reader);
@@ -186,6 +186,7 @@ static struct call_values gather(struct value_reader *reader, const struct value
     if (length > reader->values.capacity)
         ARRAY_RESERVE(reader->values, length);
     struct value *values = reader->values.items, *result = NULL;
+    const char *wait = NULL;
     while (length) {
         struct value value = value_of(list, reader->chain.items[--length]);
         const struct trace_key *key = &keys[value.key];
@@ -194,11 +195,15 @@ static struct call_values gather(struct value_reader *reader, const struct value
             *(result = &reader->result) = value;
             continue;
         }
+        if (key->role == KEY_WAIT) {
+            wait = value.text;
+            continue;
+        }
         if (*place >= count || keys[values[*place].key].slot != key->slot)
             *place = (uint32_t)count++;
         values[*place] = value;
     }
-    return (struct call_values){values, count, result};
+    return (struct call_values){values, count, result, wait};
 }
 
 struct call_values value_reader_get(struct value_reader *reader, uint64_t call)

@@ -60,6 +60,10 @@ static char *spell(const struct trace *trace, struct call_values values)
         value_add_quoted(&one, trace, &values.items[i]);
         add_field(&all, (const char *)one.items);
     }
+    if (values.wait) {
+        add_field(&all, "Waited for");
+        add_field(&all, values.wait);
+    }
     all.items[all.count - 1] = '\0';
     free(one.items);
     return (char *)all.items;
@@ -86,19 +90,21 @@ static entries find_values(struct trace *trace, const struct timeline *timeline,
     size_t place = 0, size = 0;
     FOR_EACH_LANE(lane, timeline)
     {
-        for (size_t i = 0; i < lane->count && trace->has_values; i++, place++) {
+        for (size_t i = 0; i < lane->count && (trace->has_values || trace->has_waits);
+             i++, place++) {
             calls += lane->items[i].calls;
             if (!(lane->items[i].flags & SPAN_MERGED))
                 *ARRAY_ADD(spans) = (struct entry){&lane->items[i], place, NULL};
         }
     }
     qsort(ARRAY_RESERVE(spans, 1), spans.count, sizeof *spans.items, compare_ids);
-    bool is_hasty = *is_partial = is_urgent && calls > URGENT_CALLS;
+    bool is_hasty = is_urgent && calls > URGENT_CALLS && trace->has_values;
+    *is_partial = is_hasty;
     struct value_reader *reader = value_reader_open(trace);
     for (struct entry *entry = spans.items; entry < spans.items + spans.count; entry++) {
         struct call_values values =
             (is_hasty ? value_reader_get_lasting : value_reader_get)(reader, entry->span->id);
-        if (!values.count && !values.result)
+        if (!values.count && !values.result && !values.wait)
             continue;
         entry->text = spell(trace, values);
         *ARRAY_ADD(found) = *entry;

@@ -8,7 +8,7 @@
 
 static inline bool extras_exist(const struct trace *trace)
 {
-    return trace->has_values || trace->has_counters;
+    return trace->has_values || trace->has_waits || trace->has_counters;
 }
 
 /* Not compressed, and empty if there are none. Compressed they take about `room` bytes at most: the

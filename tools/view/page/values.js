@@ -61,6 +61,9 @@ export function valuesOf({ values }, span) {
 
 /** What follows a frame's name. @param {ReturnType<typeof valuesOf>} values */
 export function valuesLabel({ pairs, result }) {
-  const list = pairs.map(([name, value]) => `${name}=${value}`).join(', ');
-  return `${list && ` (${list})`}${result && ` = ${result}`}`;
+  const wait = pairs.find(([name]) => name === 'Waited for');
+  const named = pairs.filter((pair) => pair !== wait);
+  const list = named.map(([name, value]) => `${name}=${value}`).join(', ');
+  const call = `${list && ` (${list})`}${result && ` = ${result}`}`;
+  return wait ? `${call} waited for ${wait[1]}` : call;
 }
