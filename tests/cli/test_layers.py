@@ -22,8 +22,8 @@ ALLOWED = {
     "tools/base": [],
     "tools/symbol": ["tools/base/"],
     "tools/trace": ["tools/base/"],
-    "tools/ingest": ["tools/trace/", "tools/base/", "runtime/event_layout.h",
-                     "runtime/value_layout.h"],
+    "tools/ingest": ["tools/trace/", "tools/base/", "tools/symbol/",
+                     "runtime/event_layout.h", "runtime/value_layout.h"],
     "tools/replay": ["tools/trace/", "tools/base/"],
     # It reads descriptors in ELF files, to know traced code.
     "tools/sample": [*WRITING, "tools/symbol/", "runtime/hook_abi.h"],
