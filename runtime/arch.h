@@ -93,8 +93,10 @@ size_t arch_write_detour(uint8_t *code, const struct site_goal *goal);
 
 /* For a module's state: what branch sites call. */
 void arch_branch_hook(void);
-/* What value sites call, by way of a struct capture. */
+/* What value sites call, by way of a struct capture. The second logs a number of one word by
+ * itself, and falls back on the first. */
 void arch_value_hook(void);
+void arch_number_hook(void);
 
 /* Makes ftrace_enter() and ftrace_exit(), which the folder defines, use this kind of hook. They
  * return at once while `guest_is_on` is zero. */

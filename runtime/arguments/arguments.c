@@ -164,6 +164,7 @@ void arguments_choose(struct module *module, const struct recording *recording)
             const struct key *key = keys_add(&wanted);
             capture->key = key ? key->numbers.id : 0;
         }
+        capture_choose_hook(capture, recording);
     }
     if (captures)
         PUBLISH(captures->chosen_for, recording);

@@ -2,6 +2,7 @@
 #include "capture.h"
 
 #include "readable.h"
+#include "recording.h"
 #include "stacks.h"
 #include "value.h"
 
@@ -41,6 +42,23 @@ bool capture_is_possible(const struct capture *capture)
     unsigned words = capture->is_indirect && !is_number(capture) ? OBJECT_WORDS : 2;
     return capture->form != FTRACE_FORM_NONE && capture->form < FTRACE_FORMS && capture->size &&
            capture->size <= words * sizeof(uint64_t);
+}
+
+static bool is_one_word(const struct capture *capture)
+{
+    return is_number(capture) && !capture->is_indirect && capture->size <= sizeof(uint64_t);
+}
+
+/* Only C code tells the stream how far a tape has got. */
+void capture_choose_hook(struct capture *capture, const struct recording *recording)
+{
+    bool is_fast = is_one_word(capture) && !recording->uses_tapes;
+    if (is_fast) {
+        capture->mask = UINT64_MAX >> (64 - 8 * capture->size);
+        capture->sign = capture->form == FTRACE_FORM_SIGNED ? capture->mask / 2 + 1 : 0;
+        capture->word = value_word(capture->key, VALUE_FORM_SIGNED, 0);
+    }
+    PUBLISH(capture->hook, is_fast ? arch_number_hook : arch_value_hook);
 }
 
 /* Of the stack only the site's own page is trusted: a program may put guards anywhere else. */
@@ -178,7 +196,7 @@ static void take_wide_integer(const struct taking *taking, uint64_t low, uint64_
 
 static uint64_t extended(const struct capture *capture, uint64_t bits)
 {
-    unsigned unused = 64 - 8 * capture->size;
+    unsigned unused = (64 - 8 * capture->size) % 64;
     return capture->form == FTRACE_FORM_SIGNED ? (uint64_t)((int64_t)(bits << unused) >> unused)
                                                : bits << unused >> unused;
 }
@@ -236,8 +254,15 @@ void capture_value(const struct capture *capture, uint64_t first, uint64_t secon
     /* A result may be the first news of a fiber that was switched back to. */
     if (stacks_is_outside(thread, stack))
         event_check_stack(thread, stack, 0);
-    if (is_number(capture) && !capture->is_indirect && capture->size <= sizeof first)
+    if (is_one_word(capture))
         value_log_bits(thread, capture->key, extended(capture, first));
     else
         take(&(struct taking){capture, thread, stack}, first, second);
+}
+
+void capture_high_half(const struct capture *capture, uint64_t bits)
+{
+    struct thread *thread = event_logger();
+    if (thread)
+        value_log_word(thread, capture->key, VALUE_FORM_WIDE, extended(capture, bits) >> 32);
 }

@@ -2,9 +2,11 @@
  * register but x16, x17, x30 and the flags. event_layout.h says why a signal at any instruction
  * does no harm. */
 #include "arch_inline.h"
+#include "arguments/capture_layout.h"
 #include "asm.h"
 #include "event_layout.h"
 #include "thread_layout.h"
+#include "value_layout.h"
 
 #define HOOK_FRAME 32
 #define LIGHT_FRAME 160
@@ -113,18 +115,85 @@ LOCAL_FUNCTION arch_branch_hook
     RUN_LIGHT event_from_branch_site
 END arch_branch_hook
 
-LOCAL_FUNCTION arch_value_hook
+.macro VALUE_HOOK name, function
+LOCAL_FUNCTION \name
     OPEN_FRAME LIGHT_FRAME
     SCRATCH_REGISTERS stp, str
     mov x0, x16
     mov x1, x14
     mov x2, x15
     add x3, sp, LIGHT_FRAME
-    bl capture_value
+    bl \function
     SCRATCH_REGISTERS ldp, ldr
     CLOSE_FRAME LIGHT_FRAME
     ret
-END arch_value_hook
+END \name
+.endm
+
+VALUE_HOOK arch_value_hook, capture_value
+VALUE_HOOK hook_high_half, capture_high_half
+
+/* Stores x15 in the slot at x1 and moves the cursor, x0. Or it goes to `taken`: the chunk is full,
+ * or a handler got there first. */
+.macro APPEND taken
+0:  ldxr x3, [x1]
+    cmp x3, x0
+    b.ne \taken
+    stxr w3, x15, [x1]
+    cbnz w3, 0b
+    add x0, x0, 8
+    str x0, [x17, THREAD_CURSOR]
+.endm
+
+/* A number has no second word, so x15 is free. */
+    .p2align 6
+LOCAL_FUNCTION arch_number_hook
+    stp x0, x1, [sp, -HOOK_FRAME]!
+    .cfi_def_cfa_offset HOOK_FRAME
+    stp x2, x3, [sp, 16]
+    mrs x17, tpidr_el0
+    adrp x0, :gottprel:this_thread
+    ldr x0, [x0, :gottprel_lo12:this_thread]
+    ldr x17, [x17, x0]
+    ldp x0, x1, [x17, THREAD_OUTSIDE_START] /* and its size */
+    add x2, sp, HOOK_FRAME                  /* the site's stack pointer */
+    sub x2, x2, x0
+    cmp x2, x1
+    b.lo 3f                                 /* on another stack */
+    ldp x2, x3, [x16, CAPTURE_MASK]         /* and the sign */
+    and x14, x14, x2
+    eor x14, x14, x3
+    sub x14, x14, x3
+    ldr x0, [x17, THREAD_CURSOR]
+    ldr x1, [x17, THREAD_BASE]
+    ldr x3, [x17, THREAD_FAST_GAP]
+    cbz x3, 3f
+    add x1, x1, w0, uxtw                    /* the slot */
+    ldr x2, [x16, CAPTURE_WORD]
+    cmp x14, w14, sxtw
+    b.ne 2f
+    orr x15, x2, x14, lsl VALUE_PAYLOAD_SHIFT
+    APPEND 3f
+1:  .cfi_remember_state
+    LEAVE_HOOK
+    ret
+2:  .cfi_restore_state
+    mov x15, CAPTURE_LOW_HALF_NOTE
+    bfi x15, x14, 8, 32
+    APPEND 3f
+    add x1, x1, 8
+    and x15, x14, -1 << VALUE_PAYLOAD_SHIFT
+    orr x15, x15, x2
+    orr x15, x15, VALUE_FORM_WIDE << VALUE_FORM_SHIFT
+    APPEND 4f
+    b 1b
+3:  .cfi_remember_state
+    LEAVE_HOOK
+    b arch_value_hook
+4:  .cfi_restore_state
+    LEAVE_HOOK
+    b hook_high_half
+END arch_number_hook
 
 /* A guest frame has no use for the stack pointer, so one hook serves both. */
 .macro GUEST_CALL name, kind

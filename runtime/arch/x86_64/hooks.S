@@ -1,9 +1,11 @@
 /* A site that is on calls a stub, which pushes its word and jumps to a hook. Hooks keep every
  * register but the flags. event_layout.h says why a signal at any instruction does no harm. */
 #include "arch_inline.h"
+#include "arguments/capture_layout.h"
 #include "asm.h"
 #include "event_layout.h"
 #include "thread_layout.h"
+#include "value_layout.h"
 
 .macro HOOK name, is_entry
     .text
@@ -103,7 +105,8 @@ LOCAL_FUNCTION arch_branch_hook
     RETURN_FROM_LIGHT
 END arch_branch_hook
 
-LOCAL_FUNCTION arch_value_hook
+.macro VALUE_HOOK name, function
+LOCAL_FUNCTION \name
     endbr64
     push %rdx                               /* the second word, in place of a stub's */
     .cfi_adjust_cfa_offset 8
@@ -112,9 +115,65 @@ LOCAL_FUNCTION arch_value_hook
     mov 8(%rbp), %rdx
     mov %rax, %rsi
     mov %r11, %rdi
-    call capture_value
+    call \function
     RETURN_FROM_LIGHT
-END arch_value_hook
+END \name
+.endm
+
+VALUE_HOOK arch_value_hook, capture_value
+VALUE_HOOK hook_high_half, capture_high_half
+
+    .p2align 6
+LOCAL_FUNCTION arch_number_hook
+    endbr64
+    SAVE rax, rcx, rdx, rsi, rdi
+    mov CAPTURE_MASK(%r11), %rdx
+    and %rax, %rdx
+    xor CAPTURE_SIGN(%r11), %rdx
+    sub CAPTURE_SIGN(%r11), %rdx
+    mov this_thread@gottpoff(%rip), %rsi
+    mov %fs:(%rsi), %rsi
+    lea 48(%rsp), %rax                      /* the site's stack pointer */
+    sub THREAD_OUTSIDE_START(%rsi), %rax
+    cmp THREAD_OUTSIDE_SIZE(%rsi), %rax
+    jb 2f                                   /* on another stack */
+    mov THREAD_CURSOR(%rsi), %rax
+    mov %eax, %edi
+    add THREAD_BASE(%rsi), %rdi             /* the slot */
+    cmpq $0, THREAD_FAST_GAP(%rsi)
+    je 2f
+    movslq %edx, %rcx
+    cmp %rdx, %rcx
+    jne 1f
+    shl $VALUE_PAYLOAD_SHIFT, %rdx
+    or CAPTURE_WORD(%r11), %rdx
+    cmpxchg %rdx, (%rdi)
+    jne 2f                                  /* the chunk is full, or a handler got there first */
+0:  add $8, %rax
+    mov %rax, THREAD_CURSOR(%rsi)
+    .cfi_remember_state
+    RESTORE rdi, rsi, rdx, rcx, rax
+    ret
+1:  .cfi_restore_state
+    mov %edx, %ecx
+    xor %rcx, %rdx                          /* the high half, where a payload goes */
+    shl $8, %rcx
+    or $CAPTURE_LOW_HALF_NOTE, %rcx
+    cmpxchg %rcx, (%rdi)
+    jne 2f
+    add $8, %rax
+    mov %rax, THREAD_CURSOR(%rsi)
+    or CAPTURE_WORD(%r11), %rdx
+    or $VALUE_FORM_WIDE << VALUE_FORM_SHIFT, %rdx
+    cmpxchg %rdx, 8(%rdi)
+    je 0b
+    .cfi_remember_state
+    RESTORE rdi, rsi, rdx, rcx, rax
+    jmp hook_high_half
+2:  .cfi_restore_state
+    RESTORE rdi, rsi, rdx, rcx, rax
+    jmp arch_value_hook
+END arch_number_hook
 
 .macro GUEST_CALL name, kind, hook
 FUNCTION \name
