@@ -234,6 +234,10 @@ static int link_object(struct dl_phdr_info *info, size_t size, void *thread)
             continue;
         link_module(module, info);
         module->linked_for = purpose;
+        for (const struct module *each = modules; each && plan_in_force->recording;
+             each = each->next)
+            if (each->abi && each->importer == module)
+                wrappers_observe(each, plan_in_force->recording);
         control_apply(thread);
     }
     process_unlock();

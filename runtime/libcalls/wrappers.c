@@ -6,13 +6,15 @@
 #include "libcalls/backtrace.h"
 #include "libcalls/choice.h"
 #include "libcalls/layout.h"
+#include "libcalls/signatures.h"
 #include "log.h"
 #include "loss.h"
 #include "objects.h"
 #include "real.h"
 #include "thread.h"
 
-/* What the plugin would have put in the module. The names follow the descriptors. */
+/* What the plugin would have put in the module. The signatures follow the descriptors, and the
+ * names those. */
 struct description {
     struct ftrace_module abi;
     struct ftrace_module_state state;
@@ -22,6 +24,7 @@ struct description {
 struct builder {
     struct description *description;
     size_t size, count;
+    struct signatures *signatures;
     char *next_text;
     struct site *sites;
     size_t site_count, sites_size;
@@ -35,11 +38,6 @@ static bool has_wrappers;
 static bool needs_wrapper(const struct library_function *function)
 {
     return function->is_wanted && function->is_called;
-}
-
-static void point(ftrace_offset *field, const void *target)
-{
-    *field = (ftrace_offset)((const char *)target - (const char *)field);
 }
 
 static void add_text(struct builder *builder, ftrace_offset *field, const char *text)
@@ -68,10 +66,11 @@ static void add_function(struct builder *builder, struct library_function *funct
 
     struct wrapper wrapper = {
         .slot = strcmp(function->symbol, "backtrace") == 0 ? &backtrace_slot : function->slot,
+        .call = wrapper_call,
         .leave = wrapper_leave_observed,
         .guard_end = function->guard_end,
+        .observer = signatures_add(builder->signatures, function->symbol, descriptor),
     };
-    wrapper.call = wrapper.observer ? wrapper_call_observed : wrapper_call;
     memcpy(wrapper.code, wrapper_template, sizeof wrapper.code);
     uintptr_t address = builder->place.code[0].start + builder->count * sizeof wrapper;
     os_code_write(&builder->writer, address, &wrapper, sizeof wrapper);
@@ -88,8 +87,8 @@ static void add_function(struct builder *builder, struct library_function *funct
 
 static bool allocate(struct builder *builder, size_t count, size_t text_size)
 {
-    builder->size =
-        sizeof(struct description) + count * sizeof(struct ftrace_descriptor) + text_size;
+    builder->size = sizeof(struct description) + count * sizeof(struct ftrace_descriptor) +
+                    signatures_size(count) + text_size;
     builder->sites_size = count * (2 * sizeof *builder->sites + 1);
     builder->description = os_allocate(builder->size);
     builder->sites = os_allocate(builder->sites_size);
@@ -102,7 +101,10 @@ static bool allocate(struct builder *builder, size_t count, size_t text_size)
     point(&description->abi.functions_begin, description->functions);
     point(&description->abi.functions_end, description->functions + count);
     point(&description->abi.state, &description->state);
-    builder->next_text = (char *)(description->functions + count);
+    builder->signatures = (struct signatures *)(description->functions + count);
+    signatures_begin(builder->signatures, count);
+    builder->place.values = &builder->signatures->table;
+    builder->next_text = (char *)builder->signatures + signatures_size(count);
     builder->traits = (uint8_t *)(builder->sites + 2 * count);
     return true;
 }
@@ -142,7 +144,10 @@ struct module *wrappers_make(struct module *importer, struct library_function *f
     }
     if (!needed)
         return NULL;
-    struct builder builder = {.place = {.path = importer->place.path, .code_count = 1}};
+    struct builder builder = {.place = {.path = importer->place.path,
+                                        .code_count = 1,
+                                        .table_start = importer->place.table_start,
+                                        .table_end = importer->place.table_end}};
     if (!allocate(&builder, needed, text_size))
         return give_up(&builder, LOSS_MEMORY);
     const struct code_range *code = builder.place.code;
@@ -170,6 +175,26 @@ struct module *wrappers_make(struct module *importer, struct library_function *f
     module_take_ids(module);
     PUBLISH(module->is_prepared, true);
     return module;
+}
+
+/* An observer stays for later recordings, where it finds its values off. */
+void wrappers_observe(const struct module *module, const struct recording *recording)
+{
+    const struct wrapper *wrappers = (const struct wrapper *)module->place.code[0].start;
+    const void *const observed = wrapper_call_observed;
+    struct code_writer writer = {0};
+    for (size_t i = 0; recording->sink->keeps_values && i < module->function_count; i++) {
+        struct catalog_entry entry = module_function(module, i);
+        if (!wrappers[i].observer || wrappers[i].call == observed ||
+            !recording->sink->keeps_values(recording, &entry))
+            continue;
+        if (!writer.range)
+            os_code_open(&writer, module->place.code);
+        if (writer.is_direct || os_is_alone())
+            os_code_write(&writer, (uintptr_t)&wrappers[i].call, &observed, sizeof observed);
+    }
+    if (writer.range && !os_code_close(&writer))
+        loss_add(LOSS_CODE_NOT_WRITABLE);
 }
 
 static const struct module *module_holding(uintptr_t address)

@@ -3,7 +3,7 @@
 #define FTRACE_LIBCALLS_WRAPPERS_H
 
 #include "module.h"
-#include "thread.h"
+#include "recording.h"
 
 struct library_function {
     const char *symbol, *library;
@@ -19,6 +19,9 @@ struct library_function {
 /* NULL if none needs a wrapper, or with a loss. */
 struct module *wrappers_make(struct module *importer, struct library_function *functions,
                              size_t count);
+
+/* Has the wrappers whose values the recording keeps call their observers. */
+void wrappers_observe(const struct module *module, const struct recording *recording);
 
 /* For thread_run(), without the lock: tells the sampler of a struct landing. */
 void wrappers_log_landing(struct thread *thread, void *landing);
