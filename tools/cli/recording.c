@@ -78,6 +78,12 @@ static void take_pids(struct subjects *subjects)
 static void take_subjects(const char *command, text_list operands, struct subjects *subjects)
 {
     take_pids(subjects);
+    if (recording.takes_all && (operands.count || subjects->pid_count))
+        options_reject("--all takes every process, so name no program or pid with it.");
+    if (recording.takes_all) {
+        subjects->includes = subjects_everyone;
+        recording.settings.sample |= !recording.settings.counts_only;
+    }
     bool are_running = subjects_are_running(subjects);
     if (are_running && operands.count)
         options_reject("name a program to run or processes to attach to, not both. For several "
@@ -87,8 +93,9 @@ static void take_subjects(const char *command, text_list operands, struct subjec
                        "attach to, with -p PID.",
                        command);
     if (!are_running && subjects->duration_ns)
-        options_reject("--duration says when to detach, so it needs -p PID. To end a program "
-                       "after a time, run it under `timeout`.");
+        options_reject(
+            "--duration says when to detach, so it needs -p PID or --all. To end a program "
+            "after a time, run it under `timeout`.");
 }
 
 void recording_default_to_profile(void)

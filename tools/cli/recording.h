@@ -24,6 +24,7 @@ struct recording_choices {
     double budget_percent;
     int guest; /* an index into RECORDING_GUESTS */
     text_list include, exclude, keep, args, pids;
+    bool takes_all;
 };
 extern struct recording_choices recording;
 
@@ -34,6 +35,9 @@ extern struct recording_choices recording;
      "list such as 12,34"}
 #define RECORDING_SCOPE_OPTIONS(budget_help)                                                       \
     RECORDING_PID_OPTION,                                                                          \
+    {"all", 'a', OPTION_FLAG, &recording.takes_all, NULL,                                          \
+     "Attach to every process that you may see, now or later: exact calls where there are sites, " \
+     "and samples of all"},                                                                        \
     {"duration", 0, OPTION_DURATION, &recording.settings.subjects.duration_ns, "TIME",             \
      "Detach after this long, such as 10s (default: at Ctrl-C, or when the processes end)"},       \
     {"budget", 0, OPTION_PERCENT, &recording.budget_percent, "SHARE", budget_help},                \

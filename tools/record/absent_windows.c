@@ -46,3 +46,8 @@ int wake_for_review(struct shared *shared, uint32_t tid, const id_list *ids)
 {
     return 0;
 }
+
+bool subjects_everyone(uint32_t pid)
+{
+    return false;
+}

@@ -20,6 +20,9 @@ struct subjects {
     uint64_t duration_ns;
 };
 
+/* For `includes`: every process that the user may see, but those that run this very program. */
+bool subjects_everyone(uint32_t pid);
+
 static inline bool subjects_are_running(const struct subjects *subjects)
 {
     return subjects->pid_count || subjects->includes;
