@@ -42,7 +42,14 @@ add_library(ftrace_runtime SHARED $<TARGET_OBJECTS:ftrace_runtime_objects>
     os/linux/real_shared.c os/linux/late_shared.c arch/${arch}/interpose.S ${in_line} ${libcalls})
 set_target_properties(ftrace_runtime PROPERTIES
     OUTPUT_NAME ftrace LIBRARY_OUTPUT_DIRECTORY ${FTRACE_LIB_DIR} LINKER_LANGUAGE C)
+# See INTERPOSED_VERSIONS. The loader gives a library's first version even to those who name none.
+set(libc_version_x86_64 GLIBC_2.2.5)
+set(libc_version_aarch64 GLIBC_2.17)
+file(CONFIGURE OUTPUT versions.map CONTENT "FTRACE {};\n${libc_version_${arch}} {};\n")
+target_compile_definitions(ftrace_runtime PRIVATE
+    $<$<COMPILE_LANGUAGE:ASM>:LIBC_VERSION=${libc_version_${arch}}>)
 target_link_options(ftrace_runtime PRIVATE -nostartfiles
+    LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map
     LINKER:-z,now,-z,initfirst,-z,nodelete,-z,defs)
 
 # One object with its internal names made local, so that none can clash with a program's. The

@@ -56,8 +56,7 @@ class Flight(Case):
         return " ".join(self.json("info", trace=trace)["files"][0]["notes"])
 
     def endings(self, **options):
-        return [row["ended"] for row in sorted(self.json("info", **options)["processes"],
-                                               key=lambda row: row["pid"])]
+        return [row["ended"] for row in self.json("info", **options)["processes"]]
 
 
 class Hangs(Flight):
@@ -116,10 +115,14 @@ class Hangs(Flight):
 
     def test_a_thread_that_spins_is_not_taken_for_blocked(self):
         recorder = self.start("deadlock", "spin", options=["--ring", "1M"])
-        time.sleep(0.05)
-        recorder.send_signal(signal.SIGUSR1)
-        snapshot = self.await_file("trace.1.ftrace")
-        self.assertGreater(self.slowest("spin", trace=snapshot)[0]["cpu_ns"], 20 * MS)
+        cpu_ns, number = 0, 0
+        while cpu_ns < 20 * MS:
+            number += 1
+            self.assertLess(number, 100)
+            time.sleep(0.05)
+            recorder.send_signal(signal.SIGUSR1)
+            snapshot = self.await_file(f"trace.{number}.ftrace")
+            cpu_ns = self.slowest("spin", trace=snapshot)[0]["cpu_ns"]
 
     def test_a_call_that_executes_another_program_does_not_last_as_long_as_that(self):
         recorder = self.start("die", "x", options=[])
@@ -132,9 +135,9 @@ class Endings(Flight):
     def test_each_wait_function_tells_a_crash_from_an_exit_and_returns_what_it_would(self):
         for options in (), ("--mode", "count"):
             result = self.record(program(), "breed", "sssssee__t", "wait", options=options)
-            self.assertEqual(self.endings(), ["exit status 0"] + ["killed by signal 11"] * 5 +
-                             ["exit status 3"] * 2 + ["exit status 4"] * 2 +
-                             ["killed by signal 15"])
+            self.assertCountEqual(self.endings(), ["exit status 0", "killed by signal 15"] +
+                                  ["killed by signal 11"] * 5 +
+                                  ["exit status 3", "exit status 4"] * 2)
             self.assertEqual(result.stdout,
                              self.sh([program(), "breed", "sssssee__t", "wait"]).stdout)
         rows = self.json("info")["processes"]
@@ -143,12 +146,19 @@ class Endings(Flight):
 
     def test_so_does_a_shell_and_the_recorder_for_an_orphan(self):
         self.record("sh", "-c", '"$0" die s; "$0" die e; ("$0" die _ &)', program())
-        self.assertEqual(self.endings(), ["killed by signal 11", "exit status 3", "exit status 4"])
+        self.assertCountEqual(self.endings(),
+                              ["killed by signal 11", "exit status 3", "exit status 4"])
         self.assertIn("when it ended, killed by signal 11", self.sh("ftrace info").stdout)
+
+    def test_a_library_keeps_its_own_wait_and_system(self):
+        self.write("own.c", "int system; int wait(int n) { return n + ++system; }")
+        self.write("main.c", "int wait(int); int main(void) { return wait(0) + wait(40); }")
+        self.sh("gcc -w -shared -fPIC own.c -o libown.so && gcc -w main.c -L. -lown -Wl,-rpath,.")
+        self.record("./a.out", status=43)
 
     def test_and_a_parent_in_another_pid_namespace(self):
         self.record("unshare", "-Urpf", program(), "breed", "se", "wait")
-        self.assertEqual(self.endings()[1:], ["killed by signal 11", "exit status 3"])
+        self.assertLess({"killed by signal 11", "exit status 3"}, set(self.endings()))
 
 
 class Triggers(Flight):

@@ -36,6 +36,7 @@ END \name
     .set which, 0
 #define X(name, kind) STAND_IN INTERPOSED_NAME(name);
 INTERPOSED(X)
+INTERPOSED_VERSIONS
 
 /* Where a function given to makecontext() returns. glibc keeps uc_link in x19. */
 LOCAL_FUNCTION fiber_bottom

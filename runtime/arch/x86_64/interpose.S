@@ -9,6 +9,7 @@ DISPATCHER interpose, interposed_call
     .set which, 0
 #define X(name, kind) STAND_IN INTERPOSED_NAME(name), interpose;
 INTERPOSED(X)
+INTERPOSED_VERSIONS
 
 /* Where a function given to makecontext() returns. glibc keeps the address of uc_link in %rbx. */
 LOCAL_FUNCTION fiber_bottom

@@ -45,10 +45,17 @@
 
 #define INTERPOSED(X) INTERPOSED_ALWAYS(X) INTERPOSED_IF_SHARED(X)
 
+/* A library may have a function or a variable of its own with one of these two names. So they stand
+ * in only for references that name libc's version, which the build defines as LIBC_VERSION. */
 #ifdef FTRACE_STATIC
 #define INTERPOSED_NAME(name) __wrap_##name
+#define INTERPOSED_VERSIONS
 #else
 #define INTERPOSED_NAME(name) name
+/* clang-format off */
+#define INTERPOSED_VERSIONS \
+    .symver wait, wait@LIBC_VERSION, remove; .symver system, system@LIBC_VERSION, remove
+/* clang-format on */
 #endif
 
 #ifndef __ASSEMBLER__
