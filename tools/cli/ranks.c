@@ -30,7 +30,7 @@ static bool is_batch_script(const struct launcher *launcher)
            !getenv("SLURM_STEP_ID");
 }
 
-struct trace_rank ranks_find_own(void)
+static struct trace_rank ask_launchers(void)
 {
     for (const struct launcher *at = launchers; at < launchers + COUNT_OF(launchers); at++) {
         uint64_t rank, count;
@@ -42,12 +42,20 @@ struct trace_rank ranks_find_own(void)
     return (struct trace_rank){0};
 }
 
-char *ranks_path(const char *path, uint32_t rank)
+static char *path_for(const char *path, uint32_t rank)
 {
     const char *base = text_base_name(path), *ending = strrchr(base, '.');
     if (!ending || ending == base || strcmp(ending, ".ftrace") != 0)
         ending = base + strlen(base);
     return memory_format("%.*s.rank%u%s", (int)(ending - path), path, rank, ending);
+}
+
+void ranks_find_own(struct trace_rank *rank, const char **output)
+{
+    struct stat status;
+    *rank = ask_launchers();
+    if (rank->count && (stat(*output, &status) != 0 || S_ISREG(status.st_mode)))
+        *output = path_for(*output, rank->number);
 }
 
 /* Rank 0 says how many there are, so files that a larger job left are not taken. */
@@ -61,7 +69,7 @@ static void add_job(text_list *files, const char *path, const char *first)
     uint32_t count = trace->files.items->rank.count;
     trace_close(trace);
     for (uint32_t rank = 0, missing = 0; rank < count && missing < MOST_MISSING; rank++) {
-        char *file = ranks_path(path, rank);
+        char *file = path_for(path, rank);
         missing = system_exists(file) ? 0 : missing + 1;
         if (missing)
             free(file);
@@ -73,7 +81,7 @@ static void add_job(text_list *files, const char *path, const char *first)
 text_list ranks_find_files(const char *path)
 {
     text_list files = {0};
-    char *first = ranks_path(path, 0);
+    char *first = path_for(path, 0);
     struct stat plain, ranked;
     if (stat(first, &ranked) == 0) {
         if (stat(path, &plain) != 0)

@@ -4,11 +4,9 @@
 
 #include "analysis/selection.h"
 
-/* As the launcher's variables say. Zero unless there are several ranks. */
-struct trace_rank ranks_find_own(void);
-
-/* trace.ftrace gives trace.rank3.ftrace. The caller frees it. */
-char *ranks_path(const char *path, uint32_t rank);
+/* If a launcher's variables say that we are one of several ranks, sets `rank` and puts it into the
+ * output's name: trace.ftrace becomes trace.rank3.ftrace. A pipe or a device keeps its name. */
+void ranks_find_own(struct trace_rank *rank, const char **output);
 
 /* What a recording to `path` left: that file or, if there is none, those of a job's ranks. */
 text_list ranks_find_files(const char *path);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/ranks.h"
 #include "cli/recording.h"
 
 static int mode, clock_choice;
@@ -21,6 +22,7 @@ static int run(text_list operands)
 {
     recording.settings.counts_only = mode;
     recording.settings.sampled_clock = clock_choice;
+    ranks_find_own(&recording.settings.rank, &recording.settings.output);
     struct record_result result = {0};
     recording_run("record", operands, &result);
     return result.exit_status;

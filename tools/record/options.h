@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "trace/contents.h"
+
 #include "base/memory.h"
 #include "record/subjects.h"
 #include "record/watcher.h"
@@ -19,6 +21,7 @@ struct record_trigger {
 struct record_options {
     char *const *command; /* ends with NULL; ignored if the subjects are running already */
     struct subjects subjects;
+    struct trace_rank rank;
     const char *output;
     const char *runtime; /* the path of libftrace.so */
     const char *guest;   /* "auto" or a VM's name, or NULL to load no adapter */
@@ -39,7 +42,7 @@ struct record_options {
     uint64_t most_snapshots; /* for triggers, and as many again for crashes */
     const char *const *args; /* the functions whose parameters and results are kept */
     size_t args_count;
-    ARRAY(const char *) libcalls; /* globs of the libraries' functions to record */
+    ARRAY(const char *) libcalls;   /* globs of the libraries' functions to record */
     struct record_watcher *watcher; /* needs a ring. May be NULL */
     /* Receives each warning and notice: a sentence, as in struct error. */
     void (*notify)(const char *message);

@@ -122,6 +122,7 @@ static void begin(struct recorder *recorder)
     struct writer_start start = {
         .command = options->command,
         .host = host_name(),
+        .rank = options->rank,
         .platform = host_platform(),
         .unix_ns = clocks_ns(CLOCK_REALTIME) - (clocks_ns(CLOCK_BOOTTIME) - recorder->start.ns),
         .tick = recorder->start.tick,
