@@ -4,20 +4,11 @@ import fcntl
 import json
 import os
 import subprocess
-from collections import Counter
 
 from support import FTRACE
-from top import DIGITS, PROGRAMS, ShopCase
+from top import DIGITS, PROGRAMS, ShopCase, total
 
 MS = 1000000
-
-
-def total(intervals, field, key=lambda row: row["name"]):
-    sums = Counter()
-    for interval in intervals:
-        for row in interval["functions"]:
-            sums[key(row)] += row[field] or 0
-    return +sums
 
 
 def rows_of(intervals, name):

@@ -12,6 +12,7 @@ enum {
     POLL_EVERY_NS = 10 * MILLISECOND,
     HOLD_NS = 50 * MILLISECOND,
     FLUSH_EVERY_NS = 500 * MILLISECOND,
+    EARLY_BLOBS_LIMIT = 1 << 16,
 };
 
 struct held_report {
@@ -28,6 +29,8 @@ struct sampler {
     struct source *source;
     struct sample_world world;
     ARRAY(struct held_report) held;
+    ARRAY(struct held_report) early; /* blobs of processes that sampler_add() has yet to bring */
+    bool adds_running;
     uint64_t serial, last_flush_ns;
     bool is_paused;
 };
@@ -41,6 +44,7 @@ struct sampler *sampler_open(const struct sampler_options *options, struct error
     unsetenv("DEBUGINFOD_URLS");
     struct sampler *sampler = memory_new(1, sizeof *sampler);
     sampler->source = source;
+    sampler->adds_running = !options->pid;
     sampler->is_paused = options->starts_paused;
     sampler->world = (struct sample_world){
         .notify = options->notify,
@@ -159,6 +163,33 @@ static void deal(struct sample_world *world, const struct held_report *held)
     }
 }
 
+/* A process says where its stubs are as it is attached to, which is before it is sampled. */
+static void deal_or_keep(struct sampler *sampler, const struct held_report *held)
+{
+    struct sample_world *world = &sampler->world;
+    uint32_t pid = held->report.pid;
+    bool is_unknown = sampler->adds_running && !process_find(world, pid);
+    if (is_unknown && held->blob && sampler->early.count < EARLY_BLOBS_LIMIT) {
+        *ARRAY_ADD(sampler->early) = *held;
+        return;
+    }
+    deal(world, held);
+    report_free(&held->report);
+    if (!is_unknown || !process_find(world, pid))
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < sampler->early.count; i++) {
+        struct held_report early = sampler->early.items[i];
+        if (early.report.pid == pid) {
+            deal(world, &early);
+            report_free(&early.report);
+        } else {
+            sampler->early.items[kept++] = early;
+        }
+    }
+    sampler->early.count = kept;
+}
+
 static int compare_reports(const void *left, const void *right)
 {
     const struct held_report *a = left, *b = right;
@@ -179,8 +210,7 @@ static uint64_t catch_up(struct sampler *sampler, uint64_t age_ns)
     qsort(held, sampler->held.count, sizeof *held, compare_reports);
     size_t done = 0;
     for (; done < sampler->held.count && held[done].tick <= until; done++) {
-        deal(world, &held[done]);
-        report_free(&held[done].report);
+        deal_or_keep(sampler, &held[done]);
         writer_pulse(world->writer);
     }
     sampler->held.count -= done;
@@ -226,6 +256,9 @@ uint64_t sampler_close(struct sampler *sampler)
             process_end((void *)(uintptr_t)world->processes.entries[i].value, tick);
     for (size_t i = 0; i < sampler->held.count; i++)
         report_free(&sampler->held.items[i].report);
+    for (size_t i = 0; i < sampler->early.count; i++)
+        report_free(&sampler->early.items[i].report);
+    free(sampler->early.items);
     uint64_t samples = world->samples;
     source_close(sampler->source);
     free(world->unwound.frames.items);
