@@ -140,10 +140,14 @@ static void take_text(const struct taking *taking, uintptr_t address, uint64_t l
 static void take_libcxx_string(const struct taking *taking, const uint64_t *words)
 {
     size_t length = (uint8_t)words[0] / 2;
-    if (words[0] & 1)
+    char text[OBJECT_WORDS * sizeof *words - 1];
+    if (words[0] & 1) {
         take_text(taking, words[2], words[1]);
-    else if (length < OBJECT_WORDS * sizeof *words)
-        log_text(taking, (const char *)words + 1, length, false);
+    } else if (length <= sizeof text) {
+        for (size_t i = 1; i <= length; i++)
+            text[i - 1] = (char)(words[i / 8] >> i % 8 * 8);
+        log_text(taking, text, length, false);
+    }
 }
 
 static void take_shared_string(const struct taking *taking, uintptr_t address)
