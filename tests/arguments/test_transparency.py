@@ -37,16 +37,31 @@ int sum(const int *from, int count, int choice)
 }
 int main(void) { return sum((int[]){1, 2}, 2, 0) != 6; }"""
 
+# Calls of five and of six words, so that chunks end at every place in one.
+WIDE = """
+static volatile long wide = -0x123456789abL;
+__attribute__((noinline)) static void take(long first, long second) { (void)first, (void)second; }
+int main(void) { for (int i = 0; i < 60000; i++) take(wide, i % 7 ? wide : 1); }"""
 
-class Pointers(WithValues):
+
+class Checks(WithValues):
+    def check_wide(self, *command):
+        self.record(*command, options=EVERY)
+        wanted = f"first == {-0x123456789ab}"
+        self.assertEqual(self.calls("--where", wanted)["take"], 60000)
+        self.assertEqual(self.calls("--where", wanted.replace("first", "second"))["take"], 51428)
+
     def check_pointers(self, *command):
         self.assertEqual(self.record(*command, options=("--args", "pass")).stdout, "1\n")
         self.assertEqual(self.values("-f", "pass"), [call(text, text=text) for text in TEXTS])
 
 
-class Transparency(Pointers):
+class Transparency(Checks):
     def test_a_bad_pointer_shows_as_its_address_and_a_long_string_is_cut(self):
         self.check_pointers(self.build(ARGS, PROGRAMS / "pointers.c"))
+
+    def test_a_wide_number_may_straddle_two_chunks(self):
+        self.check_wide(self.build(ARGS, self.write("main.c", WIDE)))
 
     def test_a_bad_reference_does_not_fault(self):
         program = self.build(ARGS, self.write("main.cpp", REFERENCES), cc="g++")
@@ -103,9 +118,13 @@ class Transparency(Pointers):
                                f"ftrace record --args '*' -o case.ftrace -- env {command}")
 
 
-class OnAarch64(Emulated, Pointers):
+class OnAarch64(Emulated, Checks):
     """QEMU has no process_vm_readv, so this also tests the way without it."""
 
     def test_a_bad_pointer_shows_as_its_address(self):
         self.cross_build(GCC[0], ARGS, PROGRAMS / "pointers.c", api=False)
         self.check_pointers("qemu-aarch64", "-E", f"LD_PRELOAD={RUNTIME}", "./prog")
+
+    def test_a_wide_number_may_straddle_two_chunks(self):
+        self.cross_build(GCC[0], ARGS, self.write("main.c", WIDE), api=False)
+        self.check_wide("qemu-aarch64", "-E", f"LD_PRELOAD={RUNTIME}", "./prog")
