@@ -22,7 +22,6 @@ static void log_function(struct thread *thread, const struct plan *plan,
     bool is_excluded = entry->is_excluded || plan_limit(plan, entry->id) == POLICY_OFF;
     struct blob_function numbers = {entry->id, entry->line,
                                     (entry->is_guest ? FUNCTION_IS_GUEST : 0) |
-                                        (entry->is_zone ? FUNCTION_IS_ZONE : 0) |
                                         (entry->is_library ? FUNCTION_IS_LIBRARY : 0) |
                                         (entry->has_unseen_calls ? FUNCTION_HAS_UNSEEN_CALLS : 0) |
                                         (is_excluded ? FUNCTION_IS_EXCLUDED : 0)};

@@ -147,7 +147,6 @@ enum {
     FUNCTION_IS_EXCLUDED = 2,
     FUNCTION_IS_LIBRARY = 4,       /* in a library without sites: its name is a linker's symbol */
     FUNCTION_HAS_UNSEEN_CALLS = 8, /* if it is called through a pointer */
-    FUNCTION_IS_ZONE = 16,
 };
 struct blob_function {
     uint32_t id, line, flags;

@@ -11,7 +11,6 @@ struct catalog_entry {
     uint32_t id, line;
     const char *name, *short_name, *file, *module;
     bool is_guest, is_excluded;
-    bool is_zone; /* a guest that FTRACE_ZONE made */
     /* Another library's, whose `name` is its symbol. It may also be called through pointers. */
     bool is_library, has_unseen_calls;
 };

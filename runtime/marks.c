@@ -5,8 +5,10 @@
 
 #include "arena.h"
 #include "control.h"
+#include "follow.h"
 #include "guests.h"
 #include "keys.h"
+#include "log.h"
 #include "loss.h"
 #include "os.h"
 #include "runtime.h"
@@ -56,14 +58,13 @@ static const struct mark *find(struct marks *in, const struct mark *wanted, size
 static uint32_t new_id(const struct mark *mark)
 {
     if (mark->kind == MARK_ZONE) {
-        const struct catalog_entry *zone =
-            guests_define(&(struct catalog_entry){.line = mark->line > 0 ? (uint32_t)mark->line : 0,
-                                                  .name = mark->name,
-                                                  .short_name = mark->name,
-                                                  .file = mark->file ? mark->file : "",
-                                                  .module = "",
-                                                  .is_guest = true,
-                                                  .is_zone = true});
+        const struct catalog_entry *zone = guests_define(
+            &(struct catalog_entry){.line = mark->line > 0 ? (uint32_t)mark->line : 0,
+                                    .name = mark->name,
+                                    .short_name = mark->name,
+                                    .file = mark->file ? mark->file : "",
+                                    .module = "(zones)", /* by which the tools know one */
+                                    .is_guest = true});
         return zone ? zone->id : 0;
     }
     bool is_tag = mark->kind == MARK_TAG;
@@ -74,7 +75,7 @@ static uint32_t new_id(const struct mark *mark)
     return key ? key->numbers.id : 0;
 }
 
-static const struct mark *add(struct thread *thread, const struct mark *wanted, size_t place)
+static const struct mark *copy_of(const struct mark *wanted)
 {
     size_t length = strnlen(wanted->name, KEY_NAME_LIMIT);
     struct mark *mark = marks->count < NAME_LIMIT ? arena_take(sizeof *mark + length + 1) : NULL;
@@ -83,22 +84,29 @@ static const struct mark *add(struct thread *thread, const struct mark *wanted, 
     *mark = *wanted;
     mark->name = memcpy(mark + 1, wanted->name, length);
     mark->id = new_id(mark);
-    control_apply(thread);
-    marks->count++;
-    PUBLISH(marks->places[place], mark);
     return mark;
 }
 
+/* The recording is told of a name before another thread can find it. */
 static void define(struct thread *thread, void *argument)
 {
     struct mark *wanted = argument;
+    bool is_timed = thread->policy == POLICY_TIME && !follow_is_due(thread);
+    if (is_timed)
+        log_pause(thread);
     process_lock();
     if (!marks)
         PUBLISH(marks, arena_take(sizeof *marks));
     size_t place;
     const struct mark *mark = marks ? find(marks, wanted, &place) : NULL;
-    if (marks && !mark)
-        mark = add(thread, wanted, place);
+    bool is_new = marks && !mark && (mark = copy_of(wanted));
+    if (is_timed)
+        log_resume(thread);
+    if (is_new) {
+        control_apply(thread);
+        marks->count++;
+        PUBLISH(marks->places[place], mark);
+    }
     wanted->id = mark ? mark->id : 0;
     process_unlock();
 }

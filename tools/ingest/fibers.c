@@ -7,6 +7,7 @@
 struct mark {
     size_t depth;  /* in native frames */
     uint64_t call; /* of the newest of them: the mark lasts while that is open */
+    size_t zones;  /* that were open in that frame */
 };
 
 struct frame_stack *fibers_stack_of(struct fiber *fiber)
@@ -96,7 +97,8 @@ static void mark_at(struct stream *stream, uint64_t key, size_t depth)
         mark = memory_new(1, sizeof *mark);
         map_put(&fiber->marks, key, (uintptr_t)mark);
     }
-    *mark = (struct mark){depth, native_call_at(stream_stack(stream), depth)};
+    *mark =
+        (struct mark){depth, native_call_at(stream_stack(stream), depth), unwind_top_zones(stream)};
 }
 
 void fibers_mark(struct stream *stream, uint64_t key)
@@ -107,6 +109,12 @@ void fibers_mark(struct stream *stream, uint64_t key)
 
 /* If the function that returns twice was called by one that is not timed, its mark rests on an
  * older frame, and outlives it. So a first return must not be taken for a second. */
+static void return_to(struct stream *stream, const struct mark *mark)
+{
+    unwind_to_native_depth(stream, mark->depth);
+    unwind_to_zones(stream, mark->zones);
+}
+
 void fibers_arrive(struct stream *stream, uint64_t key)
 {
     struct fiber *fiber = fibers_current(stream);
@@ -114,7 +122,7 @@ void fibers_arrive(struct stream *stream, uint64_t key)
     const struct mark *saved = live_mark(fiber, fiber->saved_key), *mark = live_mark(fiber, key);
     fiber->saved_key = 0;
     if (mark && !(saved && saved->depth == depth))
-        unwind_to_native_depth(stream, mark->depth);
+        return_to(stream, mark);
     else
         mark_at(stream, key, depth);
 }
@@ -128,7 +136,7 @@ static void lower_marks(struct fiber *fiber, const struct frame_stack *stack, co
             continue;
         struct mark below = by_depth[depth++];
         by_depth[depth] =
-            leaves[at] ? below : (struct mark){below.depth + 1, stack->frames[at].call};
+            leaves[at] ? below : (struct mark){below.depth + 1, stack->frames[at].call, SIZE_MAX};
     }
     sweep_marks(fiber, true);
     for (size_t i = 0; i < fiber->marks.capacity; i++) {
@@ -245,7 +253,7 @@ void fibers_jump(struct stream *stream, uint64_t key)
         resume(stream, fiber);
         fibers_close_demoted(stream, stream->revision, stream->revision);
     }
-    unwind_to_native_depth(stream, mark->depth);
+    return_to(stream, mark);
 }
 
 static void free_guest_fiber(struct frame_stack *stack)

@@ -1,5 +1,42 @@
 #include "ingest/unwind.h"
 
+#include "trace/zone.h"
+
+static bool is_zone(const struct stream *stream, uint32_t function)
+{
+    return function_is_zone(
+        &writer_functions(stream->ingest->group.writer)->functions.items[function]);
+}
+
+static bool has_zone_at(struct stream *stream, size_t index)
+{
+    const struct open_frame *frame = &stream_stack(stream)->frames[index];
+    return frame->is_guest && is_zone(stream, frame->function);
+}
+
+/* A native frame or a zone takes the zones in it along. */
+static void close_frame(struct stream *stream, size_t index, enum close how)
+{
+    const struct frame_stack *stack = stream_stack(stream);
+    bool has_zones = !stack->frames[index].is_guest || has_zone_at(stream, index);
+    for (size_t at = stack->depth; has_zones && at > index; at--)
+        if (has_zone_at(stream, at))
+            encoder_close(&stream->encoder, at, CLOSE_UNWOUND);
+    encoder_close(&stream->encoder, index, how);
+}
+
+/* If the top native frame does not have it, it began out of sight or has been closed. */
+static void exit_zone(struct stream *stream, uint32_t function)
+{
+    const struct frame_stack *stack = stream_stack(stream);
+    size_t index = stack->depth;
+    while (index && stack->frames[index].is_guest && stack->frames[index].function != function)
+        index--;
+    if (!index || stack->frames[index].function != function)
+        return;
+    close_frame(stream, index, CLOSE_RETURNED);
+}
+
 /* The index of the function's newest frame, or 0. */
 static size_t find(const struct frame_stack *stack, uint32_t function)
 {
@@ -15,8 +52,8 @@ static size_t unwind_above(struct stream *stream, size_t index, bool is_guest)
     const struct frame_stack *stack = stream_stack(stream);
     size_t closed = 0;
     for (size_t at = stack->depth; at > index; at--) {
-        if (stack->frames[at].is_guest == is_guest) {
-            encoder_close(&stream->encoder, at, CLOSE_UNWOUND);
+        if (stack->frames[at].is_guest == is_guest && !has_zone_at(stream, at)) {
+            close_frame(stream, at, CLOSE_UNWOUND);
             closed++;
         }
     }
@@ -29,10 +66,14 @@ void unwind_exit(struct stream *stream, uint32_t function, bool is_guest)
     /* With none of its kind open, the frame began before the recording did. */
     if (!(is_guest ? stack->guests : stack->depth - stack->guests))
         return;
+    if (is_guest && is_zone(stream, function)) {
+        exit_zone(stream, function);
+        return;
+    }
     size_t index = find(stack, function);
     bool was_on_top = index && unwind_above(stream, index, is_guest) == 0;
     if (index)
-        encoder_close(&stream->encoder, index, CLOSE_RETURNED);
+        close_frame(stream, index, CLOSE_RETURNED);
     else if (is_guest)
         unwind_above(stream, 0, true); /* all that are open began inside it */
     if (!is_guest && !was_on_top)
@@ -75,7 +116,7 @@ void unwind_catch(struct stream *stream, uint32_t stack_bits)
             frame->has_landed = false;
             return;
         }
-        encoder_close(&stream->encoder, at, CLOSE_UNWOUND);
+        close_frame(stream, at, CLOSE_UNWOUND);
     }
 }
 
@@ -89,7 +130,7 @@ void unwind_deeper(struct stream *stream, uint32_t stack_bits)
          (at = native_from(stack, at)) && began_deeper(&stack->frames[at], stack_bits); at--) {
         if (!stack->frames[at].chain_length)
             how = CLOSE_UNWOUND;
-        encoder_close(&stream->encoder, at, how);
+        close_frame(stream, at, how);
     }
 }
 
@@ -102,7 +143,7 @@ static void fold_chain(struct stream *stream, size_t top)
          at--) {
         if (stack->frames[at].function == stack->frames[top].function) {
             for (; top > at; top = native_from(stack, top - 1))
-                encoder_close(&stream->encoder, top, CLOSE_RETURNED);
+                close_frame(stream, top, CLOSE_RETURNED);
             return;
         }
     }
@@ -134,14 +175,28 @@ void unwind_to_native_depth(struct stream *stream, size_t depth)
     const struct frame_stack *stack = stream_stack(stream);
     for (size_t at = stack->depth; stack->depth - stack->guests > depth; at--)
         if (!stack->frames[at].is_guest)
-            encoder_close(&stream->encoder, at, CLOSE_UNWOUND);
+            close_frame(stream, at, CLOSE_UNWOUND);
+}
+
+size_t unwind_top_zones(struct stream *stream)
+{
+    size_t zones = 0, depth = stream_stack(stream)->depth;
+    while (zones < depth && has_zone_at(stream, depth - zones))
+        zones++;
+    return zones;
+}
+
+void unwind_to_zones(struct stream *stream, size_t zones)
+{
+    for (size_t open = unwind_top_zones(stream); open > zones; open--)
+        encoder_close(&stream->encoder, stream_stack(stream)->depth, CLOSE_UNWOUND);
 }
 
 void unwind_guests_since(struct stream *stream, uint64_t token)
 {
     const struct frame_stack *stack = stream_stack(stream);
-    for (size_t at = stack->depth; stack->guests; at--) {
-        if (!stack->frames[at].is_guest)
+    for (size_t at = stack->depth; at && stack->guests; at--) {
+        if (!stack->frames[at].is_guest || has_zone_at(stream, at))
             continue;
         if (stack->frames[at].saves < token)
             return;

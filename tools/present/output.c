@@ -138,7 +138,8 @@ const char *output_function(const struct trace_function *function, uint32_t dept
     int length = sprintf(indent, "%*s", (int)(depth % levels * 2), "");
     if (depth >= levels)
         sprintf(indent + length, "[%u] ", depth);
-    const char *parts[] = {indent, before, function->name, marks[function->kind],
+    const char *parts[] = {indent, before, function->name,
+                           function_is_zone(function) ? " [zone]" : marks[function->kind],
                            function->is_demoted ? " [estimated]" : ""};
     line.count = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)

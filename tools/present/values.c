@@ -60,8 +60,7 @@ char *values_fit(const char *label, const struct trace *trace, struct call_value
 {
     enum { LEAST = 8 };
     struct bytes plain = {0};
-    size_t length = strlen(label);
-    if (values.count && length && strchr(")]", label[length - 1]))
+    if (values.count && strpbrk(label + strspn(label, " []0123456789"), "([ "))
         bytes_add(&plain, " ", 1);
     values_add_call(&plain, trace, values);
     char *shown = text_printable((const char *)plain.items);

@@ -8,6 +8,7 @@
 #include "trace/contents.h"
 #include "trace/sample.h"
 #include "trace/value_reader.h"
+#include "trace/zone.h"
 
 /* Merges the files into one trace. A cut or damaged file opens as far as it can, with `problems`
  * set. Returns NULL for a file that is missing, foreign or needs a newer reader. */

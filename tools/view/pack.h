@@ -7,7 +7,7 @@
 #include "base/bytes.h"
 #include "replay/replay.h"
 
-enum { MAX_COLUMNS = 19 };
+enum { MAX_COLUMNS = 20 };
 
 /* Zero is empty. */
 struct pack_table {

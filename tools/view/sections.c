@@ -36,7 +36,8 @@ struct bytes section_of_functions(const struct trace *trace, const struct survey
         const struct trace_function *function = &trace->functions.items[i];
         const struct figures *figures = &survey->functions[i];
         if (row_of[i] != NO_ROW)
-            PACK_ROW(&functions, function->kind, function->line, figures->is_estimated,
+            PACK_ROW(&functions, function->kind, function_is_zone(function), function->line,
+                     figures->is_estimated,
                      figures->has_unknown_calls || function->kind == FUNCTION_SAMPLED,
                      figures->calls, PACK_TIMES(figures->inclusive), PACK_TIMES(figures->exclusive),
                      PACK_SPREAD(figures->spread[TIME_WALL]),

@@ -12,7 +12,8 @@ static void step(void)
 
 static void nap(void)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 60000000}, NULL);
+    struct timespec length = {0, 60000000};
+    nanosleep(&length, NULL);
 }
 
 static void handle(int request)

@@ -21,7 +21,7 @@ function renumbered(run, rows, other, otherRows) {
     /** @type {T} */ (
       Object.fromEntries(Object.entries(columns).map(([key, column]) => [key, figures(column)]))
     );
-  /** @param {'kind' | 'line'} key */
+  /** @param {'kind' | 'isZone' | 'line'} key */
   const numbers = (key) =>
     Float64Array.from(rows, (row, fn) => run[key][row] ?? other[key][otherRows[fn]]);
   /** @param {'name' | 'fullName' | 'bareName' | 'file'} key */
@@ -29,6 +29,7 @@ function renumbered(run, rows, other, otherRows) {
   return {
     count: rows.length,
     kind: numbers('kind'),
+    isZone: numbers('isZone'),
     line: numbers('line'),
     ...each({ estimated: run.estimated, uncounted: run.uncounted, calls: run.calls }),
     total: each(run.total),

@@ -40,7 +40,8 @@ export function kindTag({ functions }, fn) {
   const kind = KINDS[functions.kind[fn]];
   if (functions.estimated[fn] && functions.kind[fn] === NATIVE)
     return make('span', 'tag', 'estimated');
-  return functions.kind[fn] === NATIVE ? '' : make('span', `tag ${kind}`, kind);
+  if (functions.kind[fn] === NATIVE) return '';
+  return make('span', `tag ${kind}`, functions.isZone[fn] ? 'zone' : kind);
 }
 
 /**

@@ -51,6 +51,8 @@ function readFunctions(section) {
   const numbers = {
     count: section.table(),
     kind: section.column(),
+    /** It is a guest that FTRACE_ZONE made. */
+    isZone: section.column(),
     line: section.column(),
     /** Its times come from samples. */
     estimated: section.column(),

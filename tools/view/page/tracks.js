@@ -122,7 +122,8 @@ export class Tracks {
     }
     context.fillStyle = theme.css.line;
     context.fillRect(0, top + TRACK_HEIGHT - 1, width, 1);
-    const range = [...new Set([least, most])].map(formatReading).join(' to ');
+    const ends = [least, most].map((end) => (end % 1 ? Number(end.toPrecision(6)) : end));
+    const range = [...new Set(ends)].map(formatReading).join(' to ');
     const more = index === this.titles.length - 1 && this.spans.trackCount - this.titles.length;
     const parts = [
       this.titles[index],
