@@ -13,9 +13,10 @@ static inline void value_log_word(struct thread *thread, uint32_t key, unsigned 
 
 static inline void value_log_bits(struct thread *thread, uint32_t key, uint64_t bits)
 {
-    if (bits == (uint64_t)(int32_t)bits || !(bits >> 32)) {
-        value_log_word(thread, key, bits >> 32 ? VALUE_FORM_SIGNED : VALUE_FORM_UNSIGNED,
-                       (uint32_t)bits);
+    if (bits == (uint64_t)(int32_t)bits) {
+        value_log_word(thread, key, VALUE_FORM_SIGNED, (uint32_t)bits);
+    } else if (!(bits >> 32)) {
+        value_log_word(thread, key, VALUE_FORM_UNSIGNED, (uint32_t)bits);
     } else {
         event_note(thread, NOTE_ARGUMENT, (uint32_t)bits);
         value_log_word(thread, key, VALUE_FORM_WIDE, (uint32_t)(bits >> 32));

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from support import FULL, ROOT, Case, run
+from values.traces import requests
 
 FLAGS = ["clang-19", "-O1", "-gline-tables-only", "-fno-inline", "-D_GNU_SOURCE",
          "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION", "-fno-sanitize-recover=all", f"-I{ROOT}",
@@ -56,7 +57,11 @@ class Readers(Case):
     def test_no_file_breaks_its_reader(self):
         for trace in (ROOT / "tests" / "trace" / "formats").glob("*.ftrace"):
             self.write(f"seeds/{trace.name}", trace.read_bytes())
-        self.fuzz("file_reader", 60000 if FULL else 8000, ["trace/index.c", "replay/player.c"])
+        self.write("seeds/raw-values", requests())
+        self.record(self.build(ROOT / "tests/values/programs/server.c", api=True),
+                    output="seeds/values")
+        self.fuzz("file_reader", 60000 if FULL else 8000,
+                  ["trace/index.c", "replay/player.c", "ingest/values.c", "trace/value_reader.c"])
 
     def test_nothing_in_shared_memory_breaks_the_recorder(self):
         rng = random.Random(1)

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "ingest/known_key.h"
-#include "runtime/value_layout.h"
-
 enum { BATCH_BELOW = 24, BATCH_EVENTS = 1024, PREFETCH_BYTES = 4096 };
 
 /* The top of the stack, as a batch keeps it. Most frames close within the batch, and never become a
@@ -116,27 +113,31 @@ static __attribute__((noinline)) void take_words(struct batch *batch,
     take_events(batch, words, FROM_WORDS, count);
 }
 
-/* A number, in the word or in that and the next. Returns how many words it has, or 0. */
-static inline size_t read_number(const volatile uint64_t *words, uint64_t *word, uint64_t *bits)
+/* Reads a number that is not in VALUE_FORM_SIGNED, and moves `at` to its last word. Returns its
+ * key, or NULL if the words are anything else. */
+static inline const struct batch_key *read_other_form(const struct batch_key *keys,
+                                                      const volatile uint64_t *words, size_t *at,
+                                                      uint64_t *bits)
 {
-    unsigned low = (uint8_t)*word, form = low_bits(*word >> VALUE_FORM_SHIFT, 2);
-    if (__builtin_expect(low == note_word(NOTE_VALUE, 0), 1)) {
-        *bits = form == VALUE_FORM_SIGNED ? (uint64_t)((int64_t)*word >> VALUE_PAYLOAD_SHIFT)
-                                          : *word >> VALUE_PAYLOAD_SHIFT;
-        return form <= VALUE_FORM_UNSIGNED;
+    uint64_t word = words[*at];
+    unsigned form = VALUE_FORM_UNSIGNED;
+    *bits = word >> VALUE_PAYLOAD_SHIFT;
+    if ((uint8_t)word == note_word(NOTE_ARGUMENT, 0)) {
+        uint32_t low = (uint32_t)(word >> 8);
+        word = words[++*at];
+        form = VALUE_FORM_WIDE;
+        *bits = word >> VALUE_PAYLOAD_SHIFT << 32 | low;
     }
-    uint32_t half = (uint32_t)(*word >> 8);
-    *word = words[1];
-    *bits = *word >> VALUE_PAYLOAD_SHIFT << 32 | half;
-    bool is_wide = low_bits(*word, VALUE_KEY_SHIFT) == value_word(0, VALUE_FORM_WIDE, 0);
-    return low == note_word(NOTE_ARGUMENT, 0) && is_wide ? 2 : 0;
+    const struct batch_key *key = batch_key_for(keys, word);
+    return (uint32_t)word == (key->word | form << VALUE_FORM_SHIFT) ? key : NULL;
 }
 
 /* take_words() for a process that has values. Events and words then differ in number: `word_of`
  * leads from one to the other. It may look at words[count]. Returns how many words it took. */
 static __attribute__((noinline)) size_t take_valued(struct batch *batch, struct encoder *encoder,
-                                                    struct map keys, const volatile uint64_t *words,
-                                                    size_t count, uint16_t *word_of)
+                                                    const struct batch_key *keys,
+                                                    const volatile uint64_t *words, size_t count,
+                                                    uint16_t *word_of)
 {
     struct cursor cursor = {*batch->table, batch->symbols, batch->deltas, batch->top, batch->time};
     value_rows *rows = &encoder->values.rows;
@@ -144,31 +145,35 @@ static __attribute__((noinline)) size_t take_valued(struct batch *batch, struct 
     const struct value_row *full = rows->items + rows->capacity;
     uint64_t first_call = encoder->head.serial << FORMAT_INDEX_BITS | encoder->head.events;
     size_t at = 0, used = 0;
-    while (used < count) {
-        __builtin_prefetch((const char *)(words + used) + PREFETCH_BYTES);
-        uint64_t word = words[used], bits;
+    for (; used < count; used++) {
+        uint64_t word = words[used];
         if (word & 3) {
+            __builtin_prefetch((const char *)(words + used) + PREFETCH_BYTES);
             if (!take_event(&cursor, words + (used - at), FROM_WORDS, at))
                 break;
-            word_of[at++] = (uint16_t)used++;
+            word_of[at++] = (uint16_t)used;
             continue;
         }
-        size_t length = read_number(words + used, &word, &bits);
-        uint64_t packed = map_get(&keys, low_bits(word >> VALUE_KEY_SHIFT, EVENT_FUNCTION_BITS));
-        struct known_key known = known_key_unpack(packed);
-        bool is_for_top = SYMBOL_FIRST_CALL + 2 * (uint64_t)known.function == cursor.top->symbol ||
-                          (known.function == OF_ANY_FUNCTION && cursor.top != batch->frames);
-        if (__builtin_expect(
-                !length || !packed || !is_for_top || used + length > count || row == full, 0))
+        const struct batch_key *key = batch_key_for(keys, word);
+        uint64_t bits = (uint64_t)((int64_t)word >> VALUE_PAYLOAD_SHIFT);
+        size_t last = used;
+        if (__builtin_expect((uint32_t)word != key->word, 0) &&
+            !(key = read_other_form(keys, words, &last, &bits)))
             break;
-        used += length;
-        if (__builtin_expect(cursor.top->at != BEFORE_BATCH, 1)) {
-            *row++ = value_writer_row(first_call + cursor.top->at, 0, known.key, bits);
+        struct batch_frame top = *cursor.top;
+        if (__builtin_expect(key->symbol != top.symbol, 0) &&
+            (key->symbol != BATCH_ANY_SYMBOL || cursor.top == batch->frames))
+            break;
+        if (__builtin_expect(row == full || last == count, 0))
+            break;
+        used = last;
+        if (__builtin_expect(top.at != BEFORE_BATCH, 1)) {
+            *row++ = value_writer_row(first_call + top.at, 0, key->key, bits);
         } else {
             const struct open_frame *frame =
                 &encoder->stack
                      .frames[encoder->stack.depth - (size_t)(batch->first_top - cursor.top)];
-            *row++ = value_writer_row(frame->call, frame->piece, known.key, bits);
+            *row++ = value_writer_row(frame->call, frame->piece, key->key, bits);
         }
     }
     rows->count = (size_t)(row - rows->items);
@@ -214,8 +219,7 @@ static struct open_frame *nth_from_top(struct encoder *encoder, size_t n)
 }
 
 size_t batch_take_words(struct encoder *encoder, const struct symbol_table *table,
-                        const struct map *keys, const volatile uint64_t *words, size_t count,
-                        uint64_t clock)
+                        const volatile uint64_t *words, size_t count, uint64_t clock)
 {
     struct batch batch;
     batch.time = low_bits(clock, EVENT_TIME_BITS);
@@ -223,19 +227,19 @@ size_t batch_take_words(struct encoder *encoder, const struct symbol_table *tabl
     if ((first >> EVENT_TIME_SHIFT) - batch.time >= DELTA_WIDE ||
         !begin(&batch, encoder, table, first))
         return 0;
+    const struct batch_key *keys = table->keys;
     uint16_t word_of[BATCH_EVENTS];
     size_t used = MIN(count - 1, BATCH_EVENTS);
-    bool has_values = keys->count;
-    if (has_values) {
-        used = take_valued(&batch, encoder, *keys, words, used, word_of);
+    if (keys) {
+        used = take_valued(&batch, encoder, keys, words, used, word_of);
     } else {
         take_words(&batch, words, used);
         used = batch.taken;
     }
     for (size_t opened = end(&batch, encoder); opened; opened--) {
         struct open_frame *frame = nth_from_top(encoder, opened);
-        frame->stack = (uint32_t)(words[has_values ? word_of[frame->stack] : frame->stack] >>
-                                  EVENT_STACK_SHIFT);
+        frame->stack =
+            (uint32_t)(words[keys ? word_of[frame->stack] : frame->stack] >> EVENT_STACK_SHIFT);
     }
     encoder->written_tick = encoder->tick += batch.time - low_bits(clock, EVENT_TIME_BITS);
     return used;

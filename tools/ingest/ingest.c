@@ -25,6 +25,7 @@ static void free_process(struct ingest_process *process)
     fibers_forget(process);
     demotions_free(&process->demotions);
     free(process->symbols.items);
+    free(process->symbols.keys);
     map_free(&process->known_keys);
     free(process);
 }

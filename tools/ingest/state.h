@@ -54,7 +54,7 @@ struct ingest_process {
     struct symbol_table symbols;
     uint64_t unbatched_calls;
     struct demotions demotions;
-    struct map known_keys; /* by id: see known_key.h */
+    struct map known_keys; /* by id: see values.c */
     struct map suspended;  /* by the key of a mark: the struct fiber that left it */
     size_t suspended_after_sweep;
     struct map stack_pages;     /* by page: the struct fiber that was last seen there */

@@ -297,8 +297,8 @@ static size_t take_plain_calls(struct stream *stream, const volatile uint64_t *w
     if (!process || stream->stall || stream->revision != process->demotions.revision)
         return 0;
     uint64_t before = stream->encoder.tick;
-    size_t taken = batch_take_words(&stream->encoder, &process->symbols, &process->known_keys,
-                                    words, count, stream->clock);
+    size_t taken =
+        batch_take_words(&stream->encoder, &process->symbols, words, count, stream->clock);
     stream->clock += stream->encoder.tick - before;
     return taken;
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "ingest/known_key.h"
 #include "runtime/value_layout.h"
 
 _Static_assert((int)VALUE_ROLES == KEY_ROLES && (int)VALUE_COUNTER == KEY_COUNTER &&
@@ -11,6 +10,24 @@ _Static_assert((int)VALUE_ROLES == KEY_ROLES && (int)VALUE_COUNTER == KEY_COUNTE
                "the runtime and the file number them alike");
 _Static_assert(ARGUMENTS_KEPT > 3 * (VALUE_TEXT_LIMIT / VALUE_TEXT_BYTES_A_WORD + 1),
                "a text may be interrupted by a signal handler's, and that by another");
+
+#define OF_ANY_FUNCTION UINT32_MAX
+#define OF_NO_FRAME (UINT32_MAX - 1) /* a counter */
+
+/* What each value needs to know of its key. Packed, it is a value of `known_keys`. */
+struct known_key {
+    uint32_t key, function; /* their numbers in the file */
+};
+
+static uint64_t known_key_pack(struct known_key known)
+{
+    return (uint64_t)known.function << 32 | (known.key + 1);
+}
+
+static struct known_key known_key_unpack(uint64_t packed)
+{
+    return (struct known_key){(uint32_t)packed - 1, (uint32_t)(packed >> 32)};
+}
 
 bool values_take_key(struct stream *stream, struct scanner *blob)
 {
@@ -72,6 +89,20 @@ static enum step find_key(struct stream *stream, uint64_t id, struct known_key *
     return step;
 }
 
+static void let_batches_take(struct stream *stream, uint32_t id, struct known_key known)
+{
+    struct ingest_process *process = stream->process;
+    if (stream->ingest->is_apart || known.function == OF_NO_FRAME)
+        return;
+    if (!process->symbols.keys)
+        process->symbols.keys = memory_new(BATCH_KEYS, sizeof *process->symbols.keys);
+    process->symbols.keys[id % BATCH_KEYS] = (struct batch_key){
+        (uint32_t)value_word(id, VALUE_FORM_SIGNED, 0),
+        known.function == OF_ANY_FUNCTION ? BATCH_ANY_SYMBOL
+                                          : SYMBOL_FIRST_CALL + 2 * known.function,
+        known.key};
+}
+
 /* The tools' texts end at a zero, so one inside reads as any other unprintable byte does. */
 static void take_text(struct stream *stream, size_t length, char *text)
 {
@@ -106,10 +137,11 @@ static size_t find_frame(struct stream *stream, uint32_t function)
 enum step values_take(struct stream *stream, uint64_t word)
 {
     struct known_key known;
-    enum step step =
-        find_key(stream, low_bits(word >> VALUE_KEY_SHIFT, EVENT_FUNCTION_BITS), &known);
+    uint32_t id = low_bits(word >> VALUE_KEY_SHIFT, EVENT_FUNCTION_BITS);
+    enum step step = find_key(stream, id, &known);
     if (step != STEP_DONE)
         return step;
+    let_batches_take(stream, id, known);
     uint32_t payload = word >> VALUE_PAYLOAD_SHIFT;
     struct value value = {known.key, .bits = payload};
     char text[4 * VALUE_TEXT_LIMIT + 1];

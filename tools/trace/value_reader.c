@@ -56,8 +56,7 @@ static inline bool unpack_row(struct unpacker *unpacker)
     if (block->head.kind == VALUES_LASTING)
         row.piece = (uint32_t)scan_number(&unpacker->tags);
     if (form == ROW_BITS)
-        row.bits = unpacker->bases[(tag >> 2) % ROW_BASES] +=
-            format_unfold_sign(unpack_number(&unpacker->data));
+        row.bits = unpacker->bases[(tag >> 2) % ROW_BASES] += format_scan_step(&unpacker->data);
     unpacker->text = form == ROW_TEXT || form == ROW_CUT_TEXT ? scan_text(&unpacker->data) : NULL;
     if (unpacker->tags.failed || unpacker->data.failed || tag >> 2 >= block->keys ||
         (block->head.kind == VALUES_INNER &&

@@ -60,29 +60,12 @@ void value_writer_write_keys(struct key_writer *keys, struct writer *writer)
     }
 }
 
-/* As bytes_add_number(), with no loop whose length the processor must guess. It may write over
- * NUMBER_BYTES. */
 static inline uint8_t *pack_number(uint8_t *to, uint64_t number)
 {
-    if (__builtin_expect(number >> 56, 0)) {
-        for (; number >= 0x80; number >>= 7)
-            *to++ = (uint8_t)(number | 0x80);
-        *to = (uint8_t)number;
-        return to + 1;
-    }
-    number = (number & 0x000000000fffffff) | (number & 0x00fffffff0000000) << 4;
-    number = (number & 0x00003fff00003fff) | (number & 0x0fffc0000fffc000) << 2;
-    number = (number & 0x007f007f007f007f) | (number & 0x3f803f803f803f80) << 1;
-    unsigned last = (63 - (unsigned)__builtin_clzll(number | 1)) / 8;
-    number |= 0x8080808080808080 & (((uint64_t)1 << 8 * last) - 1);
-    memcpy(to, &number, sizeof number);
-    return to + last + 1;
-}
-
-static inline uint8_t *pack_small(uint8_t *to, uint64_t number)
-{
+    for (; __builtin_expect(number >= 0x80, 0); number >>= 7)
+        *to++ = (uint8_t)(number | 0x80);
     *to = (uint8_t)number;
-    return __builtin_expect(number < 0x80, 1) ? to + 1 : pack_number(to, number);
+    return to + 1;
 }
 
 /* With room for the worst case, most of which is never touched. */
@@ -90,23 +73,22 @@ static struct packer pack_begin(enum values_kind kind, size_t rows, const struct
 {
     uint8_t *tags = memory_resize(NULL, rows + 1, 3 * NUMBER_BYTES);
     uint8_t *data = memory_resize(NULL, (rows + 1) * NUMBER_BYTES + texts->count, 1);
-    return (struct packer){kind, (const char *)texts->items,
-                           tags, data,
-                           tags, data,
-                           0,    memory_new(ROW_BASES, sizeof(uint64_t))};
+    return (struct packer){
+        kind, texts->items ? (const char *)texts->items : "", tags, data, tags, data,
+        0,    memory_new(ROW_BASES, sizeof(uint64_t))};
 }
 
 static inline __attribute__((always_inline)) void pack(struct packer *packer, struct value_row row)
 {
-    packer->tags_end = pack_small(packer->tags_end, format_fold_sign(row.owner - packer->owner));
+    packer->tags_end = pack_number(packer->tags_end, format_fold_sign(row.owner - packer->owner));
     packer->owner = row.owner;
-    packer->tags_end = pack_small(packer->tags_end, row.tag);
+    packer->tags_end = pack_number(packer->tags_end, row.tag);
     if (packer->kind == VALUES_LASTING)
-        packer->tags_end = pack_small(packer->tags_end, row.piece);
+        packer->tags_end = pack_number(packer->tags_end, row.piece);
     if (__builtin_expect((row.tag & 3) == ROW_BITS, 1)) {
         uint64_t *base = &packer->bases[(row.tag >> 2) % ROW_BASES], step = row.bits - *base;
         *base = row.bits;
-        packer->data_end = pack_number(packer->data_end, format_fold_sign(step));
+        packer->data_end = format_put_step(packer->data_end, step);
     } else if (has_text(&row)) {
         size_t size = strlen(packer->texts + row.bits) + 1;
         packer->data_end =
@@ -204,6 +186,7 @@ static void repeat_open(struct value_writer *to, const struct value_writer *from
 {
     struct map depths = {0}, places = {0};
     ARRAY(const struct value_row *) kept = {0};
+    ARRAY_RESERVE(kept, 1);
     for (size_t i = 0; i < seam->open_count; i++)
         map_put(&depths, seam->open[i], i + 1);
     for (size_t i = 0; i < from->rows.count; i++) {
