@@ -91,7 +91,9 @@ class Recorder(wine.WineCase):
     def test_a_failed_start_leaves_the_last_trace(self):
         self.write("trace.ftrace", "earlier")
         self.assertIn("command not found", self.exe("profile", "absent", status=127).stderr)
-        self.assertIn("only on Linux", self.run_it(options=["--guest", "lua"], status=125).stderr)
+        for options in (["--guest", "lua"], ["--args", "leaf"], ["--libcalls"]):
+            self.assertIn("only on Linux", self.run_it(options=options, status=125).stderr)
+        self.assertIn("only on Linux", self.exe("record", "-p", "8", status=125).stderr)
         self.assertEqual((self.dir / "trace.ftrace").read_text(), "earlier")
 
     def test_profile_counts_an_inlined_function_and_takes_its_time_from_samples(self):

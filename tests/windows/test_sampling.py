@@ -2,7 +2,7 @@
 
 import re
 
-from support import ROOT
+from support import ROOT, WORKLOADS
 from windows import wine
 
 INCLUDES = [f"-I{ROOT}", f"-I{ROOT / 'tools'}"]
@@ -31,6 +31,10 @@ class Sampling(wine.WineCase):
         self.sh("ftrace export --format folded -o folded trace.ftrace")
         lines = (self.dir / "folded").read_text().replace(" [sampled]", "").splitlines()
         return {line.rsplit(" ", 1)[0]: int(line.rsplit(" ", 1)[1]) / 1e6 for line in lines}
+
+    def link_with_sampler(self, source):
+        libraries = [wine.TOOLS / f"tools/{name}/libftrace_{name}.a" for name in ("sample", "base")]
+        self.compile(*INCLUDES, wine.PROGRAMS / source, *libraries, "-static", traced=False)
 
     def test_untraced_code_is_named_beneath_its_callers(self):
         self.compile("-shared", "-s", self.write("library.c", LIBRARY), output="library.dll",
@@ -73,8 +77,7 @@ class Sampling(wine.WineCase):
         self.assertGreater(int(self.sh("./a.out text").stdout), 200000)
 
     def test_the_unwinders_agree_with_the_systems_at_every_instruction(self):
-        libraries = [wine.TOOLS / f"tools/{name}/libftrace_{name}.a" for name in ("sample", "base")]
-        self.compile(*INCLUDES, wine.PROGRAMS / "unwinders.c", *libraries, "-static", traced=False)
+        self.link_with_sampler("unwinders.c")
         library = self.sh([wine.GCC[1], "-print-file-name=libstdc++-6.dll"]).stdout.strip()
         instructions, by_tables, plain, by_code = map(
             int, self.wine("prog.exe", library, output=None).stdout.split())
@@ -82,3 +85,8 @@ class Sampling(wine.WineCase):
         self.assertEqual(by_tables, 0)
         # What only an exception reaches is guessed.
         self.assertLess(by_code, plain / 20)
+
+    def test_no_damaged_program_breaks_its_reader(self):
+        self.compile("-Wl,--strip-debug", WORKLOADS / "fib.c", output="whole.exe")
+        self.link_with_sampler("damaged.c")
+        self.assertTrue(200 < int(self.wine("prog.exe", "whole.exe", output=None).stdout) < 300)

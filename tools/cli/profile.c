@@ -5,6 +5,7 @@
 #include "cli/recording.h"
 #include "cli/report.h"
 #include "present/output.h"
+#include "present/system.h"
 
 static uint64_t limit = 25;
 static int grouping;
@@ -54,8 +55,10 @@ static int run(text_list operands)
         options_reject("the profile is read back from the trace, so %s must be a regular file.",
                        path);
     struct record_result result = {0};
-    if (recording_run("profile", operands, &result))
+    if (recording_run("profile", operands, &result)) {
+        system_prepare_output();
         print_profile(path);
+    }
     return result.exit_status;
 }
 

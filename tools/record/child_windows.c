@@ -67,8 +67,12 @@ static wchar_t *command_line(char *const *words)
 bool child_prepare(struct child *child, const struct record_options *options, const char *session,
                    struct error *error)
 {
-    if (options->guest && strcmp(options->guest, "auto") != 0)
-        return fail(error, "--guest works only on Linux. Have the VM call ftrace_enter() instead.");
+    const char *refused = options->guest && strcmp(options->guest, "auto") != 0 ? "--guest"
+                          : options->args_count                                 ? "--args"
+                          : options->libcalls.count                             ? "--libcalls"
+                                                                                : NULL;
+    if (refused)
+        return fail(error, "%s works only on Linux. Leave it out.", refused);
     set_environment(options->runtime, session);
     STARTUPINFOW startup;
     GetStartupInfoW(&startup);
@@ -87,6 +91,12 @@ bool child_prepare(struct child *child, const struct record_options *options, co
     AssignProcessToJobObject(command.job, command.started.hProcess);
     SetConsoleCtrlHandler(on_console_event, TRUE);
     return true;
+}
+
+void child_listen(const struct record_options *options)
+{
+    (void)options;
+    SetConsoleCtrlHandler(on_console_event, TRUE);
 }
 
 void child_abandon(struct child *child)

@@ -119,6 +119,7 @@ static bool is_in_system(struct job_thread *thread, const CONTEXT *context)
 
 static void sample(struct job *job, struct job_thread *thread)
 {
+    // NOLINTNEXTLINE(misc-redundant-expression): each flag also names the processor
     CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
     DWORD suspensions = SuspendThread(thread->handle);
     if (suspensions == (DWORD)-1)
