@@ -32,9 +32,12 @@ def unpack_packages():
     run(["apt-get", *options, "download", kernel, *PACKAGES], cwd=FOLDER)
     for package in FOLDER.glob("*.deb"):
         run(["dpkg-deb", "-x", package, SYSROOT])
-    # Debian's link to this one is absolute.
-    (LIBRARIES / "libz.so").unlink()
-    (LIBRARIES / "libz.so").symlink_to(SYSROOT / "lib" / TRIPLE / "libz.so.1")
+    # Debian's links into /lib are absolute, and ncurses names its library with no folder.
+    for link in LIBRARIES.glob("*.so"):
+        if link.is_symlink() and (target := link.readlink()).is_absolute():
+            link.unlink()
+            link.symlink_to(f"{SYSROOT}{target}")
+    (LIBRARIES / "libncursesw.so.6").symlink_to(SYSROOT / "lib" / TRIPLE / "libncursesw.so.6")
 
 
 def build():
