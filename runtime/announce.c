@@ -63,10 +63,14 @@ static bool needs_names(const struct module *module, const struct recording *rec
     return module_is_traced(module) && module->named_in != recording->names;
 }
 
+/* Rises with each fork and each recording. A serial does not: every recording begins them afresh.
+ */
+static uint32_t joinings;
+
 static bool needs_stubs_named(const struct module *module, const struct recording *recording)
 {
     return recording->wants_code && module->abi && module->linked &&
-           module->linked->named_to != this_process->serial;
+           module->linked->named_to != joinings;
 }
 
 static void log_names(struct thread *thread, const struct plan *plan)
@@ -102,7 +106,7 @@ static void log_stubs(struct thread *thread, const struct module *module)
     log_code(thread, &module->linked->code);
     if (module->importer)
         log_code(thread, module->place.code);
-    module->linked->named_to = this_process->serial;
+    module->linked->named_to = joinings;
 }
 
 static void log_demoted(struct thread *thread, const struct plan *plan)
@@ -124,6 +128,7 @@ static uint64_t join(struct recording *recording)
     bool has_forgotten = false;
     this_process->serial = recording->sink->join(recording, &has_forgotten);
     this_process->revision = this_process->guest_cost = 0;
+    joinings++;
     this_process->joined = recording;
     if (has_forgotten)
         recording_forget_names(recording);
