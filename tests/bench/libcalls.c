@@ -5,8 +5,12 @@
 long mix(int index, long state);
 
 #ifndef IMPORTS
+static volatile long last;
+
+/* With no effect between its entry and its exit, a traced call would be one event and not two. */
 __attribute__((noinline)) long mix(int index, long state)
 {
+    last = state;
     return (state * 31 + index) & 0xffffff;
 }
 #endif

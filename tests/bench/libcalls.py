@@ -11,7 +11,7 @@ from bench.measure import Job, on_one_core, show
 from support import FTRACE, PLUGIN, run
 
 SOURCE = Path(__file__).with_name("libcalls.c")
-CALLS, COUNTED_CALLS = 5_000_000, 100_000_000
+CALLS, COUNTED_CALLS = 3_000_000, 50_000_000
 
 
 def recorded(output, program, calls, *options):

@@ -106,8 +106,9 @@ class Calls(LibraryCase):
         self.assertEqual(self.edges()["main>twice"], 25001)
         self.assertIn("more than 24,576 places", self.json("info")["notes"][0])
 
-    def test_the_static_runtime_says_that_it_cannot(self):
-        self.link("calls.c", *flags("--libs", "--static"))
+    def test_a_static_program_says_that_it_cannot(self):
+        self.build(self.write("lone.c", "int main(void) { return 0; }"), "-static",
+                   *flags("--libs", "--static"))
         self.record("./prog", options=ALL)
         self.assertIn("library calls are missing", self.json("info")["notes"][0])
 
@@ -130,7 +131,7 @@ class ControlFlow(LibraryCase):
                     self.assertEqual(edges, {**expected, "main>each": 1})
 
     def test_a_signal_handler_unwinds_from_any_instruction(self):
-        self.link("interrupted.c", "-rdynamic")
+        self.link("interrupted.c", "-fno-omit-frame-pointer")
         self.assertEqual(self.record("./prog", options=ALL).stdout, "lost 0\n")
 
     def test_lua_errors_and_coroutines(self):
