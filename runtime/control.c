@@ -24,7 +24,7 @@ static bool is_changing; /* sites may be in any state between two plans */
 static void exclude(struct plan *draft, const struct catalog_entry *entry)
 {
     const struct recording *recording = draft->recording;
-    bool is_left_out = entry->is_library ? !libcalls_wants(recording, entry)
+    bool is_left_out = entry->is_library ? entry->is_excluded || !libcalls_wants(recording, entry)
                                          : recording->sink->excludes(recording, entry);
     if (is_left_out && plan_set_limit(draft, entry->id, POLICY_OFF))
         draft->limits_guests |= entry->is_guest;

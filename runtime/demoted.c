@@ -17,7 +17,7 @@ static bool calls_nothing(uint32_t id)
     for (const struct module *module = modules; module; module = module->next)
         if (module_is_traced(module) && id - module->first_id < module->function_count)
             return module->sites && (module->entry_traits[id - module->first_id] &
-                                     ~SOME_ARE_UNSEEN) == SOME_CALL_NOTHING;
+                                     (SOME_CALL_NOTHING | SOME_MAY_CALL)) == SOME_CALL_NOTHING;
     return false;
 }
 

@@ -132,7 +132,8 @@ static void explain(struct search *search, struct span name, struct message *mes
                     name_absence(&search->query),
                     search->best.count
                         ? "Did you mean:"
-                        : "Check the name, and that its file is compiled with $(ftrace flags).");
+                        : "Check the name, and that its file is compiled with $(ftrace flags). "
+                          "For a library's function, set FTRACE_LIBCALLS.");
     } else if (search->best.is_ambiguous) {
         message_add(message, "%.*s names more than one function. ", length, name.at);
         if (name_could_sum(&search->best))

@@ -139,6 +139,7 @@ struct catalog_entry module_function(const struct module *module, size_t index)
             follow(&function->name), follow(&function->short_name), follow(&function->file));
         entry.id = module->first_id + (uint32_t)index;
         entry.has_unseen_calls = module->entry_traits[index] & SOME_ARE_UNSEEN;
+        entry.is_excluded = module->entry_traits[index] & SOME_ARE_MISSED;
         return entry;
     }
     return (struct catalog_entry){

@@ -15,7 +15,9 @@ struct site {
 };
 
 /* What a function's entry sites say of it. */
-enum { SOME_CALL_NOTHING = 1, SOME_MAY_CALL = 2, SOME_ARE_UNSEEN = 4 /* by its wrapper */ };
+enum { SOME_CALL_NOTHING = 1, SOME_MAY_CALL = 2 };
+/* And of a library's function: calls may pass its wrapper by, or some are known to. */
+enum { SOME_ARE_UNSEEN = 4, SOME_ARE_MISSED = 8 };
 
 /* The stubs of one kind for all of a module's sites. */
 struct stub_area {
@@ -112,7 +114,7 @@ void module_add(const struct ftrace_module *abi, const struct module_place *plac
 void module_remove(struct module *module);
 /* Sets `first_id`, to 0 if there are no more. */
 void module_take_ids(struct module *module);
-/* With `is_excluded` false. */
+/* `is_excluded` only if it cannot be counted. */
 struct catalog_entry module_function(const struct module *module, size_t index);
 /* With no id. It has no source, so its file is the library's name. */
 struct catalog_entry module_library_function(const char *symbol, const char *short_name,

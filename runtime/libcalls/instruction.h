@@ -1,8 +1,9 @@
 /* As much of a machine instruction as it takes to follow an address through the registers. Each
- * processor's decode.c provides this. */
+ * processor's decode.c and patch.c provide this. */
 #ifndef FTRACE_LIBCALLS_INSTRUCTION_H
 #define FTRACE_LIBCALLS_INSTRUCTION_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -49,5 +50,19 @@ struct move {
     uint32_t bytes, size;
 };
 struct move arch_move(uintptr_t instruction, uint32_t size, intptr_t distance);
+
+/* For detours.h, and a call or jump through a register. */
+#define DETOUR_SIZE 64
+
+/* Where its detour may begin, so long as `constant` bytes from the call on do not change. Zero if
+ * it can have none. */
+struct window {
+    uintptr_t low, high;
+    size_t constant;
+};
+struct window arch_detour_window(uintptr_t call, bool is_alone);
+/* Writes the detour into `code`, and returns the change that leads the call there. */
+struct move arch_divert(uintptr_t call, uintptr_t detour, uintptr_t function, uintptr_t wrapper,
+                        uint64_t *code);
 
 #endif

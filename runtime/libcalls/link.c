@@ -8,6 +8,7 @@
 #include "libcalls.h"
 #include "libcalls/backtrace.h"
 #include "libcalls/choice.h"
+#include "libcalls/detours.h"
 #include "libcalls/instruction.h"
 #include "libcalls/libraries.h"
 #include "libcalls/references.h"
@@ -72,7 +73,8 @@ static void choose_functions(struct linker *linker, const struct object *object)
     const struct module_place *place = &linker->importer->place;
     struct import import;
     for (struct import_walk walk = imports_of(object); imports_next(&walk, &import);) {
-        if (import.kind == IMPORT_DATA || choice_treatment(import.name) == TREAT_IGNORED)
+        if (import.kind == IMPORT_DATA || choice_treatment(import.name) == TREAT_IGNORED ||
+            wrappers_has(linker->importer, import.slot))
             continue;
         const char *library = libraries_find(&import);
         if (!library)
@@ -104,9 +106,11 @@ static void add_reference(const struct reference *reference, void *context)
 {
     struct linker *linker = context;
     struct library_function *function = function_of(linker, reference->slot);
-    function->is_taken |= !reference->only_calls;
-    function->is_called |= reference->only_calls;
-    if (!reference->only_calls)
+    bool is_call = reference->kind == REFERENCE_CALLS || reference->kind == REFERENCE_DIVERTS;
+    function->is_taken |= !is_call;
+    function->is_called |= reference->kind != REFERENCE_TAKES;
+    function->is_missed |= reference->kind == REFERENCE_MISSES;
+    if (!is_call)
         return;
     struct module_memory old = linker->calls;
     if ((linker->call_count + 1) * sizeof *reference > old.size) {
@@ -153,7 +157,9 @@ static void move_calls(const struct linker *linker, intptr_t distance)
     for (const struct code_range *range = place->code; call < end; range++) {
         struct code_writer writer;
         os_code_open(&writer, range);
-        for (; call < end && call->instruction < range->end; call++) {
+        for (; call < end && (call->kind == REFERENCE_DIVERTS || call->instruction < range->end); call++) {
+            if (call->kind == REFERENCE_DIVERTS)
+                continue;
             struct move move = arch_move(call->instruction, call->size, distance);
             os_code_write(&writer, move.at, &move.bytes, move.size);
         }
@@ -162,8 +168,37 @@ static void move_calls(const struct linker *linker, intptr_t distance)
     }
 }
 
+static void reserve_detours(const struct linker *linker)
+{
+    struct reference *calls = linker->calls.start;
+    for (size_t i = 0; i < linker->call_count; i++) {
+        struct library_function *function = function_of(linker, calls[i].slot);
+        bool is_needed = calls[i].kind == REFERENCE_DIVERTS && function->is_wanted;
+        /* Several loads may serve one call. */
+        for (size_t old = 0; is_needed && old < i; old++)
+            is_needed = calls[old].instruction != calls[i].instruction || calls[old].slot != calls[i].slot;
+        if (is_needed && !function->is_missed) {
+            calls[i].detour = detours_reserve(linker->importer, calls[i].instruction);
+            function->is_missed = !calls[i].detour;
+        }
+    }
+}
+
+static void open_detours(const struct linker *linker)
+{
+    const struct reference *call = linker->calls.start;
+    for (size_t i = 0; i < linker->call_count; i++, call++) {
+        const struct library_function *function = function_of(linker, call->slot);
+        if (call->detour && !function->is_missed &&
+            !detours_open(linker->importer, call->instruction, call->detour,
+                          (uintptr_t)*function->slot, function->wrapper))
+            loss_add(LOSS_CODE_NOT_WRITABLE);
+    }
+}
+
 static void redirect(struct linker *linker)
 {
+    reserve_detours(linker);
     struct module *wrappers =
         wrappers_make(linker->importer, linker->functions, linker->function_count);
     /* With no wrappers only backtrace() is left, for the landings of other modules. */
@@ -171,6 +206,8 @@ static void redirect(struct linker *linker)
     for (size_t i = 0; i < linker->function_count; i++)
         if (!wrappers && linker->functions[i].is_wanted && linker->functions[i].is_called)
             return;
+    if (!linker->call_count)
+        return;
     intptr_t distance = map_mirror(&linker->search, mirror);
     if ((linker->lacks_memory = !distance))
         return;
@@ -183,6 +220,7 @@ static void redirect(struct linker *linker)
     }
     LINUX_CALL(mprotect, mirror->start, mirror->size, PROT_READ);
     move_calls(linker, distance);
+    open_detours(linker);
 }
 
 static void link_module(struct module *importer, const struct dl_phdr_info *info)
@@ -202,7 +240,7 @@ static void link_module(struct module *importer, const struct dl_phdr_info *info
         choose_functions(&linker, &object);
     if (linker.function_count)
         references_find(&linker.search);
-    if (linker.call_count && !linker.lacks_memory)
+    if (linker.function_count && !linker.lacks_memory)
         redirect(&linker);
     if (linker.lacks_memory)
         loss_add(LOSS_MEMORY);
@@ -232,6 +270,8 @@ static int link_object(struct dl_phdr_info *info, size_t size, void *thread)
         if (!module->abi || module->importer || module->linked_for == purpose ||
             !is_in_object(module, info))
             continue;
+        if (!module->linked_for)
+            detours_forget(module);
         link_module(module, info);
         module->linked_for = purpose;
         for (const struct module *each = modules; each && plan_in_force->recording;
@@ -248,4 +288,5 @@ void libcalls_link(struct thread *thread)
 {
     if (choice_is_any(plan_in_force->recording))
         dl_iterate_phdr(link_object, thread);
+    wrappers_log_old_landings(thread);
 }

@@ -22,7 +22,9 @@ struct finder {
     /* Of the reference that is being followed. */
     struct reference reference;
     uintptr_t page;
-    size_t steps, path_count;
+    bool is_leaked, is_partial; /* the second: some paths were not followed */
+    size_t steps, path_count, call_count;
+    uintptr_t calls[PATH_LIMIT];
     struct path paths[PATH_LIMIT];
 };
 
@@ -88,12 +90,23 @@ static void add_path(struct finder *finder, struct path path, uintptr_t at)
     if (finder->path_count < PATH_LIMIT && range_of(finder, at))
         finder->paths[finder->path_count++] = path;
     else
-        finder->reference.only_calls = false;
+        finder->is_leaked = finder->is_partial = true;
+}
+
+static void add_call(struct finder *finder, uintptr_t call)
+{
+    for (size_t i = 0; i < finder->call_count; i++)
+        if (finder->calls[i] == call)
+            return;
+    if (finder->call_count < PATH_LIMIT)
+        finder->calls[finder->call_count++] = call;
+    else
+        finder->is_partial = true;
 }
 
 static void lose_if(struct finder *finder, uint32_t leaked)
 {
-    finder->reference.only_calls &= !leaked;
+    finder->is_leaked |= leaked != 0;
 }
 
 static void follow_data(struct finder *finder, struct path *path, const struct instruction *it)
@@ -143,7 +156,8 @@ static bool follow_transfer(struct finder *finder, struct path *path, const stru
     if (it->operation == OPERATION_JUMP) {
         /* Any other may go through a table, to code that is not seen here. */
         bool is_tail_call = it->address || it->source & path->addresses;
-        lose_if(finder, is_tail_call ? 0 : held);
+        finder->is_partial |= !is_tail_call && held;
+        lose_if(finder, finder->is_partial);
         return false;
     }
     uint32_t dead = spoiled_by(finder->search, it);
@@ -157,10 +171,15 @@ static void follow_path(struct finder *finder, struct path path)
     const struct code_range *range = range_of(finder, path.at);
     /* To run into the next function is to have passed a call that does not return. */
     uintptr_t end = function_end(finder, range, path.at);
-    while (path.at < end && (path.pages | path.addresses) && finder->reference.only_calls) {
+    while (path.at < end && (path.pages | path.addresses)) {
         struct instruction it = decode(range, path.at);
         lose_if(finder, it.reads & (path.pages | path.addresses));
-        lose_if(finder, ++finder->steps > STEP_LIMIT);
+        if (++finder->steps > STEP_LIMIT) {
+            finder->is_leaked = finder->is_partial = true;
+            return;
+        }
+        if (it.operation >= OPERATION_JUMP && it.source & path.addresses)
+            add_call(finder, path.at);
         path.at += it.size;
         if (it.operation == OPERATION_RETURN)
             lose_if(finder, path.addresses & arch_convention.results);
@@ -173,6 +192,19 @@ static void follow_path(struct finder *finder, struct path path)
     }
 }
 
+static void report(struct finder *finder)
+{
+    const struct reference_search *search = finder->search;
+    struct reference *reference = &finder->reference;
+    reference->kind = !finder->is_leaked                         ? REFERENCE_CALLS
+                      : finder->is_partial && finder->call_count ? REFERENCE_MISSES
+                                                                 : REFERENCE_TAKES;
+    search->found(reference, search->context);
+    for (size_t i = 0; reference->kind == REFERENCE_TAKES && i < finder->call_count; i++)
+        search->found(&(struct reference){finder->calls[i], 0, REFERENCE_DIVERTS, .slot = reference->slot},
+                      search->context);
+}
+
 static void consider(struct finder *finder, uintptr_t address, const struct instruction *it)
 {
     enum { PAGE_REACH = 0x1000 };
@@ -183,16 +215,17 @@ static void consider(struct finder *finder, uintptr_t address, const struct inst
             : it->source || it->operation == OPERATION_TEST || !is_sought(search, it->address))
         return;
     finder->page = it->address;
-    finder->steps = finder->path_count = 0;
-    finder->reference = (struct reference){address, it->size, it->operation != OPERATION_OTHER,
-                                           is_page ? 0 : it->address};
+    finder->steps = finder->path_count = finder->call_count = 0;
+    finder->is_leaked = it->operation == OPERATION_OTHER;
+    finder->is_partial = false;
+    finder->reference = (struct reference){address, it->size, .slot = is_page ? 0 : it->address};
     if (is_page || it->operation == OPERATION_LOAD)
         add_path(finder, (struct path){0, is_page ? it->writes : 0, is_page ? 0 : it->writes},
                  address + it->size);
     for (size_t i = 0; i < finder->path_count; i++)
         follow_path(finder, finder->paths[i]);
     if (finder->reference.slot)
-        search->found(&finder->reference, search->context);
+        report(finder);
 }
 
 void references_find(const struct reference_search *search)

@@ -2,17 +2,25 @@
  * and those that -fno-plt leaves in its functions.
  *
  * The same slot may also give the function's address, which must stay what it is. So a load counts
- * only if every path from it does nothing with the address but call it. */
+ * only if every path from it does nothing with the address but call it. Else each of those calls does. */
 #ifndef FTRACE_LIBCALLS_REFERENCES_H
 #define FTRACE_LIBCALLS_REFERENCES_H
 
 #include "os.h"
 
+enum reference_kind {
+    REFERENCE_CALLS,   /* it serves only calls, and can be moved */
+    REFERENCE_TAKES,   /* the address has some other use */
+    REFERENCE_DIVERTS, /* a call through a register, of an address that has */
+    REFERENCE_MISSES,  /* there are such calls, and there may be more than were found */
+};
+
 struct reference {
-    uintptr_t instruction; /* the one to move, if `only_calls` */
+    uintptr_t instruction;
     uint32_t size;
-    bool only_calls;
+    enum reference_kind kind;
     uintptr_t slot;
+    uintptr_t detour; /* the caller's own */
 };
 
 struct reference_search {

@@ -10,6 +10,7 @@
 #include "log.h"
 #include "loss.h"
 #include "objects.h"
+#include "plan.h"
 #include "real.h"
 #include "thread.h"
 
@@ -82,7 +83,8 @@ static void add_function(struct builder *builder, struct library_function *funct
     if (is_timed)
         add_site(builder, address + WRAPPER_EXIT_SITE, FTRACE_SITE_EXIT);
     builder->traits[builder->count++] =
-        (is_timed ? SOME_MAY_CALL : SOME_CALL_NOTHING) | (function->is_taken ? SOME_ARE_UNSEEN : 0);
+        (is_timed ? SOME_MAY_CALL : SOME_CALL_NOTHING) | (function->is_taken ? SOME_ARE_UNSEEN : 0) |
+ (function->is_missed ? SOME_ARE_MISSED : 0);
 }
 
 static bool allocate(struct builder *builder, size_t count, size_t text_size)
@@ -197,6 +199,18 @@ void wrappers_observe(const struct module *module, const struct recording *recor
         loss_add(LOSS_CODE_NOT_WRITABLE);
 }
 
+bool wrappers_has(const struct module *importer, void *const *slot)
+{
+    for (const struct module *module = modules; module; module = module->next) {
+        const struct wrapper *wrappers = (const void *)module->place.code[0].start;
+        for (size_t i = 0; module->abi && module->importer == importer && i < module->function_count;
+             i++)
+            if (wrappers[i].slot == slot)
+                return true;
+    }
+    return false;
+}
+
 static const struct module *module_holding(uintptr_t address)
 {
     for (const struct module *module = modules; module; module = module->next)
@@ -210,7 +224,7 @@ void wrappers_log_landing(struct thread *thread, void *argument)
 {
     const struct landing *landing = argument;
     const struct module *module = module_holding(landing->exit);
-    if (!module || thread->policy != POLICY_TIME)
+    if (!module || !thread->stream.is_open || thread->recording != plan_in_force->recording)
         return;
     struct blob_landing blob = {
         (uintptr_t)landing_code + (size_t)(landing - landings) * LANDING_SIZE, LANDING_SIZE,
@@ -219,6 +233,18 @@ void wrappers_log_landing(struct thread *thread, void *argument)
     log_pause(thread);
     log_blob(thread, BLOB_LANDING, &(struct blob_part){&blob, sizeof blob}, 1);
     log_resume(thread);
+}
+
+void wrappers_log_old_landings(struct thread *thread)
+{
+    static const struct recording *told;
+    const struct recording *recording = plan_in_force->recording;
+    if (!recording || !recording->wants_code || recording == told)
+        return;
+    told = recording;
+    for (size_t i = 0; has_wrappers && i < LANDINGS; i++)
+        if (landings[i].exit)
+            wrappers_log_landing(thread, &landings[i]);
 }
 
 /* A wrapper unwinds as the template does. libgcc takes the start of the code from `bases`. */

@@ -80,7 +80,7 @@ class Calls(LibraryCase):
         self.link("calls.c")
         self.record("./prog", *["word"] * 3999, options=[*ALL, "--budget", "2%"])
         rows = self.rows()
-        self.assertEqual((rows["twice"]["calls"], rows["picked"]["calls"]), (3000000, 1000000))
+        self.assertEqual((rows["twice"]["calls"], rows["picked"]["calls"]), (3040000, 1000000))
         self.assertEqual((rows["twice"]["timing"], rows["each"]["timing"]), ("estimated", "exact"))
 
     def test_a_traced_library_that_comes_and_goes(self):
@@ -105,6 +105,17 @@ class Calls(LibraryCase):
         self.record("./prog", options=ALL)
         self.assertEqual(self.edges()["main>twice"], 25001)
         self.assertIn("more than 24,576 places", self.json("info")["notes"][0])
+
+    def test_a_function_with_calls_that_cannot_be_seen_has_no_count(self):
+        self.write("unseen.c", """void *kept; int main(void) { __asm__ volatile(
+            "call twice@PLT; mov twice@GOTPCREL(%%rip), %%rbx; mov %%rbx, kept(%%rip);"
+            "call *%%rbx; call *%%rbx" ::: "rax", "rbx"); return 0; }""")
+        self.build("unseen.c", *LINK)
+        self.record("./prog", options=ALL)
+        self.assertIn("twice is left out", self.json("info")["notes"][0])
+        self.assertNotIn("twice", self.calls())
+        refusal = self.sh([FTRACE, "check", "trace.ftrace", "twice == 1"], status=2).stderr
+        self.assertIn("twice", refusal)
 
     def test_a_static_program_says_that_it_cannot(self):
         self.build(self.write("lone.c", "int main(void) { return 0; }"), "-static",

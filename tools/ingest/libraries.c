@@ -11,10 +11,13 @@ uint32_t libraries_add_function(struct writer *writer, struct trace_function fun
     function.name = name;
     function.short_name = short_name;
     uint32_t number = writer_function(writer, &function);
-    if (flags & FUNCTION_HAS_UNSEEN_CALLS && !function.excluded) {
-        char *note = memory_format("The address of %.200s is taken, and calls through that are not "
-                                   "counted.",
-                                   short_name);
+    if (flags & FUNCTION_HAS_UNSEEN_CALLS) {
+        char *note = memory_format(
+            function.excluded ? "%.200s is left out: some code calls it by an address that it also "
+                                "keeps or compares. Build without -fno-plt."
+                              : "The address of %.200s is taken, and calls through that are not "
+                                "counted.",
+            short_name);
         writer_note(writer, note);
         free(note);
     }

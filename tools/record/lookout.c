@@ -6,11 +6,13 @@
 #include "record/clocks.h"
 
 enum {
-    FIRST_LOOK_NS = MILLISECOND,
+    FIRST_LOOK_NS = MILLISECOND / 4,
     LOOKS_AS_IT_DOUBLES = 4, /* a silence, until they are this far apart: */
     RAREST_LOOK_NS = 1000 * MILLISECOND,
     LOOKS_IN_A_ROUND = 16, /* each takes some tens of microseconds */
+    /* The time between rounds is this long for each, so that looking takes a few percent of it. */
     ROUND_NS_A_THREAD = 20000,
+    ROUND_NS_A_LOOK = 500000,
     LIVELY_NS = 250 * MILLISECOND,
     SIGHTINGS_KEPT = 8,
     HOLDERS_FRAMES = 1024, /* the outermost that are compared, */
@@ -39,7 +41,7 @@ static uint32_t our_tid(const struct watched *thread)
 bool lookout_is_due(const struct lookout *lookout, size_t thread_count)
 {
     return thread_count && ns_since(lookout, writer_tick(lookout->writer), lookout->round_tick) >=
-                               MAX(LOOKOUT_PERIOD_NS, thread_count * ROUND_NS_A_THREAD);
+                               MAX(LOOKOUT_PERIOD_NS, thread_count * ROUND_NS_A_THREAD + lookout->looks * ROUND_NS_A_LOOK);
 }
 
 bool lookout_expects_waits(const struct lookout *lookout)
@@ -170,7 +172,8 @@ static void look(struct lookout *lookout, size_t count, size_t index,
 void lookout_round(struct lookout *lookout, size_t thread_count)
 {
     uint64_t now = lookout->round_tick = writer_tick(lookout->writer);
-    size_t looks = 0, first = lookout->next;
+    size_t first = lookout->next;
+    lookout->looks = 0;
     for (size_t i = 0; i < thread_count; i++) {
         size_t index = (first + i) % thread_count;
         struct lookout_thread thread;
@@ -183,11 +186,11 @@ void lookout_round(struct lookout *lookout, size_t thread_count)
             lookout->lively_tick = now;
         }
         uint64_t pause = ns_since(lookout, waiter->looked_tick, top.tick) / LOOKS_AS_IT_DOUBLES;
-        if (!top.depth || !our_tid(thread.ids) || looks == LOOKS_IN_A_ROUND ||
+        if (!top.depth || !our_tid(thread.ids) || lookout->looks == LOOKS_IN_A_ROUND ||
             ns_since(lookout, now, waiter->looked_tick) <
                 MIN(MAX(pause, FIRST_LOOK_NS), RAREST_LOOK_NS))
             continue;
-        looks++;
+        lookout->looks++;
         lookout->next = index + 1;
         look(lookout, thread_count, index, &thread, now - waiter->looked_tick);
         waiter->looked_tick = now;

@@ -59,6 +59,16 @@ APART static int pointers_are_equal(void)
     return own == address_of_twice() && own == table[0] && own == dlsym(RTLD_DEFAULT, "twice");
 }
 
+/* With -fno-plt, one load may serve the pointer and the calls. */
+APART static int calls_and_keeps(int count)
+{
+    int sum = 0;
+    table[0] = twice;
+    for (int i = 0; i < count; i++)
+        sum += twice(i);
+    return table[0] == twice && address_of_twice() == table[0] ? sum : -1;
+}
+
 APART static int keeps_errno(void)
 {
     return close(-1) == -1 && errno == EBADF;
@@ -70,6 +80,6 @@ int main(int count, char **arguments)
         parse(arguments[0]);
     printf("%d %d %.1f\n", in_a_loop(1000 * count), at_the_tail(count), on_the_stack());
     printf("%d %d %d %d\n", each(5, visit), old_edition(), edition(), twice_inside(4));
-    printf("%d %d %d\n", pointers_are_equal(), keeps_errno(), absent ? absent() : -1);
+    printf("%d %d %d %d\n", pointers_are_equal(), calls_and_keeps(10 * count), keeps_errno(), absent ? absent() : -1);
     return 0;
 }

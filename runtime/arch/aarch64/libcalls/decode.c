@@ -134,11 +134,3 @@ struct instruction arch_decode(const uint8_t *bytes, uintptr_t address)
         it.operation = OPERATION_TRAP;
     return it;
 }
-
-struct move arch_move(uintptr_t instruction, uint32_t size, intptr_t distance)
-{
-    uint32_t word = *(const uint32_t *)instruction;
-    uint32_t pages = (uint32_t)(pages_of(word) + distance / 0x1000);
-    return (struct move){
-        instruction, (word & 0x9f00001f) | (pages & 3) << 29 | (pages >> 2 & 0x7ffff) << 5, size};
-}

@@ -279,10 +279,3 @@ struct instruction arch_decode(const uint8_t *bytes, uintptr_t address)
         it.target = address + it.size + (uintptr_t)parts.immediate;
     return it;
 }
-
-/* The instructions that are moved end in their displacement, of which only the top byte changes. */
-struct move arch_move(uintptr_t instruction, uint32_t size, intptr_t distance)
-{
-    uintptr_t top = instruction + size - 1;
-    return (struct move){top, (uint8_t)(*(const uint8_t *)top + distance / MOVE_STEP), 1};
-}
