@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from statistics import median
 
-from bench.measure import Job, in_pairs, show
+from bench.measure import Job, in_pairs, in_turns, show
 from support import FTRACE, PLUGIN, ROOT, run
 
 CALLS = 32_000_000
@@ -13,12 +13,14 @@ CALLS = 32_000_000
 REPORT = 'cd /proc/$PPID/task; cat $PPID/schedstat; echo; cat */schedstat'
 
 
-def recorded(threads: int, *options: str, one_core: bool = False) -> Job:
-    """With `one_core` the recorder has no crew, and the program still has every core."""
+def recorded(threads: int, one_core: bool = False, outrun: bool = False) -> Job:
+    """With `one_core` the recorder has no crew, and the program still has every core. With
+    `outrun` it has the lowest priority, so that it is always behind, as among many cores."""
     cores = sorted(os.sched_getaffinity(0))
     program = f"taskset -c {','.join(map(str, cores))} ./threads {threads} {CALLS // threads} 0"
     confined = ["taskset", "-c", str(cores[0])] * one_core
-    return Job([*confined, FTRACE, "record", *options, "sh", "-c", f"{program}; {REPORT}"])
+    yields = "renice -n 19 $PPID >&2; " * outrun
+    return Job([*confined, FTRACE, "record", "sh", "-c", f"{yields}{program}; {REPORT}"])
 
 
 def recorder_ns(output: str) -> tuple[int, int]:
@@ -38,9 +40,13 @@ def scaling(work: Path, rounds: int) -> None:
         if info["calls"] != CALLS + threads + 1:
             raise SystemExit(f"{info['calls']} calls were recorded")
         times = [recorder_ns(output) for output in spread.outputs]
-        show(f"{threads} threads: time, against a recorder on one core", ratio, "x")
+        show(f"{threads} at once: time, against a recorder on one core", ratio, "x")
         show("  the recorder's CPU time a call", median(all_ for _, all_ in times) / CALLS, "ns")
         show("    on one core",
              median(recorder_ns(output)[1] for output in alone.outputs) / CALLS, "ns")
         show("  share of that on its first thread",
              100 * median(first / all_ for first, all_ in times), "%")
+    behind = recorded(16, outrun=True)
+    in_turns([behind], min(rounds, 3), work)
+    show("  and while the recorder is always behind",
+         100 * median(first / all_ for first, all_ in map(recorder_ns, behind.outputs)), "%")

@@ -2,34 +2,13 @@
 
 #include <stdatomic.h>
 
-#include "record/census.h"
-#include "record/crew.h"
+#include "record/crowd.h"
 #include "record/endings.h"
-#include "record/lookout.h"
-#include "record/silence.h"
 
 enum {
     /* Names that have not come after this many passes are not coming. */
     COUNTER_PATIENCE = 4,
     CATCH_UP_PASSES = 1 << 20,
-    /* Waking the crew pays once the threads other than the busiest are this many chunks ahead. */
-    CROWD_CHUNKS = THREAD_CHUNKS / 2,
-};
-
-/* What the recorder knows of a slot, apart from what the slot says. */
-struct reader {
-    struct stream *stream; /* NULL while the slot is free */
-    struct watched thread;
-    uint32_t process, consumed, tapes_consumed;
-    size_t position;
-    bool is_gone, is_stalled, has_lingered;
-    bool was_read; /* by the crew, in this pass */
-    struct life *life;
-    struct silence silence;
-    struct waiter waiter;
-    struct counters counters;
-    uint64_t counted_at; /* how many words it had logged when they were last taken */
-    unsigned counter_tries;
 };
 
 struct process {
@@ -50,12 +29,8 @@ struct drain {
     struct endings endings;
     struct silence_round round;
     struct lookout lookout;
-    bool has_stalls;
-
-    struct crew *crew;
-    ARRAY(uint32_t) crowd; /* the slots that it is reading */
-    enum drain_depth crowd_depth;
-    size_t last_chunks; /* of the pass before */
+    struct crowd crowd;
+    bool has_stalls, was_busy; /* in the pass before */
 };
 
 static void take_blob(void *context, const struct ingest_event *event, enum blob type,
@@ -63,11 +38,6 @@ static void take_blob(void *context, const struct ingest_event *event, enum blob
 {
     const struct drain *drain = context;
     drain->hooks.blob(drain->hooks.context, event, type, bytes, size);
-}
-
-static void *chunk_at(const struct drain *drain, uint64_t index)
-{
-    return index < drain->shared->pool_chunks ? drain->shared->pool + index * CHUNK_BYTES : NULL;
 }
 
 static struct reader *reader_of(struct drain *drain, const struct slot *slot)
@@ -79,28 +49,20 @@ static void take_counters(void *context, const struct ingest_event *event, uint6
                           uint64_t chunk)
 {
     struct drain *drain = context;
-    if (!counters_add_page(&reader_of(drain, event->owner)->counters, page, chunk_at(drain, chunk)))
+    if (!counters_add_page(&reader_of(drain, event->owner)->counters, page,
+                           reader_chunk(drain->shared, chunk)))
         ingest_damage(drain->ingest);
 }
 
-static const volatile struct tape *find_tape(void *drain, uint64_t chunk)
+static const volatile struct tape *find_tape(void *context, uint64_t chunk)
 {
-    return chunk_at(drain, chunk + TAPE_CHUNKS - 1) ? chunk_at(drain, chunk) : NULL;
-}
-
-static void hand_back(struct slot *slot, _Atomic uint32_t *consumed, uint32_t count)
-{
-    *consumed = count;
-    if (slot->is_waiting && atomic_exchange(&slot->is_waiting, 0)) {
-        shared_wake(&slot->consumed);
-        shared_wake(&slot->tapes_consumed);
-    }
+    const struct shared *shared = ((const struct drain *)context)->shared;
+    return reader_chunk(shared, chunk + TAPE_CHUNKS - 1) ? reader_chunk(shared, chunk) : NULL;
 }
 
 static void release_tape(void *context, void *owner)
 {
-    struct slot *slot = owner;
-    hand_back(slot, &slot->tapes_consumed, ++reader_of(context, slot)->tapes_consumed);
+    reader_release_tape(reader_of(context, owner), owner);
 }
 
 static bool find_waiter(void *context, size_t index, struct lookout_thread *thread);
@@ -126,7 +88,8 @@ struct drain *drain_open(struct shared *shared, struct writer *writer, uint64_t 
     drain->round = (struct silence_round){.shared = shared, .writer = writer};
     drain->lookout =
         (struct lookout){writer, drain, .find = find_waiter, .catch_up = catch_up_with};
-    drain->crew = crew_open();
+    drain->crowd =
+        (struct crowd){shared, drain->ingest, writer, drain->readers, .crew = crew_open()};
     return drain;
 }
 
@@ -185,7 +148,7 @@ static void free_slot(struct drain *drain, struct slot *slot)
         if (atomic_load_explicit(&session->chunk_owners[i], memory_order_relaxed) != owner)
             continue;
         if (i >= SESSION_DIRTY_CHUNKS)
-            shared_clear_chunk(chunk_at(drain, i));
+            shared_clear_chunk(reader_chunk(drain->shared, i));
         session->chunk_owners[i] = 0;
     }
     slot->published = slot->consumed = slot->is_waiting = slot->is_exiting = 0;
@@ -218,102 +181,6 @@ static void close_reader(const struct drain *drain, struct reader *reader)
     *reader = (struct reader){0};
 }
 
-/* False if it stalled, and must come again. */
-static bool read_chunks(struct drain *drain, struct reader *reader, struct slot *slot,
-                        bool to_the_end)
-{
-    uint32_t published = slot->published;
-    if (published - reader->consumed > THREAD_CHUNKS || slot->owner != reader->thread.owner ||
-        slot->consumed != reader->consumed || slot->tapes_consumed != reader->tapes_consumed) {
-        ingest_damage(drain->ingest);
-        return true;
-    }
-    while (published - reader->consumed > (to_the_end ? 0 : 1)) {
-        const volatile uint64_t *words =
-            chunk_at(drain, slot->queue[reader->consumed % THREAD_CHUNKS]);
-        enum stream_status status =
-            words ? stream_feed(reader->stream, words, CHUNK_WORDS, &reader->position)
-                  : STREAM_BROKEN;
-        /* A thread ends one chunk before it publishes the next. */
-        if (status == STREAM_BROKEN ||
-            (status == STREAM_DRAINED && published - reader->consumed > 1))
-            ingest_damage(drain->ingest);
-        if (status != STREAM_CHUNK_END)
-            return status != STREAM_STALLED;
-        reader->position = 0;
-        hand_back(slot, &slot->consumed, ++reader->consumed);
-    }
-    return true;
-}
-
-/* Reading where a thread is writing slows it, so that waits until it is asked for. */
-static bool read_slot(struct drain *drain, struct reader *reader, struct slot *slot, bool wants_all)
-{
-    bool to_the_end = wants_all || slot->is_waiting || slot->tapes_ended != reader->tapes_consumed;
-    if (!read_chunks(drain, reader, slot, to_the_end))
-        return false;
-    uint64_t tape_end = wants_all ? stream_tape_end(reader->stream) : 0;
-    return !tape_end ||
-           (read_chunks(drain, reader, slot, true) && stream_feed_tape(reader->stream, tape_end));
-}
-
-static uint32_t chunks_taken(const struct reader *reader)
-{
-    return reader->consumed + reader->tapes_consumed;
-}
-
-static void read_apart(void *context, size_t index)
-{
-    struct drain *drain = context;
-    uint32_t slot = drain->crowd.items[index];
-    struct reader *reader = &drain->readers[slot];
-    reader->was_read = read_slot(drain, reader, &drain->shared->session->slots[slot],
-                                 drain->crowd_depth != DRAIN_FULL_CHUNKS);
-}
-
-static bool keep_pulse(void *context)
-{
-    return writer_pulse(((struct drain *)context)->round.writer);
-}
-
-/* Lists the slots that have full chunks waiting. False if one thread would do as well as many. */
-static bool find_crowd(struct drain *drain)
-{
-    size_t all = 0, most = 0;
-    drain->crowd.count = 0;
-    for (uint32_t i = 0; i < drain->slots_used; i++) {
-        const struct reader *reader = &drain->readers[i];
-        const struct slot *slot = &drain->shared->session->slots[i];
-        if (!reader->stream || reader->is_gone)
-            continue;
-        size_t chunks = MAX(slot->published - reader->consumed, 1) - 1 +
-                        (size_t)(slot->tapes_ended - reader->tapes_consumed) * TAPE_CHUNKS;
-        if (chunks)
-            *ARRAY_ADD(drain->crowd) = i;
-        all += chunks;
-        most = MAX(most, chunks);
-    }
-    return all - most >= CROWD_CHUNKS;
-}
-
-/* The crew leaves what streams must take in turn, and the ends of threads, to drain_slot(). */
-static void read_crowd(struct drain *drain, enum drain_depth depth, struct drain_pass *pass)
-{
-    if (!drain->crew || drain->has_stalls || drain->last_chunks < CROWD_CHUNKS / TAPE_CHUNKS ||
-        !find_crowd(drain))
-        return;
-    uint32_t taken = 0;
-    for (size_t i = 0; i < drain->crowd.count; i++)
-        taken -= chunks_taken(&drain->readers[drain->crowd.items[i]]);
-    drain->crowd_depth = depth;
-    ingest_begin_apart(drain->ingest);
-    crew_run(drain->crew, &(struct crew_work){read_apart, drain->crowd.count, keep_pulse, drain});
-    ingest_end_apart(drain->ingest);
-    for (size_t i = 0; i < drain->crowd.count; i++)
-        taken += chunks_taken(&drain->readers[drain->crowd.items[i]]);
-    pass->chunks += taken;
-}
-
 /* A thread that died inside a call lasts until the last event of its process, which may be in a
  * slot that this pass has yet to read. */
 static bool must_linger(struct reader *reader)
@@ -343,13 +210,13 @@ static void drain_slot(struct drain *drain, uint32_t index, enum drain_depth dep
     /* Asked before the last read, so that nothing can come after it. */
     if (!reader->is_gone && (depth == DRAIN_AND_REAP || slot->is_exiting))
         reader->is_gone = reader->life->is_dead || is_gone(drain, &reader->thread);
-    uint32_t before = chunks_taken(reader);
-    bool is_stalled =
-        (!reader->was_read || reader->is_gone) &&
-        !read_slot(drain, reader, slot, depth != DRAIN_FULL_CHUNKS || reader->is_gone);
+    uint32_t before = reader_chunks_taken(reader);
+    bool is_stalled = (!reader->was_read || reader->is_gone) &&
+                      !reader_read(reader, slot, drain->shared, drain->ingest,
+                                   depth != DRAIN_FULL_CHUNKS || reader->is_gone);
     reader->was_read = false;
     reader->is_stalled = is_stalled;
-    pass->chunks += chunks_taken(reader) - before;
+    pass->chunks += reader_chunks_taken(reader) - before;
     if (!reader->is_gone) {
         pass->threads++;
     } else if (!is_stalled && !must_linger(reader) && add_counters(drain, reader)) {
@@ -393,7 +260,8 @@ static bool catch_up_with(void *context, size_t index)
 {
     struct drain *drain = context;
     struct reader *reader = &drain->readers[index];
-    reader->is_stalled = !read_slot(drain, reader, &drain->shared->session->slots[index], true);
+    reader->is_stalled = !reader_read(reader, &drain->shared->session->slots[index], drain->shared,
+                                      drain->ingest, true);
     drain->has_stalls |= reader->is_stalled;
     return !reader->is_stalled && !ingest_has_failed(drain->ingest);
 }
@@ -435,12 +303,14 @@ struct drain_pass drain_pass(struct drain *drain, enum drain_depth depth)
         depth = MAX(depth, DRAIN_ALL);
     if (depth != DRAIN_FULL_CHUNKS)
         drain->round.tick = writer_tick(drain->round.writer);
-    read_crowd(drain, depth, &pass);
+    /* A thread that must wait rings the doorbell, which makes the pass thorough. */
+    if (!drain->has_stalls && (drain->was_busy || depth != DRAIN_FULL_CHUNKS))
+        pass.chunks = crowd_read(&drain->crowd, slots_used, depth != DRAIN_FULL_CHUNKS);
     for (uint32_t i = 0; i < slots_used && !ingest_has_failed(drain->ingest); i++)
         drain_slot(drain, i, depth, &pass);
     pass.has_stalls |= ingest_end_pass(drain->ingest, depth != DRAIN_FULL_CHUNKS);
     drain->has_stalls = pass.has_stalls;
-    drain->last_chunks = pass.chunks;
+    drain->was_busy = pass.chunks > 1;
     if (looks_for_waits)
         lookout_round(&drain->lookout, slots_used);
     pass.has_stalls = drain->has_stalls;
@@ -509,8 +379,7 @@ void drain_close(struct drain *drain)
     }
     endings_close(&drain->endings);
     ingest_close(drain->ingest);
-    crew_close(drain->crew);
-    free(drain->crowd.items);
+    crowd_free(&drain->crowd);
     map_free(&drain->known_processes);
     census_free(&drain->census);
     free(drain->processes.items);
