@@ -37,7 +37,16 @@ enum attach_reply {
     ATTACH_TAKEN,
     ATTACH_NO_ROOM,
     ATTACH_TOO_NEW, /* the runtime is */
+    ATTACH_DONE_AT_ITS_START,
 };
+
+/* A traced program that the process starts waits in this function until it is attached to, if it
+ * finds the variable. That has three numbers, of 16 hexadecimal digits each: the nonce, the
+ * deadline by CLOCK_BOOTTIME, and the recorder's pid or 0. */
+#define ATTACH_AWAIT "__ftrace_await"
+#define ATTACH_AWAIT_VARIABLE "FTRACE_AWAIT"
+/* Among the session's losses: it started some other program. */
+#define ATTACH_DOUBT_LATE_PROGRAM (1 << 16)
 
 /* BLOB_STACK: where a thread is as its stream begins, and then its stack from the stack pointer up.
  * Other processes can read the session, so words that cannot be addresses are zeroed. */

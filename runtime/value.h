@@ -29,10 +29,14 @@ static inline void value_log_text(struct thread *thread, uint32_t key, const cha
 {
     is_cut |= length > VALUE_TEXT_LIMIT;
     length = length > VALUE_TEXT_LIMIT ? VALUE_TEXT_LIMIT : length;
-    for (size_t at = 0; at < length;) {
+    for (size_t at = 0; at < length; at += VALUE_TEXT_BYTES_A_WORD) {
         uint64_t bytes = 0;
-        for (int i = 0; i < VALUE_TEXT_BYTES_A_WORD && at < length; i++)
-            bytes |= (uint64_t)(unsigned char)text[at++] << 8 * i;
+        if (length - at >= sizeof bytes) { /* the note has no room for the last of them */
+            __builtin_memcpy(&bytes, text + at, sizeof bytes);
+        } else {
+            for (size_t i = at; i < length; i++)
+                bytes |= (uint64_t)(unsigned char)text[i] << 8 * (i - at);
+        }
         event_note(thread, NOTE_ARGUMENT, bytes);
     }
     value_log_word(thread, key, VALUE_FORM_TEXT, (uint32_t)length << 1 | is_cut);

@@ -9,10 +9,11 @@ endif()
 string(JOIN "|" sanitized analysis.views analysis.times analysis.guests cli.check cli.diff
     cli.terminal export.profiles guest.api record.modes runtime.regions runtime.random_programs
     runtime.recordings runtime.in_line runtime.stacks record.budget record.endings record.rights
-    trace.formats)
+    trace.formats attach.window)
 # The longest start first, so that none is left to run alone at the end.
 string(JOIN "|" long_running "\\.cases$" ^realbuilds ^packaging ^fuzz ^view runtime.vms)
-string(JOIN "|" only_in_full aarch64.system guest.cpython realbuilds.suites toolchains.matrix)
+string(JOIN "|" only_in_full aarch64.system attach.server
+    guest.cpython realbuilds.suites toolchains.matrix)
 
 # Each tests/AREA/test_NAME.py is the test AREA.NAME. A folder's CMakeLists.txt adds tests in C.
 # One that skips any part of itself shows as skipped.

@@ -32,7 +32,8 @@ static size_t find(uintptr_t address)
 
 static uintptr_t free_place(uintptr_t page, struct window window)
 {
-    uintptr_t at = page > window.low ? page : (window.low + DETOUR_SIZE - 1) & -(uintptr_t)DETOUR_SIZE;
+    uintptr_t at =
+        page > window.low ? page : (window.low + DETOUR_SIZE - 1) & -(uintptr_t)DETOUR_SIZE;
     for (; at < page + page_size() && at <= window.high; at += DETOUR_SIZE)
         if (find(at) == detour_count || !detours[find(at)].module->abi)
             return at;

@@ -34,7 +34,7 @@ static int consider(struct dl_phdr_info *info, size_t size, void *context)
                           holds(each, object.base, (const void *)getauxval(AT_SYSINFO_EHDR));
     }
     if (is_passed_over || (search->has_definition && !is_bound_here) ||
-        !object_has_code(&object, search->import->name))
+        !object_any_version(&object, search->import->name))
         return 0;
     search->has_definition = true;
     search->is_traced = elf_has_module(info);

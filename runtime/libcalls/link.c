@@ -157,7 +157,8 @@ static void move_calls(const struct linker *linker, intptr_t distance)
     for (const struct code_range *range = place->code; call < end; range++) {
         struct code_writer writer;
         os_code_open(&writer, range);
-        for (; call < end && (call->kind == REFERENCE_DIVERTS || call->instruction < range->end); call++) {
+        for (; call < end && (call->kind == REFERENCE_DIVERTS || call->instruction < range->end);
+             call++) {
             if (call->kind == REFERENCE_DIVERTS)
                 continue;
             struct move move = arch_move(call->instruction, call->size, distance);
@@ -176,7 +177,8 @@ static void reserve_detours(const struct linker *linker)
         bool is_needed = calls[i].kind == REFERENCE_DIVERTS && function->is_wanted;
         /* Several loads may serve one call. */
         for (size_t old = 0; is_needed && old < i; old++)
-            is_needed = calls[old].instruction != calls[i].instruction || calls[old].slot != calls[i].slot;
+            is_needed =
+                calls[old].instruction != calls[i].instruction || calls[old].slot != calls[i].slot;
         if (is_needed && !function->is_missed) {
             calls[i].detour = detours_reserve(linker->importer, calls[i].instruction);
             function->is_missed = !calls[i].detour;

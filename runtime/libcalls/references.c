@@ -201,8 +201,9 @@ static void report(struct finder *finder)
                                                                  : REFERENCE_TAKES;
     search->found(reference, search->context);
     for (size_t i = 0; reference->kind == REFERENCE_TAKES && i < finder->call_count; i++)
-        search->found(&(struct reference){finder->calls[i], 0, REFERENCE_DIVERTS, .slot = reference->slot},
-                      search->context);
+        search->found(
+            &(struct reference){finder->calls[i], 0, REFERENCE_DIVERTS, .slot = reference->slot},
+            search->context);
 }
 
 static void consider(struct finder *finder, uintptr_t address, const struct instruction *it)

@@ -2,7 +2,8 @@
  * and those that -fno-plt leaves in its functions.
  *
  * The same slot may also give the function's address, which must stay what it is. So a load counts
- * only if every path from it does nothing with the address but call it. Else each of those calls does. */
+ * only if every path from it does nothing with the address but call it. Else each of those calls
+ * does. */
 #ifndef FTRACE_LIBCALLS_REFERENCES_H
 #define FTRACE_LIBCALLS_REFERENCES_H
 

@@ -82,9 +82,9 @@ static void add_function(struct builder *builder, struct library_function *funct
              is_timed ? FTRACE_SITE_ENTER : FTRACE_SITE_LEAF);
     if (is_timed)
         add_site(builder, address + WRAPPER_EXIT_SITE, FTRACE_SITE_EXIT);
-    builder->traits[builder->count++] =
-        (is_timed ? SOME_MAY_CALL : SOME_CALL_NOTHING) | (function->is_taken ? SOME_ARE_UNSEEN : 0) |
- (function->is_missed ? SOME_ARE_MISSED : 0);
+    builder->traits[builder->count++] = (is_timed ? SOME_MAY_CALL : SOME_CALL_NOTHING) |
+                                        (function->is_taken ? SOME_ARE_UNSEEN : 0) |
+                                        (function->is_missed ? SOME_ARE_MISSED : 0);
 }
 
 static bool allocate(struct builder *builder, size_t count, size_t text_size)
@@ -203,8 +203,8 @@ bool wrappers_has(const struct module *importer, void *const *slot)
 {
     for (const struct module *module = modules; module; module = module->next) {
         const struct wrapper *wrappers = (const void *)module->place.code[0].start;
-        for (size_t i = 0; module->abi && module->importer == importer && i < module->function_count;
-             i++)
+        for (size_t i = 0;
+             module->abi && module->importer == importer && i < module->function_count; i++)
             if (wrappers[i].slot == slot)
                 return true;
     }

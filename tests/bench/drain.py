@@ -10,22 +10,23 @@ from support import FTRACE, PLUGIN, ROOT, run
 
 CALLS = 32_000_000
 # The shell's parent is the recorder. A schedstat begins with the thread's CPU time.
-REPORT = 'cd /proc/$PPID/task; cat $PPID/schedstat; echo; cat */schedstat'
+REPORT = "(cd /proc/$PPID/task; cat $PPID/schedstat; echo; cat */schedstat)"
+# At the lowest priority the recorder is always behind, as it would be among many cores.
+OUTRUN = (f"renice -n 19 $PPID >&2; ./threads 16 1000000000 0 & sleep 1; {REPORT}; echo and; "
+          f"sleep 2; {REPORT}; kill $!")
 
 
-def recorded(threads: int, one_core: bool = False, outrun: bool = False) -> Job:
-    """With `one_core` the recorder has no crew, and the program still has every core. With
-    `outrun` it has the lowest priority, so that it is always behind, as among many cores."""
+def recorded(threads: int, one_core: bool = False) -> Job:
+    """With `one_core` the recorder has no crew, and the program still has every core."""
     cores = sorted(os.sched_getaffinity(0))
     program = f"taskset -c {','.join(map(str, cores))} ./threads {threads} {CALLS // threads} 0"
     confined = ["taskset", "-c", str(cores[0])] * one_core
-    yields = "renice -n 19 $PPID >&2; " * outrun
-    return Job([*confined, FTRACE, "record", "sh", "-c", f"{yields}{program}; {REPORT}"])
+    return Job([*confined, FTRACE, "record", "sh", "-c", f"{program}; {REPORT}"])
 
 
 def recorder_ns(output: str) -> tuple[int, int]:
     """The CPU time of its first thread, and of all."""
-    first, each = output.split("\n\n")
+    first, each = output.strip().split("\n\n")
     return int(first.split()[0]), sum(int(line.split()[0]) for line in each.splitlines())
 
 
@@ -46,7 +47,8 @@ def scaling(work: Path, rounds: int) -> None:
              median(recorder_ns(output)[1] for output in alone.outputs) / CALLS, "ns")
         show("  share of that on its first thread",
              100 * median(first / all_ for first, all_ in times), "%")
-    behind = recorded(16, outrun=True)
+    behind = Job([FTRACE, "record", "sh", "-c", OUTRUN])
     in_turns([behind], min(rounds, 3), work)
-    show("  and while the recorder is always behind",
-         100 * median(first / all_ for first, all_ in map(recorder_ns, behind.outputs)), "%")
+    spans = [map(recorder_ns, output.split("and")) for output in behind.outputs]
+    show("    in 2 s during which it is always behind",
+         100 * median((late[0] - early[0]) / (late[1] - early[1]) for early, late in spans), "%")

@@ -50,7 +50,8 @@ def costs(work, compilers, rounds):
         show("  against uftrace's", cost / (theirs - bare - their_start), "x", most=0.33)
         counted, = on_one_core(
             Job([plain, COUNTED_CALLS]),
-            [recorded("counted", traced, COUNTED_CALLS, "--libcalls", "--mode", "count")], rounds, work)
+            [recorded("counted", traced, COUNTED_CALLS, "--libcalls", "--mode", "count")],
+            rounds, work)
         show("nothing but such calls, counted, against the plain build", counted, "x")
         for folder in "uf", "uf.old", "uf0", "uf0.old":
             shutil.rmtree(work / folder, ignore_errors=True)

@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "record/blockage.h"
 #include "record/census.h"
 #include "record/drain.h"
+#include "record/vitals.h"
 #include "replay/replay.h"
 
 /* Each thread has two chunks, one of counters, and a tape. */
@@ -50,6 +52,45 @@ void census_expire(struct census *census)
 void census_free(struct census *census)
 {
     (void)census;
+}
+bool vitals_of_thread(const struct shared *unused, uint32_t pid, uint32_t tid, const char *name,
+                      struct thread_vitals *vitals)
+{
+    (void)unused, (void)pid, (void)name;
+    *vitals = (struct thread_vitals){.has_left = threads[tid % THREADS].is_gone};
+    return true;
+}
+process_handle vitals_open(uint32_t pid)
+{
+    return pid;
+}
+bool vitals_has_ended(process_handle handle)
+{
+    (void)handle;
+    return threads[0].is_gone && threads[1].is_gone;
+}
+bool vitals_status(process_handle handle, uint32_t pid, int *status)
+{
+    (void)handle, (void)pid;
+    *status = 0;
+    return true;
+}
+void vitals_close(process_handle handle)
+{
+    (void)handle;
+}
+bool vitals_is_crash(int status)
+{
+    return status < 0;
+}
+bool blockage_find(uint32_t tid, struct blockage *blockage)
+{
+    *blockage = (struct blockage){"futex", .other = tid ^ 1, .is_mutex = true};
+    return true;
+}
+bool blockage_has_thread(uint32_t tid, uint32_t other)
+{
+    return tid != other;
 }
 
 static void *chunk_of(const struct thread *thread, uint32_t which)

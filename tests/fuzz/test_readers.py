@@ -12,7 +12,7 @@ from values.traces import requests
 FLAGS = ["clang-19", "-O1", "-gline-tables-only", "-fno-inline", "-D_GNU_SOURCE",
          "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION", "-fno-sanitize-recover=all", f"-I{ROOT}",
          f"-I{ROOT}/tools", f"-I{ROOT}/runtime/arch/{platform.machine()}",
-         "-ffunction-sections"]
+         "-isystem/usr/include/libiberty", "-DHAVE_DECL_BASENAME=1", "-ffunction-sections"]
 TOOLS = ROOT / "tools"
 
 # The moves of session_reader.c, each as often as it should come; the last is a word in the stream.
@@ -35,10 +35,11 @@ class Readers(Case):
     def setUpClass(cls):
         scratch = tempfile.TemporaryDirectory(prefix="ftrace-fuzz-")
         cls.addClassCleanup(scratch.cleanup)
-        sources = [path for folder in ("base", "trace", "ingest", "replay")
+        sources = [path for folder in ("base", "trace", "ingest", "replay", "symbol")
                    for path in (TOOLS / folder).glob("*.c") if "_windows" not in path.name]
         sources += [TOOLS / "record" / f"{name}.c" for name in
-                    ("drain", "counters", "shared", "shared_posix", "clocks")]
+                    ("drain", "reader", "crowd", "crew", "counters", "endings", "lookout",
+                     "silence", "shared", "shared_posix", "clocks")]
         run([*FLAGS, "-fsanitize=fuzzer-no-link,address,undefined", "-c", *sources],
             cwd=scratch.name)
         cls.library = Path(scratch.name) / "libtools.a"
@@ -46,7 +47,8 @@ class Readers(Case):
 
     def fuzz(self, name, runs, must_reach):
         self.sh([*FLAGS, "-fsanitize=fuzzer,address,undefined", ROOT / "tests/fuzz" / f"{name}.c",
-                 self.library, "-Wl,--gc-sections", "-lzstd", "-lxxhash", "-o", name])
+                 self.library, "-Wl,--gc-sections", "-lzstd", "-lxxhash", "-liberty",
+                 "-o", name])
         result = self.sh([f"./{name}", "-seed=1", f"-runs={runs}", "-timeout=60",
                           "-malloc_limit_mb=1024", "-print_coverage=1", "-print_funcs=0", "seeds"],
                          timeout=None)

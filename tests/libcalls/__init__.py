@@ -13,7 +13,8 @@ CALLS = {
     "each>visit": 5, "visit>thrice": 5, "main>edition": 2, "main>twice_inside": 1,
     "on_the_stack>reversed": 1, "on_the_stack>sum_of_pairs": 1, "parse>malloc": 3, "parse>free": 3,
     "parse>strlen": 3, "pointers_are_equal>address_of_twice": 1, "pointers_are_equal>dlsym": 1,
-    "keeps_errno>close": 1, "calls_and_keeps>twice": 10, "main>printf": 3,
+    "keeps_errno>close": 1, "calls_and_keeps>twice": 10, "calls_and_keeps>address_of_twice": 1,
+    "main>printf": 3,
 }
 CALLS_OUTPUT = "625500 3 1595.0\n35 1 2 9\n1 90 1 -1\n"
 

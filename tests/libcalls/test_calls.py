@@ -71,7 +71,8 @@ class Calls(LibraryCase):
     def test_a_test_asserts_them(self):
         self.build(PROGRAMS / "asserts.cpp", cc="g++", api=True)
         message = "free: expected 3 calls, counted 2. Callers: parse (2).\n"
-        self.assertEqual(self.sh(["./prog"], env={"FTRACE_LIBCALLS": "malloc,free,operator*"}).stdout,
+        chosen = {"FTRACE_LIBCALLS": "malloc,free,operator*"}
+        self.assertEqual(self.sh(["./prog"], env=chosen).stdout,
                          message)
         self.assertEqual(self.record("./prog", options=ALL).stdout, message)
         self.assertEqual(self.edges()["tidy()>operator new(unsigned long)"], 1)
@@ -156,5 +157,6 @@ class ControlFlow(LibraryCase):
         self.assertEqual(self.record(lua, script, options=ALL).stdout, "1375\n")
         edges = self.edges()
         self.assertEqual(edges["luaD_throw>_longjmp"], 150)
-        self.assertEqual(edges["luaD_rawrunprotected>_setjmp"], self.calls()["luaD_rawrunprotected"])
+        self.assertEqual(edges["luaD_rawrunprotected>_setjmp"],
+                         self.calls()["luaD_rawrunprotected"])
         self.assertEqual(edges["l_alloc>realloc"] + edges["l_alloc>free"], self.calls()["l_alloc"])

@@ -71,10 +71,12 @@ class Waits(Case):
         def said(*command):
             return " ".join(self.sh([FTRACE, *command], env={"COLUMNS": "300"}).stdout.split())
 
-        self.assertRegex(said("slowest", "serve"), f"Waited .* in look_up for pthread_mutex_lock: {HELD}")
+        self.assertRegex(said("slowest", "serve"),
+                         f"Waited .* in look_up for pthread_mutex_lock: {HELD}")
         self.assertRegex(said("report"), f"The longest waits.* look_up pthread_mutex_lock: {HELD}")
         self.assertRegex(said("replay"), f"pthread_mutex_lock waited for {HELD}")
-        self.assertEqual(self.json("slowest", "serve")["calls"][0]["waits"][0]["function"], "look_up")
+        self.assertEqual(self.json("slowest", "serve")["calls"][0]["waits"][0]["function"],
+                         "look_up")
         self.sh([FTRACE, "export", "trace.ftrace", "--format", "chrome", "-o", "chrome.json"])
         events = json.loads((self.dir / "chrome.json").read_text())["traceEvents"]
         self.assertIn("read (pipe)", [event.get("args", {}).get("waited for") for event in events])

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/ranks.h"
 #include "cli/recording.h"
 #include "cli/report.h"
 #include "present/output.h"
@@ -49,13 +50,14 @@ static void print_profile(const char *path)
 static int run(text_list operands)
 {
     recording_default_to_profile();
+    ranks_find_own(&recording.settings.rank, &recording.settings.output);
     const char *path = recording.settings.output;
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         options_reject("the profile is read back from the trace, so %s must be a regular file.",
                        path);
     struct record_result result = {0};
-    if (recording_run("profile", operands, &result)) {
+    if (recording_run("profile", operands, &result) && !recording.settings.rank.number) {
         system_prepare_output();
         print_profile(path);
     }

@@ -113,27 +113,72 @@ static __attribute__((noinline)) void take_words(struct batch *batch,
     take_events(batch, words, FROM_WORDS, count);
 }
 
-/* Reads a number that is not in VALUE_FORM_SIGNED, and moves `at` to its last word. Returns its
- * key, or NULL if the words are anything else. */
-static inline const struct batch_key *read_other_form(const struct batch_key *keys,
-                                                      const volatile uint64_t *words, size_t *at,
-                                                      uint64_t *bits)
+/* A value, as a row has it. `key` is NULL if the words were anything else. */
+struct other_value {
+    const struct batch_key *key;
+    uint64_t bits; /* or the text's length */
+    uint32_t words;
+    enum row_form form;
+};
+
+/* Puts the text just past the end of `texts`, where take_valued() may claim it. */
+static bool stage_text(struct bytes *texts, const volatile uint64_t *words, size_t count,
+                       size_t length)
 {
-    uint64_t word = words[*at];
-    unsigned form = VALUE_FORM_UNSIGNED;
-    *bits = word >> VALUE_PAYLOAD_SHIFT;
-    if ((uint8_t)word == note_word(NOTE_ARGUMENT, 0)) {
-        uint32_t low = (uint32_t)(word >> 8);
-        word = words[++*at];
-        form = VALUE_FORM_WIDE;
-        *bits = word >> VALUE_PAYLOAD_SHIFT << 32 | low;
-    }
+    if (length > VALUE_TEXT_LIMIT ||
+        count != (length + VALUE_TEXT_BYTES_A_WORD - 1) / VALUE_TEXT_BYTES_A_WORD)
+        return false;
+    char *text = (char *)ARRAY_RESERVE(*texts, texts->count + length + 8) + texts->count;
+    for (size_t i = 0; i < count; i++)
+        memcpy(text + i * VALUE_TEXT_BYTES_A_WORD, &(uint64_t){words[i] >> 8}, sizeof(uint64_t));
+    text[length] = '\0';
+    return strlen(text) == length;
+}
+
+/* Reads a value that is not in VALUE_FORM_SIGNED from the first of `count` words. */
+static __attribute__((noinline)) struct other_value read_other_form(const struct batch_key *keys,
+                                                                    const volatile uint64_t *words,
+                                                                    size_t count,
+                                                                    struct bytes *texts)
+{
+    uint32_t arguments = 0;
+    uint64_t word = words[0];
+    while ((uint8_t)word == note_word(NOTE_ARGUMENT, 0) && arguments + 1 < count)
+        word = words[++arguments];
+    uint64_t form = low_bits(word >> VALUE_FORM_SHIFT, 2), payload = word >> VALUE_PAYLOAD_SHIFT;
     const struct batch_key *key = batch_key_for(keys, word);
-    return (uint32_t)word == (key->word | form << VALUE_FORM_SHIFT) ? key : NULL;
+    if ((uint32_t)word != (key->word | form << VALUE_FORM_SHIFT))
+        return (struct other_value){0};
+    if (form == VALUE_FORM_UNSIGNED && !arguments)
+        return (struct other_value){key, payload, 1, ROW_BITS};
+    if (form == VALUE_FORM_WIDE && arguments == 1)
+        return (struct other_value){key, payload << 32 | (uint32_t)(words[0] >> 8), 2, ROW_BITS};
+    if (form == VALUE_FORM_TEXT && stage_text(texts, words, arguments, payload >> 1))
+        return (struct other_value){key, payload >> 1, arguments + 1,
+                                    payload & 1 ? ROW_CUT_TEXT : ROW_TEXT};
+    return (struct other_value){0};
+}
+
+static inline bool is_for_top(const struct batch_key *key, const struct batch *batch,
+                              const struct batch_frame *top)
+{
+    return __builtin_expect(key->symbol == top->symbol, 1) ||
+           (key->symbol == BATCH_ANY_SYMBOL && top != batch->frames);
+}
+
+static inline struct value_row row_for_top(const struct batch *batch, const struct encoder *encoder,
+                                           const struct batch_frame *top, uint64_t first_call,
+                                           uint32_t key, uint64_t bits)
+{
+    if (__builtin_expect(top->at != BEFORE_BATCH, 1))
+        return value_writer_row(first_call + top->at, 0, key, bits);
+    const struct open_frame *frame =
+        &encoder->stack.frames[encoder->stack.depth - (size_t)(batch->first_top - top)];
+    return value_writer_row(frame->call, frame->piece, key, bits);
 }
 
 /* take_words() for a process that has values. Events and words then differ in number: `word_of`
- * leads from one to the other. It may look at words[count]. Returns how many words it took. */
+ * leads from one to the other. Returns how many words it took. */
 static __attribute__((noinline)) size_t take_valued(struct batch *batch, struct encoder *encoder,
                                                     const struct batch_key *keys,
                                                     const volatile uint64_t *words, size_t count,
@@ -155,26 +200,25 @@ static __attribute__((noinline)) size_t take_valued(struct batch *batch, struct 
             continue;
         }
         const struct batch_key *key = batch_key_for(keys, word);
-        uint64_t bits = (uint64_t)((int64_t)word >> VALUE_PAYLOAD_SHIFT);
-        size_t last = used;
-        if (__builtin_expect((uint32_t)word != key->word, 0) &&
-            !(key = read_other_form(keys, words, &last, &bits)))
+        if (__builtin_expect(row == full, 0))
             break;
-        struct batch_frame top = *cursor.top;
-        if (__builtin_expect(key->symbol != top.symbol, 0) &&
-            (key->symbol != BATCH_ANY_SYMBOL || cursor.top == batch->frames))
-            break;
-        if (__builtin_expect(row == full || last == count, 0))
-            break;
-        used = last;
-        if (__builtin_expect(top.at != BEFORE_BATCH, 1)) {
-            *row++ = value_writer_row(first_call + top.at, 0, key->key, bits);
-        } else {
-            const struct open_frame *frame =
-                &encoder->stack
-                     .frames[encoder->stack.depth - (size_t)(batch->first_top - cursor.top)];
-            *row++ = value_writer_row(frame->call, frame->piece, key->key, bits);
+        if (__builtin_expect((uint32_t)word == key->word, 1)) {
+            if (!is_for_top(key, batch, cursor.top))
+                break;
+            uint64_t bits = (uint64_t)((int64_t)word >> VALUE_PAYLOAD_SHIFT);
+            *row++ = row_for_top(batch, encoder, cursor.top, first_call, key->key, bits);
+            continue;
         }
+        struct bytes *texts = &encoder->values.texts;
+        struct other_value value = read_other_form(keys, words + used, count - used, texts);
+        if (!value.key || !is_for_top(value.key, batch, cursor.top))
+            break;
+        bool is_text = value.form != ROW_BITS;
+        *row = row_for_top(batch, encoder, cursor.top, first_call, value.key->key,
+                           is_text ? texts->count : value.bits);
+        row++->tag |= value.form;
+        texts->count += is_text ? value.bits + 1 : 0;
+        used += value.words - 1;
     }
     rows->count = (size_t)(row - rows->items);
     batch->top = cursor.top;

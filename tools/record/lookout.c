@@ -41,7 +41,8 @@ static uint32_t our_tid(const struct watched *thread)
 bool lookout_is_due(const struct lookout *lookout, size_t thread_count)
 {
     return thread_count && ns_since(lookout, writer_tick(lookout->writer), lookout->round_tick) >=
-                               MAX(LOOKOUT_PERIOD_NS, thread_count * ROUND_NS_A_THREAD + lookout->looks * ROUND_NS_A_LOOK);
+                               MAX(LOOKOUT_PERIOD_NS, thread_count * ROUND_NS_A_THREAD +
+                                                          lookout->looks * ROUND_NS_A_LOOK);
 }
 
 bool lookout_expects_waits(const struct lookout *lookout)

@@ -33,7 +33,7 @@ struct lookout {
     bool (*catch_up)(void *context, size_t index);
 
     uint64_t round_tick, lively_tick; /* the second: when any thread was last seen to have moved */
-    size_t next, looks; /* where the last round ended, and how many it made */
+    size_t next, looks;               /* where the last round ended, and how many it made */
 };
 
 bool lookout_is_due(const struct lookout *lookout, size_t thread_count);

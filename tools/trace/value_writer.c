@@ -96,14 +96,31 @@ static inline __attribute__((always_inline)) void pack(struct packer *packer, st
     }
 }
 
+/* Whether a search for repeats would be in vain, as a few probes tell. It is most of the work of
+ * compressing numbers that have none. */
+static bool is_noise(const uint8_t *data, size_t size)
+{
+    enum { PROBES = 12, REACH = 4096, MATCH = 8 };
+    if (size < 4 * PROBES * REACH / 3)
+        return false;
+    for (size_t probe = 1; probe <= PROBES; probe++) {
+        const uint8_t *wanted = data + (size - MATCH) / PROBES * probe;
+        for (const uint8_t *at = wanted - REACH; at < wanted; at++)
+            if (memcmp(at, wanted, MATCH) == 0)
+                return false;
+    }
+    return true;
+}
+
 /* By value, so that the packer's address is never taken and it can stay in registers. */
 static void write_packed(struct packer packer, struct writer *writer, const struct value_seam *seam)
 {
     struct values_head numbers = {packer.kind, seam->events->serial, seam->process,
                                   (size_t)(packer.tags_end - packer.tags),
                                   (size_t)(packer.data_end - packer.data)};
-    struct writer_part parts[] = {{packer.tags, numbers.tags_size, false},
-                                  {packer.data, numbers.data_size, false}};
+    struct writer_part parts[] = {
+        {packer.tags, numbers.tags_size, false},
+        {packer.data, numbers.data_size, is_noise(packer.data, numbers.data_size)}};
     struct bytes head = {0};
     format_add_numbers(&head, &numbers, sizeof numbers);
     if (numbers.tags_size)

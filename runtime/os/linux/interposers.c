@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "heirs.h"
 #include "jumps.h"
 #include "launches.h"
 #include "libcalls.h"
@@ -38,6 +39,9 @@ void *interposed_call(unsigned which, void *const *arguments, void *const *stack
 {
     void *real = real_function(which, caller);
     enum interposed_kind kind = kinds[which];
+    void *for_heirs = kind >= KIND_EXEC && kind <= KIND_SHELL ? heirs_stand_in(which) : NULL;
+    if (for_heirs)
+        return for_heirs;
     switch (kind) {
     case KIND_FIND_FRAME: {
         void *finder = stub_frames_cover(arguments[0]) ? (void *)stub_frames_find

@@ -104,7 +104,7 @@ void late_init(void)
         return;
     is_late = true;
     for (unsigned which = 0; which < INTERPOSED_COUNT; which++)
-        stand_ins[which] = object_function(&ours, names[which]);
+        stand_ins[which] = object_any_version(&ours, names[which]);
     dl_iterate_phdr(rebind_object, to_unregister);
 }
 

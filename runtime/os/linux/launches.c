@@ -16,7 +16,7 @@
 
 static char setting[64], preload[128]; /* the second is our file's name, as LD_PRELOAD has it */
 
-static const char *value_in(char *const *environment, const char *name)
+const char *launches_value(char *const *environment, const char *name)
 {
     for (; environment && *environment; environment++) {
         const char *at = *environment, *wanted = name;
@@ -31,11 +31,12 @@ static const char *value_in(char *const *environment, const char *name)
 /* libc's string functions may be the program's, or a sanitizer's, and are not ready yet. */
 void launches_init(void)
 {
-    const char *session = value_in(linux_first_environment, SESSION_VARIABLE);
+    const char *session = launches_value(linux_first_environment, SESSION_VARIABLE);
     for (size_t i = 0; session[i] && i + 1 < sizeof setting && os_may_write_files(); i++)
         ((volatile char *)setting)[i] = session[i];
     size_t length = 0;
-    for (const char *at = value_in(linux_first_environment, "LD_PRELOAD"); *at && *at != ':'; at++)
+    for (const char *at = launches_value(linux_first_environment, "LD_PRELOAD"); *at && *at != ':';
+         at++)
         if (length + 1 < sizeof preload)
             ((volatile char *)preload)[length++] = *at;
 }
@@ -65,7 +66,7 @@ static long open_program(const char *path)
 static long search_for_program(const char *name)
 {
     char path[PATH_MAX];
-    const char *folders = value_in(environ, "PATH");
+    const char *folders = launches_value(environ, "PATH");
     long file = -1;
     for (const char *at = *folders ? folders : "/bin:/usr/bin"; file < 0 && *at; at += *at == ':') {
         size_t length = strcspn(at, ":");
@@ -101,18 +102,38 @@ static bool brings_the_runtime(const char *image, size_t size)
            memmem(image, size, SESSION_VARIABLE, sizeof SESSION_VARIABLE);
 }
 
-static enum loss loss_from(long file, bool has_session)
+struct program {
+    bool is_there, has_sites, brings_runtime, refuses_preload;
+};
+
+static struct program examine(const char *path, bool searches)
 {
+    long file = searches && !contains(path, "/") ? search_for_program(path) : open_program(path);
+    if (file < 0)
+        return (struct program){0};
     struct stat status = {0};
     LINUX_CALL(fstat, file, &status);
     size_t size = (size_t)status.st_size;
     char *image = linux_mapped(LINUX_CALL(mmap, 0, size, PROT_READ, MAP_PRIVATE, file, 0));
-    enum loss loss = S_ISREG(status.st_mode) ? DOUBT_UNSEEN_PROGRAM : 0;
-    if (image && is_instrumented(image, size))
-        loss = has_session && brings_the_runtime(image, size) ? 0 : LOSS_UNSEEN_PROGRAM;
+    LINUX_CALL(close, file);
+    struct program program = {S_ISREG(status.st_mode),
+                              .has_sites = image && is_instrumented(image, size)};
+    if (program.has_sites) {
+        program.brings_runtime = brings_the_runtime(image, size);
+        program.refuses_preload = status.st_mode & (S_ISUID | S_ISGID) ||
+                                  memmem(image, size, "libasan.so", strlen("libasan.so"));
+    }
     if (image)
         os_free(image, size);
-    return loss;
+    return program;
+}
+
+enum launched launches_examine(const char *path, bool searches)
+{
+    struct program program = path ? examine(path, searches) : (struct program){0};
+    if (program.has_sites && !program.refuses_preload)
+        return LAUNCHED_TAKES_PRELOAD;
+    return program.is_there ? LAUNCHED_OTHER : LAUNCHED_NOTHING;
 }
 
 struct session *launches_borrow_session(void)
@@ -142,14 +163,10 @@ void launches_check(const char *path, bool searches, char *const *environment)
 {
     if (!*setting || !path)
         return;
-    bool has_session = begins_with(value_in(environment, SESSION_VARIABLE), setting);
-    if (has_session && contains(value_in(environment, "LD_PRELOAD"), preload))
+    bool has_session = begins_with(launches_value(environment, SESSION_VARIABLE), setting);
+    if (has_session && contains(launches_value(environment, "LD_PRELOAD"), preload))
         return;
-    long file = searches && !contains(path, "/") ? search_for_program(path) : open_program(path);
-    if (file < 0)
-        return;
-    enum loss loss = loss_from(file, has_session);
-    LINUX_CALL(close, file);
-    if (loss)
-        mark(loss);
+    struct program program = examine(path, searches);
+    if (program.is_there && !(has_session && program.brings_runtime))
+        mark(program.has_sites ? LOSS_UNSEEN_PROGRAM : DOUBT_UNSEEN_PROGRAM);
 }

@@ -9,6 +9,12 @@
 void launches_init(void);
 /* With `searches`, a name with no slash is sought in PATH. */
 void launches_check(const char *path, bool searches, char *const *environment);
+
+enum launched { LAUNCHED_NOTHING, LAUNCHED_OTHER, LAUNCHED_TAKES_PRELOAD /* and has sites */ };
+enum launched launches_examine(const char *path, bool searches);
+/* "" if it is not there. */
+const char *launches_value(char *const *environment, const char *name);
+
 /* The session that the process started under, or NULL, for the caller to detach. A process that has
  * nothing to record has not joined it, and does not by this. */
 struct session *launches_borrow_session(void);

@@ -115,7 +115,7 @@ void *object_function(const struct object *object, const char *name)
     return find_function(object, name, true);
 }
 
-bool object_has_code(const struct object *object, const char *name)
+void *object_any_version(const struct object *object, const char *name)
 {
     return find_function(object, name, false);
 }

@@ -17,8 +17,8 @@ struct object {
 bool object_holding(const void *address, struct object *object);
 /* The default version of a function that the object itself defines, or NULL. */
 void *object_function(const struct object *object, const char *name);
-/* Whether it defines any version of it, which may be an ifunc. */
-bool object_has_code(const struct object *object, const char *name);
+/* Any version of it, which may be an ifunc; or NULL. */
+void *object_any_version(const struct object *object, const char *name);
 /* As object_function(), from the first loaded object that has it, other than the runtime. */
 void *object_any_function(const char *name);
 

@@ -6,6 +6,7 @@
 #include "attach_layout.h"
 #include "control.h"
 #include "elf_modules.h"
+#include "heirs.h"
 #include "late.h"
 #include "libcalls.h"
 #include "memory_place.h"
@@ -127,7 +128,7 @@ static enum attach_reply start(struct thread *thread, struct recording *recordin
     latest.start_tick = recording_clock(recording);
     recording->is_held = false;
     control_apply(thread);
-    return ATTACH_DONE;
+    return heirs_begin(latest.ours) ? ATTACH_DONE_AT_ITS_START : ATTACH_DONE;
 }
 
 /* A thread that saw half of the session turn to zeros could spoil the other half for the recorder.

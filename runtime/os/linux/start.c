@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "elf_modules.h"
+#include "heirs.h"
 #include "in_line.h"
 #include "interposers.h"
 #include "late.h"
@@ -22,6 +23,7 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
     /* A sanitizer's stand-ins for libc are not ready yet. Modules will register themselves. */
     if (!linux_has_sanitizer())
         elf_register_modules();
+    heirs_init();
     errno = saved_errno;
 }
 

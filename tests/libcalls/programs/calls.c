@@ -80,6 +80,7 @@ int main(int count, char **arguments)
         parse(arguments[0]);
     printf("%d %d %.1f\n", in_a_loop(1000 * count), at_the_tail(count), on_the_stack());
     printf("%d %d %d %d\n", each(5, visit), old_edition(), edition(), twice_inside(4));
-    printf("%d %d %d %d\n", pointers_are_equal(), calls_and_keeps(10 * count), keeps_errno(), absent ? absent() : -1);
+    printf("%d %d %d %d\n", pointers_are_equal(), calls_and_keeps(10 * count), keeps_errno(),
+           absent ? absent() : -1);
     return 0;
 }

@@ -15,6 +15,7 @@ enum {
     /* For a thread to be somewhere safe: in a process that was asked for, and in any other. */
     PATIENCE_MS = 10000,
     BRIEF_PATIENCE_MS = 500,
+    SETTLING_PATIENCE_MS = 2, /* it is looked at afresh each time, since it loads more */
 };
 
 struct keeping {
@@ -58,19 +59,24 @@ static void say_refusal(const struct keeping *keeping, const struct relative *re
             relative->task.name, relative->pid, why);
 }
 
-static void begin_visit(const struct keeping *keeping, struct relative *relative)
+static void begin_visit(const struct keeping *keeping, struct relative *relative,
+                        uint64_t patience_ms)
 {
     visit_free(&relative->visit);
-    relative->visit =
-        (struct visit){relative->pid, keeping->shared, keeping->options->runtime,
-                       .patience_ns = (uint64_t)MILLISECOND *
-                                      (relative->was_named ? PATIENCE_MS : BRIEF_PATIENCE_MS)};
+    relative->visit = (struct visit){relative->pid, keeping->shared, keeping->options->runtime,
+                                     .patience_ns = patience_ms * MILLISECOND};
 }
 
 /* False if it must be in the recording, and cannot be. */
 static bool offer(const struct keeping *keeping, struct relative *relative)
 {
-    begin_visit(keeping, relative);
+    bool is_settling = clocks_ns(CLOCK_MONOTONIC) < relative->settled_ns;
+    if (!is_settling)
+        relative->settled_ns = 0;
+    begin_visit(keeping, relative,
+                is_settling           ? SETTLING_PATIENCE_MS
+                : relative->was_named ? PATIENCE_MS
+                                      : BRIEF_PATIENCE_MS);
     struct visit *visit = &relative->visit;
     const char *name = relative->task.name;
     const char *instead = keeping->options->counts_only ? "has no calls to count" : "is sampled";
@@ -87,12 +93,16 @@ static bool offer(const struct keeping *keeping, struct relative *relative)
         relative->stage = relative->stage == KIN_NEW ? KIN_PLAIN : relative->stage;
         return true;
     }
-    relative->settled_ns = 0;
-    if (visit_offer(visit)) {
-        relative->stage = KIN_OFFERED;
+    bool is_offered = visit_offer(visit);
+    relative->stage = is_offered                   ? KIN_OFFERED
+                      : relative->stage == KIN_NEW ? KIN_PLAIN
+                                                   : relative->stage;
+    if (!is_offered && is_settling)
         return true;
-    }
-    relative->stage = relative->stage == KIN_NEW ? KIN_PLAIN : relative->stage;
+    relative->settled_ns = 0;
+    visit->patience_ns = (uint64_t)PATIENCE_MS * MILLISECOND;
+    if (is_offered)
+        return true;
     if (visit->failure == VISIT_LACKS_LOADER)
         say(keeping, false, "%s (pid %u) %s, since %s", name, relative->pid, instead,
             visit->error.message);
@@ -127,7 +137,7 @@ static bool bring_in(const struct keeping *keeping)
         relative->stage = KIN_DONE_WITH;
         if (!visit_start(&relative->visit))
             say_refusal(keeping, relative, relative->visit.error.message);
-        else if (relative->is_late)
+        else if (relative->is_late && !relative->visit.was_awaited)
             say(keeping, false,
                 "%s was started during the recording, and attached to a moment later. Its calls "
                 "until then are missing.",
@@ -146,10 +156,9 @@ static void follow(struct keeping *keeping)
         uint64_t began = clocks_ns(CLOCK_THREAD_CPUTIME_ID);
         kin_update(kin);
         rest_ns = MAX(LOOK_EVERY_NS, REST * (clocks_ns(CLOCK_THREAD_CPUTIME_ID) - began));
-        uint64_t now = clocks_ns(CLOCK_MONOTONIC);
         for (size_t i = 0; i < kin->all.count; i++) {
             struct relative *relative = kin->all.items[i];
-            if ((relative->stage == KIN_NEW || now < relative->settled_ns) &&
+            if ((relative->stage == KIN_NEW || relative->settled_ns) &&
                 !procfs_may_hold(relative->pid, keeping->shared->id))
                 offer(keeping, relative);
         }
@@ -171,8 +180,7 @@ static void leave(struct keeping *keeping)
                 continue;
             has_any = true;
             relative->stage = KIN_LEFT;
-            begin_visit(keeping, relative);
-            relative->visit.patience_ns = (uint64_t)PATIENCE_MS * MILLISECOND;
+            begin_visit(keeping, relative, PATIENCE_MS);
             if (!visit_leave(&relative->visit) && *relative->visit.error.message)
                 say(keeping, true, "%s (pid %u) may have sites on until it is next attached to: %s",
                     relative->task.name, relative->pid, relative->visit.error.message);
@@ -185,7 +193,7 @@ void keeping_run(int socket, const struct record_options *options, const struct 
 {
     struct keeping keeping = {socket, options, .shared = shared};
     struct kin *kin = &keeping.kin;
-    kin_begin(kin, &options->subjects, shared->id);
+    kin_begin(kin, &options->subjects, shared);
     for (size_t i = 0; i < kin->all.count; i++) {
         struct relative *relative = kin->all.items[i];
         if (!offer(&keeping, relative)) {

@@ -1,11 +1,13 @@
 #include "record/attach/kin.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "record/clocks.h"
+#include "runtime/attach_layout.h"
 
-enum { SETTLING_NS = 1000 * MILLISECOND };
+enum { SETTLING_NS = 2000 * MILLISECOND };
 
 static struct relative *find(const struct kin *kin, uint32_t pid)
 {
@@ -59,9 +61,9 @@ static pid_list list_anew(struct kin *kin)
     return all;
 }
 
-void kin_begin(struct kin *kin, const struct subjects *subjects, int session)
+void kin_begin(struct kin *kin, const struct subjects *subjects, const struct shared *shared)
 {
-    *kin = (struct kin){subjects, .session = session};
+    *kin = (struct kin){subjects, .shared = shared};
     for (size_t i = 0; i < subjects->pid_count; i++)
         add(kin, subjects->pids[i], tasks_look(subjects->pids[i]))->was_named = true;
     pid_list all = list_anew(kin);
@@ -78,18 +80,36 @@ static void take_new_program(struct relative *relative)
     relative->settled_ns = clocks_ns(CLOCK_MONOTONIC) + SETTLING_NS;
 }
 
+static bool awaits_us(const struct kin *kin, uint32_t pid)
+{
+    char path[32], wanted[64], *entry = NULL;
+    snprintf(path, sizeof path, "/proc/%u/environ", pid);
+    snprintf(wanted, sizeof wanted, ATTACH_AWAIT_VARIABLE "=%016" PRIx64, kin->shared->nonce);
+    FILE *file = fopen(path, "re");
+    bool awaits = false;
+    for (size_t room = 0; file && !awaits && getdelim(&entry, &room, 0, file) > 0;)
+        awaits = strncmp(entry, wanted, strlen(wanted)) == 0;
+    free(entry);
+    if (file)
+        fclose(file);
+    return awaits;
+}
+
 static void consider(struct kin *kin, uint32_t pid)
 {
     struct task task = tasks_look(pid);
     const struct relative *parent = find(kin, task.parent);
     if (task_has_ended(&task) || find(kin, pid))
         return;
-    if (parent || procfs_may_hold(pid, kin->session)) {
+    if (parent || procfs_may_hold(pid, kin->shared->id)) {
         /* It is taken for a copy, until the next look finds that it is not. */
         task.program = parent ? parent->task.program : task.program;
         struct relative *child = add(kin, pid, task);
         child->is_child = true;
         child->stage = KIN_DONE_WITH;
+    } else if (awaits_us(kin, pid)) {
+        take_new_program(add(kin, pid, task));
+        find(kin, pid)->is_child = true;
     } else if (is_included(kin, pid)) {
         take_new_program(add(kin, pid, task));
     }

@@ -12,7 +12,7 @@ struct relative {
     struct task task;
     bool was_named, is_child;
     bool is_late;        /* its program began during the recording */
-    uint64_t settled_ns; /* until then, by CLOCK_MONOTONIC, it may be loading its libraries */
+    uint64_t settled_ns; /* until then, by CLOCK_MONOTONIC, it may be loading libraries; or 0 */
 
     /* The caller's. It is KIN_NEW for each new program, and KIN_DONE_WITH for a copy. */
     enum { KIN_NEW, KIN_PLAIN, KIN_OFFERED, KIN_HELD, KIN_DONE_WITH, KIN_LEFT } stage;
@@ -21,7 +21,7 @@ struct relative {
 
 struct kin {
     const struct subjects *subjects;
-    int session; /* its id: a process that has it is kin, even if its parent was never seen */
+    const struct shared *shared; /* a process that has it is kin, even if its parent was not seen */
     ARRAY(struct relative *) all;
     struct map by_pid, listed;
     uint64_t last_pid;
@@ -29,7 +29,7 @@ struct kin {
 };
 
 /* A subject that is named is in `all`, even if there is no such process. */
-void kin_begin(struct kin *kin, const struct subjects *subjects, int session);
+void kin_begin(struct kin *kin, const struct subjects *subjects, const struct shared *shared);
 void kin_update(struct kin *kin);
 
 #endif

@@ -18,8 +18,9 @@ enum { FRAME_LIMIT = 256, PAGE_BYTES = 4096 };
 enum trait {
     ALWAYS_BUSY = 1, /* the loader or the runtime may be in the midst of something */
     ALLOCATING = 2,
-    IN_LIBC = 4, /* unless it is waiting, or has called back, it may hold any lock of libc's */
-    LOCKING = 8, /* a mutex of the program's */
+    IN_LIBC = 4,   /* unless it is waiting, or has called back, it may hold any lock of libc's */
+    LOCKING = 8,   /* a mutex of the program's */
+    AWAITING = 16, /* us */
 };
 
 struct span {
@@ -183,6 +184,7 @@ static int take_module(Dwfl_Module *module, void **data, const char *path, Dwarf
     if (find_function(&functions, "__ftrace_register")) {
         program->has_runtime = true;
         program->serve = find_function(&functions, ATTACH_ENTRY);
+        mark_functions(parts, &functions, (const char *[]){ATTACH_AWAIT, NULL}, false, AWAITING);
     }
     if (*path == '/')
         find_gaps(parts, module);
@@ -247,6 +249,8 @@ static int take_frame(Dwfl_Frame *frame, void *context)
             traits |= parts->spans.items[i].traits;
     if (!was_interrupted || (!verdict->frames && verdict->is_waiting))
         traits &= ~IN_LIBC;
+    if (!verdict->frames && verdict->is_waiting && traits & AWAITING)
+        return DWARF_CB_ABORT;
     /* Nothing says how to leave our own code, where a thread may wait to finish a transfer. */
     if (pc - verdict->program->code < errand_code_size) {
         verdict->traits |= !verdict->frames && verdict->is_waiting ? 0 : ALWAYS_BUSY;

@@ -14,8 +14,8 @@
 #define SCRIPT_CALL_FUNCTION 0
 #define SCRIPT_CALL_ARGUMENTS 8
 #define SCRIPT_CALL_RESULT 56
-#define SCRIPT_CALL_STACK 64 /* 0 for the thread's own. A call whose stack is an error is skipped \
-                              */
+/* 0 for the thread's own. A call whose stack is an error is skipped. */
+#define SCRIPT_CALL_STACK 64
 #define SCRIPT_CALL_BYTES 72
 
 #ifndef __ASSEMBLER__

@@ -204,6 +204,8 @@ static bool ask(struct visit *visit, enum attach_request what, enum attach_flag 
     if (failure || delivery.results[0] == ATTACH_BUSY)
         return fail_to_deliver(visit, failure ? failure : EAGAIN);
     switch (delivery.results[0]) {
+    case ATTACH_DONE_AT_ITS_START:
+        return visit->was_awaited = true;
     case ATTACH_DONE:
         return true;
     case ATTACH_TAKEN:
@@ -221,8 +223,8 @@ bool visit_offer(struct visit *visit)
 {
     if (!errand_is_supported) {
         visit->failure = VISIT_LACKS_LOADER;
-        return fail(&visit->error, "that is not possible on this processor. Run it under `ftrace "
-                                   "record` instead.");
+        return fail(&visit->error, "the runtime cannot be loaded into a running program on this "
+                                   "processor. For exact calls, run it under `ftrace record`.");
     }
     if (!rights_check(visit->pid, &visit->error) ||
         !rights_check_sandbox(visit->pid, &visit->error) || !open_program(visit))

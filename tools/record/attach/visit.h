@@ -16,6 +16,7 @@ struct visit {
     struct program program;
     enum visit_failure { VISIT_REFUSED, VISIT_TOO_SOON, VISIT_LACKS_LOADER } failure;
     bool threads_moved_on;
+    bool was_awaited; /* its program has yet to run */
 };
 
 /* Loads the runtime if it must, and sees that nobody else is recording. No site changes. */
