@@ -67,9 +67,10 @@ class Everyone(AttachCase):
                                   for name in ("early", "late")], [1000, 30])
                 burn = self.rows("--process", pids["plain"])["burn"]
                 self.assertEqual((burn["kind"], burn["calls"]), ("sampled", None))
-                ranked = self.json("report", "--by", "process")["processes"]
+                ranked = self.json("report", "--by", "process")["groups"]
                 self.assertEqual([each["pid"] for each in ranked[:2]],
                                  [pids["plain"], pids["early"]])
+                self.assertEqual([each["calls"] is None for each in ranked[:2]], [True, False])
 
     def test_it_ends_with_the_duration_even_if_nothing_runs(self):
         self.sh([*ALONE, "sh", "-c", "sleep 100 & ftrace record --all --duration 50ms"])

@@ -12,7 +12,7 @@ class Memcached(AttachCase):
                 options = () if visit % 2 else ("--budget", "5%", "--keep", "ask_the_disk")
                 with self.attached(pid, *options):
                     self.assertEqual(server.ask(b"get slow\r\n"), b"END\r\n")
-                slowest = self.json("slowest", "-f", "ask_the_disk")["calls"]
+                slowest = self.json("slowest", "ask_the_disk")["calls"]
                 self.assertEqual(len(slowest), 1)
                 self.assertGreaterEqual(slowest[0]["duration_ns"], 29e6)
                 if not options:

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/coroutines.h"
+#include "analysis/names.h"
 #include "analysis/shorten.h"
 #include "analysis/tree.h"
 #include "analysis/value_name.h"
@@ -328,8 +329,10 @@ static struct profile finish(struct tally *tally, const bool *shown, bool groupe
     ARRAY_RESERVE(tally->rows, 1);
     qsort(tally->rows.items, tally->rows.count, sizeof *tally->rows.items, compare_rows);
 
+    const struct trace_function *functions = tally->grouping->trace->functions.items;
     struct profile profile = {.rows = {tally->rows.items, 0, tally->rows.capacity}};
     struct profile_row sum = {0};
+    bool has_counted = false; /* a group that was only sampled has no calls to tell, not 0 */
     for (size_t i = 0; i < tally->rows.count; i++) {
         struct profile_row row = tally->rows.items[i];
         if (row.function == NO_FUNCTION) {
@@ -337,8 +340,9 @@ static struct profile finish(struct tally *tally, const bool *shown, bool groupe
             row.exclusive = sum.exclusive;
             row.inclusive.wall = MAX(row.inclusive.wall, sum.exclusive.wall);
             row.inclusive.cpu = MAX(row.inclusive.cpu, sum.exclusive.cpu);
-            row.has_unknown_calls = sum.has_unknown_calls;
+            row.has_unknown_calls = sum.has_unknown_calls || !has_counted;
             *ARRAY_ADD(profile.groups) = row;
+            has_counted = false;
             sum = (struct profile_row){0};
             continue;
         }
@@ -346,6 +350,7 @@ static struct profile finish(struct tally *tally, const bool *shown, bool groupe
         times_add(&profile.total, row.exclusive);
         if (shown[row.function]) {
             sum.calls += row.calls;
+            has_counted |= function_is_counted(&functions[row.function]);
             sum.has_unknown_calls |= row.has_unknown_calls;
             times_add(&sum.exclusive, row.exclusive);
             profile.rows.items[profile.rows.count++] = row;

@@ -21,7 +21,7 @@ static void drop_all_but(int socket, int session)
     }
     free(open_ones.items);
     for (int standard = 0; standard <= STDERR_FILENO; standard++)
-        if (standard != socket && standard != session)
+        if (null >= 0 && standard != socket && standard != session)
             dup2(null, standard);
 }
 
