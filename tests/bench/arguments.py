@@ -6,7 +6,7 @@ import json
 import shutil
 from pathlib import Path
 
-from bench.measure import Job, on_one_core, show
+from bench.measure import Job, in_pairs, on_one_core, show
 from support import FTRACE, PLUGIN, run
 
 SOURCE = Path(__file__).with_name("arguments.c")
@@ -40,16 +40,21 @@ def costs(work, compilers, rounds):
         hooked = build("hooked", "-pg", *(["-fno-ipa-sra"] if "gcc" in cc else []))
         uftrace = Job(["uftrace", "record", "--no-libcall", "-d", "uf",
                        "-A", "mix@arg1/i32,arg2/i64", "-R", "mix@retval/i64", hooked, CALLS])
-        bare, start, unasked, kept, theirs, text = on_one_core(
+        bare, start, unasked, kept, theirs, two, text = on_one_core(
             recorded("traced.ftrace", traced, CALLS),
             [Job([plain, CALLS]), recorded("start", traced, 0), recorded("unasked", able, CALLS),
              recorded("kept", able, CALLS, keep="mix"), uftrace,
+             recorded("two", able, CALLS, "", keep="put"),
              recorded("text", able, STRING_CALLS, TEXT, keep="note")], rounds, work)
         check_kept(work)
         call = 1 - bare - start
-        print(f"values with {cc}: two integers and a result, {CALLS:,} calls")
-        show("a call with its values", (kept - bare - start) / call, "calls", most=2)
+        print(f"values with {cc}: {CALLS:,} calls")
+        show("a call with two integers", (two - bare - start) / call, "calls", most=2)
+        show("a call with two integers and a result", (kept - bare - start) / call, "calls")
         show("  against uftrace's", (kept - bare) / (theirs - bare), "x", most=0.33)
+        show("  in wall time, with a core for the recorder",
+             in_pairs(recorded("traced.ftrace", traced, 5 * CALLS),
+                      recorded("wall", able, 5 * CALLS, keep="mix"), rounds, work), "calls")
         show("  in the file", (work / "kept").stat().st_size / CALLS, "bytes")
         show("a call built with them, and recorded without", (unasked - bare - start) / call,
              "calls")

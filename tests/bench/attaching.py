@@ -12,7 +12,7 @@ from attach import memcached
 from bench.measure import show
 from support import FTRACE, PLUGIN, run
 
-SECONDS = 0.5  # of each measurement of throughput
+SECONDS = 1.0  # of each measurement of throughput
 
 
 @contextlib.contextmanager
@@ -29,6 +29,16 @@ def recording(work, pid, *options):
         raise SystemExit(said)
 
 
+@contextlib.contextmanager
+def perf_recording(work, pid):
+    """With the clock and the copies of the stack that ftrace's sampler asks for."""
+    with subprocess.Popen(["perf", "record", "-qN", "-e", "cpu-clock:u", "-F", "3000",
+                           "--call-graph", "dwarf", "-p", str(pid)], cwd=work) as perf:
+        time.sleep(SECONDS)
+        yield
+        perf.send_signal(signal.SIGINT)
+
+
 def rate(server):
     before, began = server.tally(), time.perf_counter()
     time.sleep(SECONDS)
@@ -37,7 +47,7 @@ def rate(server):
 
 def throughput(work, rounds):
     """Each round has a new server, so that "before" is of one that was never attached to."""
-    ways = {"--budget 5%": [], "--mode count": [], "--clock exact": []}
+    ways = {"--budget 5%": [], "--mode count": [], "--clock exact": [], "perf record": []}
     rates, afters, failures = [], [], 0
     for _ in range(rounds):
         (work / "ports").unlink(missing_ok=True)
@@ -45,7 +55,9 @@ def throughput(work, rounds):
             rate(server)
             rates.append(last := rate(server))
             for options, ratios in ways.items():
-                with recording(work, server.process.pid, *options.split()):
+                pid = server.process.pid
+                with (recording(work, pid, *options.split()) if options.startswith("-")
+                      else perf_recording(work, pid)):
                     time.sleep(SECONDS / 2)
                     during = rate(server)
                 after = rate(server)
@@ -74,8 +86,8 @@ def longest_gap(spinner, during):
 
 def pauses(work, rounds, name, *sources):
     program = work / "gaps"
-    run(["gcc", "-O2", f"-fplugin={PLUGIN}", Path(__file__).parent / "gaps.c", *sources, "-lm",
-         "-o", program])
+    run(["gcc", "-O0", f"-fplugin={PLUGIN}", Path(__file__).parent / "gaps.c", *sources, "-o",
+         program])
     sites = int(re.search(r"^ftrace_sites +(\d+)", run(["size", "-A", program]).stdout, re.M)[1])
     gaps = {}
     for _ in range(rounds):
@@ -96,7 +108,7 @@ def pauses(work, rounds, name, *sources):
 
 def costs(work, rounds):
     pauses(work, rounds, "a tiny program")
-    pauses(work, rounds, "a program with memcached's code",
-           *sorted(memcached.build().parent.glob("memcached-*.o")), "-levent", "-pthread",
-           "-Wl,--allow-multiple-definition")
+    for count in 5_000, 50_000:
+        (work / "many.c").write_text("".join(f"void f{i}(void) {{}}\n" for i in range(count)))
+        pauses(work, rounds, f"a program of {count:,} functions", work / "many.c")
     throughput(work, rounds)
