@@ -5,6 +5,7 @@
 #include "demoted.h"
 #include "guests.h"
 #include "keys.h"
+#include "libcalls.h"
 #include "log.h"
 #include "module.h"
 #include "recording.h"
@@ -83,7 +84,9 @@ static void log_names(struct thread *thread, const struct plan *plan)
             continue;
         for (size_t i = 0; i < module->function_count; i++) {
             struct catalog_entry entry = module_function(module, i);
-            log_function(thread, plan, &entry);
+            /* The wrappers that an earlier recording asked for are nothing to this one. */
+            if (!entry.is_library || libcalls_wants(recording, &entry))
+                log_function(thread, plan, &entry);
         }
         if (!thread->stream.has_failed)
             PUBLISH(module->named_in, recording->names);

@@ -71,6 +71,14 @@ class Window(AttachCase):
             self.order(puppet, "step 5")
         self.assertEqual(list(self.rows()), ["step"])
 
+    def test_library_calls_are_recorded_only_by_the_attach_that_asks(self):
+        puppet = self.start(program("puppet"))
+        for options, calls in (["--libcalls"], 3), ([], 0), (["--libcalls=strtol"], 3):
+            with self.attached(puppet.pid, *options):
+                self.order(puppet, "step 1", "work 1", "step 1")
+            self.assertEqual((self.edges()["obey>strtol"], self.calls()["step"]), (calls, 3))
+            self.assertNotIn("left out", self.sh([FTRACE, "report"]).stdout)
+
     def test_a_jump_to_a_buffer_from_before_keeps_the_frames_above_it(self):
         puppet = self.start(program("puppet"))
         with self.attached(puppet.pid):

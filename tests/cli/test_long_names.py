@@ -42,6 +42,19 @@ class LongNames(ParserCase):
             self.assertIn(whole, self.ftrace(*view, "--full-names", env={"COLUMNS": "80"}).stdout)
         self.assertIn(whole, self.ftrace("report", "--format", "csv").stdout)
 
+    def test_sentences_and_stacks_shorten_names_too(self):
+        self.build(self.write("hang.cpp", """
+            #include <string>
+            #include <unistd.h>
+            void rest(const std::string &, int n) { if (n == 9) usleep(100000), _exit(0); }
+            void handle(int n) { rest("", n); }
+            int main() { for (int n = 0;; n++) handle(n); }"""), cc="g++")
+        self.record("./prog")
+        for command in ["slowest", "handle"], ["info"]:
+            text = self.ftrace(*command).stdout
+            self.assertIn("rest(std::string const&, int)", text)
+            self.assertNotIn("basic_string", text)
+
     def test_a_shortened_name_still_names_its_function(self):
         self.record_templates()
         self.ftrace("check", "document<…>::parse(…) == 2")

@@ -80,7 +80,8 @@ class Calls(LibraryCase):
     def test_a_budget_demotes_them_and_keeps_the_count(self):
         self.link("calls.c")
         self.record("./prog", *["word"] * 3999, options=[*ALL, "--budget", "2%"])
-        rows = self.rows()
+        rows = {row["name"]: row for row in self.json("report")["functions"]
+                if row["kind"] != "sampled"}
         self.assertEqual((rows["twice"]["calls"], rows["picked"]["calls"]), (3040000, 1000000))
         self.assertEqual((rows["twice"]["timing"], rows["each"]["timing"]), ("estimated", "exact"))
 

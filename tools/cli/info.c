@@ -313,9 +313,10 @@ static void print_stack(const struct trace *trace, const struct trace_thread *th
         while (repeats < left && frames[left - 1 - repeats] == frames[left - 1])
             repeats++;
         left -= repeats;
-        output_line(STYLE_PLAIN, repeats > 1 ? "%s  %s  (%s frames)" : "%s  %s",
-                    output_function(function, 1, "", ""), output_place(function),
-                    text_count(repeats).text);
+        char *name = output_name(output_function(function, 1, "", ""));
+        output_line(STYLE_PLAIN, repeats > 1 ? "%s  %s  (%s frames)" : "%s  %s", name,
+                    output_place(function), text_count(repeats).text);
+        free(name);
     }
     if (left)
         output_line(STYLE_DIM, "  and %s more, which --format json lists", text_count(left).text);

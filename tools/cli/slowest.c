@@ -172,10 +172,12 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
                 (double)call->start_ns / 1e9, (double)(call->end_ns + 1) / 1e9);
     if (slowest_time(&listing->slowest, call) <= listing->slowest.median_ns)
         return;
-    if (call->has_culprit)
-        output_line(
-            STYLE_PLAIN, "Most of the extra time is in %s.",
+    if (call->has_culprit) {
+        char *name = output_name(
             output_function(&listing->selection.trace->functions.items[call->culprit], 0, "", ""));
+        output_line(STYLE_PLAIN, "Most of the extra time is in %s.", name);
+        free(name);
+    }
     if (call->path.count > 1) {
         char *path = stack_text(listing, &call->path, STACK_IN_TEXT);
         output_line(STYLE_PLAIN, "Path: %s", path);
