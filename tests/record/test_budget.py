@@ -71,7 +71,8 @@ class Budget(Case):
         self.assertEqual(self.calls()["tiny"], int(result.stdout))
         replay = self.sh("ftrace replay --format csv").stdout.splitlines()
         self.assertRegex(self.sh("ftrace info").stdout, r" [1-9]\d* +(yes|no) +tiny\n")
-        self.assertIn(",tiny,", "".join(replay[-12:]))
+        timed = [row for row in replay if row.startswith("enter") and "estimated" not in row]
+        self.assertIn(",tiny,", "".join(timed[-6:]))
 
     def test_a_setjmp_in_an_untimed_function_forgets_who_was_below_it_last_time(self):
         """As when a caller is promoted. The two ways in have frames of one size."""

@@ -35,6 +35,7 @@ class Screen(TerminalCase):
 
     def test_the_table_sorts_filters_and_splits_a_paused_interval(self):
         self.start(rows=40)
+        self.see(r"\d m?s  stock_take")  # by then its thread has logged its new name
         screen = self.pause_on("add_digit", "order", "price", "stock_take")
         self.assertRegex(screen, r"^PAUSED  At [\d.]+ s: [\d,]+ calls/s, \d+% CPU   ./shop\n")
         self.assertRegex(screen, r"Self +Total +Calls/s +Mean +Median +p99 .* Function")
