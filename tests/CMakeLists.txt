@@ -9,7 +9,7 @@ endif()
 string(JOIN "|" sanitized analysis.views analysis.times analysis.guests cli.check cli.diff
     cli.terminal export.profiles guest.api record.modes runtime.regions runtime.random_programs
     runtime.recordings runtime.in_line runtime.stacks record.budget record.endings record.rights
-    trace.formats attach.window)
+    trace.formats attach.window clusters.ranks values.readers top.stream)
 # The longest start first, so that none is left to run alone at the end.
 string(JOIN "|" long_running "\\.cases$" ^realbuilds ^packaging ^fuzz ^view runtime.vms)
 string(JOIN "|" only_in_full aarch64.system attach.server

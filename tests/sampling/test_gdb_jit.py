@@ -8,7 +8,7 @@ UNNAMED = "[unnamed code]"
 GUEST = """
 long clock(void);
 __attribute__((noinline)) static void hot_loop(volatile int n) { while (n) n--; }
-int main(void) { for (long end = clock() + 300000; clock() < end;) hot_loop(1000000); }
+int main(void) { for (long end = clock() + 1000000; clock() < end;) hot_loop(1000000); }
 """
 
 
@@ -49,5 +49,5 @@ class Llvm(SamplingCase):
                 result = self.sample(f"lli-{version}", f"--jit-kind={kind}", "guest.bc")
                 self.assertNotIn("GDB", result.stderr)
                 times = self.sampled()
-                self.assert_near(times["hot_loop"], 300)
-                self.assertLess(times.get(UNNAMED, 0), 60)
+                self.assert_near(times["hot_loop"], 1000)
+                self.assertLess(times.get(UNNAMED, 0), 200)

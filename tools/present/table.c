@@ -128,6 +128,8 @@ void table_add(struct table *table, const struct cell *cells, enum style style)
 
 void table_add_heading(struct table *table, const char *heading)
 {
+    if (output_format != FORMAT_TEXT)
+        return;
     bytes_add_number(&table->rows, HEADING_ROW);
     bytes_add_text(&table->rows, heading);
 }
