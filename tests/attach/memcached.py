@@ -49,6 +49,7 @@ class Server:
 def serving(folder, threads, connections):
     """The kernel chooses the port, and the server says which."""
     ports = folder / "ports"
+    ports.unlink(missing_ok=True)
     with contextlib.ExitStack() as processes:
         def start(*command, **options):
             process = processes.enter_context(subprocess.Popen(list(map(str, command)), **options))

@@ -39,18 +39,34 @@ def perf_recording(work, pid):
         perf.send_signal(signal.SIGINT)
 
 
-def rate(server):
+def rate(server, seconds=SECONDS):
     before, began = server.tally(), time.perf_counter()
-    time.sleep(SECONDS)
+    time.sleep(seconds)
     return (server.tally().requests - before.requests) / (time.perf_counter() - began)
 
 
-def throughput(work, rounds):
-    """Each round has a new server, so that "before" is of one that was never attached to."""
-    ways = {"--budget 5%": [], "--mode count": [], "--clock exact": [], "perf record": []}
-    rates, afters, failures = [], [], 0
+def recovery(work, rounds):
+    """Two servers take short turns, since the machine's speed drifts by more than is looked for."""
+    def turn(server):
+        server.process.send_signal(signal.SIGCONT)
+        requests = rate(server, SECONDS / 10)
+        server.process.send_signal(signal.SIGSTOP)
+        return requests
+
+    ratios = []
     for _ in range(rounds):
-        (work / "ports").unlink(missing_ok=True)
+        with memcached.serving(work, 2, 4) as visited, memcached.serving(work, 2, 4) as other:
+            with recording(work, visited.process.pid, "--budget", "5%"):
+                time.sleep(SECONDS)
+            turn(other)
+            ratios += [turn(visited) / turn(other) for _ in range(20)]
+    return median(ratios)
+
+
+def throughput(work, rounds):
+    ways = {"--budget 5%": [], "--mode count": [], "--clock exact": [], "perf record": []}
+    rates, failures = [], 0
+    for _ in range(rounds):
         with memcached.serving(work, threads=2, connections=4) as server:
             rate(server)
             rates.append(last := rate(server))
@@ -62,15 +78,13 @@ def throughput(work, rounds):
                     during = rate(server)
                 after = rate(server)
                 ratios.append(2 * during / (last + after))
-                if last == rates[-1]:
-                    afters.append(after / last)
                 last = after
             failures += server.tally().failures
     print("memcached on loopback, with its client and the recorder on the same machine")
     show("before", median(rates) / 1e3, "k req/s")
     for options, ratios in ways.items():
         show(f"during {options}, against before and after", median(ratios), "x")
-    show("after, against before", median(afters), "x")
+    show("after, against a server that was never attached to", recovery(work, rounds), "x")
     show("failed requests", failures, "", 0)
 
 

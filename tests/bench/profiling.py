@@ -95,5 +95,5 @@ def costs(work: Path, compilers: list, workloads: list, rounds: int) -> None:
         for name in (name for name in workloads if name in SIZES):
             ours(name, work, cc, rounds)
             if cc == compilers[0]:
-                budgets(name, work, cc, rounds // 4 + 1)
+                budgets(name, work, cc, rounds)
                 peers(name, work, cc, rounds // 4 + 1)
