@@ -45,8 +45,6 @@ enum attach_reply {
  * deadline by CLOCK_BOOTTIME, and the recorder's pid or 0. */
 #define ATTACH_AWAIT "__ftrace_await"
 #define ATTACH_AWAIT_VARIABLE "FTRACE_AWAIT"
-/* Among the session's losses: it started some other program. */
-#define ATTACH_DOUBT_LATE_PROGRAM (1 << 16)
 
 /* BLOB_STACK: where a thread is as its stream begins, and then its stack from the stack pointer up.
  * Other processes can read the session, so words that cannot be addresses are zeroed. */

@@ -216,6 +216,7 @@ enum loss {
     /* These qualify a trace, and leave it complete. */
     DOUBT_UNSEEN_PROGRAM = 1 << 13, /* it has no sites of its own */
     DOUBT_JUMP_BUFFERS = 1 << 14,
+    DOUBT_LATE_PROGRAM = 1 << 16, /* of one attach, so not for loss_add(), which outlasts it */
     DOUBT_NO_LIBCALLS = 1 << 18,
     DOUBT_LIBCALLS_UNTIMED = 1 << 19,
 };

@@ -7,11 +7,9 @@ import re
 import signal
 import subprocess
 import tempfile
-import time
-import unittest
 from pathlib import Path
 
-from support import FTRACE, PLUGIN, Case, run
+from support import FTRACE, PLUGIN, Case, run, skip_unless_may_attach, wait_for
 
 PROGRAMS = Path(__file__).parent / "programs"
 BUILT = tempfile.TemporaryDirectory(prefix="ftrace-attach-")
@@ -31,11 +29,7 @@ def program(name, *options, cc="gcc", traced=True):
 
 
 def wait_until(is_so, what):
-    deadline = time.monotonic() + 120
-    while not is_so():
-        if time.monotonic() > deadline:
-            raise AssertionError(f"it never happened that {what}")
-        time.sleep(0.005)
+    wait_for(is_so, lambda: f"it never happened that {what}", every=0.005)
 
 
 def status_of(pid, field):
@@ -64,9 +58,7 @@ def own_code(pid):
 class AttachCase(Case):
     def setUp(self):
         super().setUp()
-        scope = Path("/proc/sys/kernel/yama/ptrace_scope")
-        if os.geteuid() and scope.exists() and int(scope.read_text()):
-            raise unittest.SkipTest("Yama forbids attaching; run the tests as root")
+        skip_unless_may_attach()
 
     def spawn(self, command, **options):
         process = subprocess.Popen([str(word) for word in command], cwd=self.dir, text=True,
@@ -95,9 +87,9 @@ class AttachCase(Case):
     def build_plugin(self):
         self.build(self.write("plugin.c", PLUGGED), "-shared", "-fPIC", output="plugin.so")
 
-    def attach(self, pid, *options, command="record", prefix=(), ftrace=FTRACE, **popen):
+    def attach(self, pid, *options, command="record", ftrace=FTRACE, **popen):
         """Returns once the sites are on. What it has said so far is in `said`."""
-        recorder = self.spawn([*prefix, ftrace, command, "-p", pid, *options],
+        recorder = self.spawn([ftrace, command, "-p", pid, *options],
                               stderr=subprocess.PIPE, stdout=subprocess.PIPE, **popen)
         recorder.said = ""
         while "attached to" not in recorder.said:

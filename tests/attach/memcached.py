@@ -10,7 +10,7 @@ from collections import namedtuple
 from attach.case import PROGRAMS, program, wait_until
 from support import PLUGIN, debian, run
 
-Tally = namedtuple("Tally", "requests failures longest_us")
+Tally = namedtuple("Tally", "requests failures")
 
 
 def build():

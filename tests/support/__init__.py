@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from collections import Counter
 from pathlib import Path
@@ -41,6 +42,22 @@ def run(command, cwd=None, status=0, env=None, timeout=300, **options):
         raise AssertionError(f"{command} exited {result.returncode}, expected {status}\n"
                              f"{result.stdout[-2000:]}{result.stderr[-4000:]}")
     return result
+
+
+def wait_for(condition, describe=lambda: "", every=0.05):
+    """The condition's first true value."""
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"waited in vain\n{describe()}")
+        time.sleep(every)
+    return value
+
+
+def skip_unless_may_attach():
+    scope = Path("/proc/sys/kernel/yama/ptrace_scope")
+    if os.geteuid() and scope.exists() and int(scope.read_text()):
+        raise unittest.SkipTest("Yama forbids attaching; run the tests as root")
 
 
 def on_one_core():

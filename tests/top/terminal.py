@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from support import wait_for
 from top import ShopCase
 
 
@@ -33,8 +34,7 @@ class TerminalCase(ShopCase):
 
     def see(self, pattern, *options):
         """The screen, once it matches."""
-        return self.wait_for(lambda: re.search(pattern, self.screen(*options), re.M),
-                             self.screen).string
+        return wait_for(lambda: re.search(pattern, self.screen(*options), re.M), self.screen).string
 
     def top_pid(self):
         shell = self.tmux("display-message", "-p", "#{pane_pid}").strip()

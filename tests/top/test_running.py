@@ -1,11 +1,10 @@
 """`ftrace top -p`."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
-from support import FTRACE
+from attach.case import has_session
+from support import FTRACE, skip_unless_may_attach
 from top import total
 from top.terminal import TerminalCase
 
@@ -13,9 +12,7 @@ from top.terminal import TerminalCase
 class Running(TerminalCase):
     def setUp(self):
         super().setUp()
-        scope = Path("/proc/sys/kernel/yama/ptrace_scope")
-        if os.geteuid() and scope.exists() and int(scope.read_text()):
-            self.skipTest("Yama forbids attaching; run the tests as root")
+        skip_unless_may_attach()
         self.shop = subprocess.Popen(["./shop"], cwd=self.dir, stdout=subprocess.PIPE,
                                      stderr=subprocess.DEVNULL)
         self.addCleanup(self.shop.communicate)
@@ -23,7 +20,7 @@ class Running(TerminalCase):
         self.shop.stdout.readline()
 
     def assertLeftRunning(self):
-        self.assertNotIn("ftrace-session", Path(f"/proc/{self.shop.pid}/maps").read_text())
+        self.assertFalse(has_session(self.shop.pid))
         self.assertIsNone(self.shop.poll())
         self.write("stop", "")
         self.assertEqual(self.shop.wait(120), 3)

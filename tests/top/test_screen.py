@@ -5,7 +5,7 @@ import re
 import signal
 import time
 
-from support import FULL
+from support import FULL, wait_for
 from top.terminal import TerminalCase
 
 TOP = "ftrace top -i 200ms --keep order --keep price --keep deliver --keep stock_take"
@@ -31,7 +31,7 @@ class Screen(TerminalCase):
             self.press("p")
             self.see("^At ")
             return None
-        return self.wait_for(try_once, self.screen)
+        return wait_for(try_once, self.screen)
 
     def test_the_table_sorts_filters_and_splits_a_paused_interval(self):
         self.start(rows=40)
@@ -102,7 +102,7 @@ class Screen(TerminalCase):
         self.tmux("resize-window", "-x", 100, "-y", 7)
         self.see(r"Function.*\n.*add_digit.*\n.*\n.*\nq quit.*\n\Z")
         self.press("End")
-        self.wait_for(lambda: "add_digit" not in self.screen(), self.screen)
+        wait_for(lambda: "add_digit" not in self.screen(), self.screen)
         self.press("Home")
         self.see("add_digit")
 

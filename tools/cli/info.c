@@ -313,7 +313,7 @@ static void print_stack(const struct trace *trace, const struct trace_thread *th
         while (repeats < left && frames[left - 1 - repeats] == frames[left - 1])
             repeats++;
         left -= repeats;
-        char *name = output_name(output_function(function, 1, "", ""));
+        char *name = output_marked_name(function, 1);
         output_line(STYLE_PLAIN, repeats > 1 ? "%s  %s  (%s frames)" : "%s  %s", name,
                     output_place(function), text_count(repeats).text);
         free(name);

@@ -173,8 +173,8 @@ static void print_text(const struct listing *listing, const struct slow_call *ca
     if (slowest_time(&listing->slowest, call) <= listing->slowest.median_ns)
         return;
     if (call->has_culprit) {
-        char *name = output_name(
-            output_function(&listing->selection.trace->functions.items[call->culprit], 0, "", ""));
+        char *name =
+            output_marked_name(&listing->selection.trace->functions.items[call->culprit], 0);
         output_line(STYLE_PLAIN, "Most of the extra time is in %s.", name);
         free(name);
     }

@@ -115,7 +115,7 @@ void waits_print_in_call(const struct selection *selection, uint64_t id, uint64_
     for (size_t i = 0; i < count && output_format == FORMAT_TEXT; i++) {
         const struct wait_row *row = &waits.rows.items[i];
         char *text = describe(selection, row);
-        char *name = output_name(output_function(function_at(selection, row->function), 0, "", ""));
+        char *name = output_marked_name(function_at(selection, row->function), 0);
         output_line(STYLE_PLAIN, "Waited %s in %s for %s", text_duration((double)row->ns).text,
                     name, text);
         free(name);

@@ -62,6 +62,10 @@ void ingest_losses(struct ingest *ingest, uint32_t losses)
         writer_note(ingest->group.writer,
                     "A program was started without ftrace's environment. It was not built with the "
                     "plugin, but any traced library or program that it used is missing here.");
+    if (losses & DOUBT_LATE_PROGRAM)
+        writer_note(ingest->group.writer,
+                    "A shell or some other program was started that could not be made to wait "
+                    "for ftrace. A traced one that it ran lacks its first calls, or all of them.");
     if (losses & DOUBT_JUMP_BUFFERS)
         writer_note(ingest->group.writer,
                     "This C library's jmp_buf cannot be read. Callers are wrong after a longjmp to "

@@ -173,6 +173,11 @@ char *output_name(const char *name)
     return fitted;
 }
 
+char *output_marked_name(const struct trace_function *function, uint32_t depth)
+{
+    return output_name(output_function(function, depth, "", ""));
+}
+
 const char *output_place(const struct trace_function *function)
 {
     static char place[256];

@@ -51,6 +51,8 @@ const char *output_function(const struct trace_function *function, uint32_t dept
 char *output_fit(const char *label, size_t width);
 /* A function's name for a sentence: printable, and fitted to no width. The caller frees it. */
 char *output_name(const char *name);
+/* The same, with the indentation and marks of output_function(). */
+char *output_marked_name(const struct trace_function *function, uint32_t depth);
 /* "file.c:12". The result lasts until the next call. */
 const char *output_place(const struct trace_function *function);
 

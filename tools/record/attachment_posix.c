@@ -12,7 +12,6 @@
 #include "record/attach/rights.h"
 #include "record/attach/tasks.h"
 #include "record/clocks.h"
-#include "runtime/attach_layout.h"
 
 enum { LISTEN_EVERY_NS = 10 * MILLISECOND };
 
@@ -227,11 +226,6 @@ bool attachment_poll(struct attachment *attachment, bool wants_end)
     if (attachment->has_left) {
         drain_catch_up(attachment->parts.drain);
         openings_add_still_threads(attachment->openings, drain_ingest(attachment->parts.drain));
-        if (attachment->shared->session->losses & ATTACH_DOUBT_LATE_PROGRAM)
-            writer_note(
-                attachment->parts.writer,
-                "A shell or some other program was started that could not be made to wait "
-                "for ftrace. A traced one that it ran lacks its first calls, or all of them.");
     }
     return attachment->has_left;
 }

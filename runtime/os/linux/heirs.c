@@ -16,7 +16,6 @@
 #include "real.h"
 
 #pragma weak _DYNAMIC
-#define REAL(name) ((__typeof__(name) *)real_function(WHICH_##name, NULL))
 #define PRELOAD "LD_PRELOAD="
 
 enum { WAIT_SECONDS = 5 };
@@ -47,14 +46,10 @@ static const char *take_number(const char *text, uint64_t *number)
 /* libc is not ready. */
 static bool suits_preload(const char *path)
 {
-    static const char proc[] = "/proc/";
-    size_t alike = 0;
-    while (proc[alike] && path[alike] == proc[alike])
-        alike++;
     for (const char *at = path; *at; at++)
         if (*at == ' ' || *at == ':' || *at == '$')
             return false;
-    return alike && proc[alike];
+    return *path == '/' && !launches_begins_with(path, "/proc/");
 }
 
 void heirs_init(void)
@@ -124,7 +119,7 @@ static int launch_heir(const struct launch *launch, char *const *environment)
     const char *others = launches_value(environment, "LD_PRELOAD");
     char preload[sizeof PRELOAD + strlen(own_path) + 1 + strlen(others)];
     char *end = stpcpy(stpcpy(preload, PRELOAD), others);
-    if (!strstr(others, own_path))
+    if (!launches_contains(others, own_path))
         stpcpy(stpcpy(end, *others ? ":" : ""), own_path);
     char setting[sizeof ATTACH_AWAIT_VARIABLE + 3 * sizeof "0123456789abcdef"];
     write_setting(setting);
@@ -136,8 +131,8 @@ static int launch_heir(const struct launch *launch, char *const *environment)
     all[0] = preload;
     all[1] = setting;
     for (size_t i = 0; i < count; i++)
-        if (strncmp(environment[i], preload, strlen(PRELOAD)) != 0 &&
-            strncmp(environment[i], setting, sizeof ATTACH_AWAIT_VARIABLE) != 0)
+        if (!launches_begins_with(environment[i], PRELOAD) &&
+            !launches_begins_with(environment[i], ATTACH_AWAIT_VARIABLE "="))
             all[kept++] = environment[i];
     all[kept] = NULL;
     return launch_with(launch, all);
@@ -149,7 +144,7 @@ static int launch(const struct launch *launch, char *const *environment)
     if (kind == LAUNCHED_TAKES_PRELOAD && own_path && LINUX_CALL(faccessat, 0, own_path, R_OK) == 0)
         return launch_heir(launch, environment);
     if (kind != LAUNCHED_NOTHING)
-        recording->session->losses |= ATTACH_DOUBT_LATE_PROGRAM;
+        recording->session->losses |= DOUBT_LATE_PROGRAM;
     return launch_with(launch, environment);
 }
 
@@ -222,6 +217,6 @@ void *heirs_stand_in(enum interposed which)
     if (!recording || plan_in_force->recording != &recording->recording)
         return NULL;
     if (which == WHICH_system || which == WHICH_popen)
-        recording->session->losses |= ATTACH_DOUBT_LATE_PROGRAM;
+        recording->session->losses |= DOUBT_LATE_PROGRAM;
     return stand_ins[which];
 }

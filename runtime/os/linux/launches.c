@@ -41,19 +41,18 @@ void launches_init(void)
             ((volatile char *)preload)[length++] = *at;
 }
 
-/* The program's own strcmp() would count these calls, in every launch. */
-static bool begins_with(const char *text, const char *start)
+bool launches_begins_with(const char *text, const char *start)
 {
     for (; *start && *text == *start; text++)
         start++;
     return !*start;
 }
 
-static bool contains(const char *text, const char *part)
+bool launches_contains(const char *text, const char *part)
 {
-    while (*text && !begins_with(text, part))
+    while (*text && !launches_begins_with(text, part))
         text++;
-    return begins_with(text, part);
+    return launches_begins_with(text, part);
 }
 
 static long open_program(const char *path)
@@ -102,13 +101,21 @@ static bool brings_the_runtime(const char *image, size_t size)
            memmem(image, size, SESSION_VARIABLE, sizeof SESSION_VARIABLE);
 }
 
+static bool needs_asan(const char *image, size_t size)
+{
+    return memmem(image, size, "libasan.so", strlen("libasan.so"));
+}
+
 struct program {
-    bool is_there, has_sites, brings_runtime, refuses_preload;
+    bool is_there, is_setuid, has_sites, passes;
 };
 
-static struct program examine(const char *path, bool searches)
+/* `test` reads the whole file, so it is tried only on one with sites. It may be NULL. */
+static struct program examine(const char *path, bool searches,
+                              bool (*test)(const char *image, size_t size))
 {
-    long file = searches && !contains(path, "/") ? search_for_program(path) : open_program(path);
+    long file =
+        searches && !launches_contains(path, "/") ? search_for_program(path) : open_program(path);
     if (file < 0)
         return (struct program){0};
     struct stat status = {0};
@@ -116,13 +123,9 @@ static struct program examine(const char *path, bool searches)
     size_t size = (size_t)status.st_size;
     char *image = linux_mapped(LINUX_CALL(mmap, 0, size, PROT_READ, MAP_PRIVATE, file, 0));
     LINUX_CALL(close, file);
-    struct program program = {S_ISREG(status.st_mode),
+    struct program program = {S_ISREG(status.st_mode), status.st_mode & (S_ISUID | S_ISGID),
                               .has_sites = image && is_instrumented(image, size)};
-    if (program.has_sites) {
-        program.brings_runtime = brings_the_runtime(image, size);
-        program.refuses_preload = status.st_mode & (S_ISUID | S_ISGID) ||
-                                  memmem(image, size, "libasan.so", strlen("libasan.so"));
-    }
+    program.passes = program.has_sites && test && test(image, size);
     if (image)
         os_free(image, size);
     return program;
@@ -130,8 +133,8 @@ static struct program examine(const char *path, bool searches)
 
 enum launched launches_examine(const char *path, bool searches)
 {
-    struct program program = path ? examine(path, searches) : (struct program){0};
-    if (program.has_sites && !program.refuses_preload)
+    struct program program = path ? examine(path, searches, needs_asan) : (struct program){0};
+    if (program.has_sites && !program.is_setuid && !program.passes)
         return LAUNCHED_TAKES_PRELOAD;
     return program.is_there ? LAUNCHED_OTHER : LAUNCHED_NOTHING;
 }
@@ -163,10 +166,10 @@ void launches_check(const char *path, bool searches, char *const *environment)
 {
     if (!*setting || !path)
         return;
-    bool has_session = begins_with(launches_value(environment, SESSION_VARIABLE), setting);
-    if (has_session && contains(launches_value(environment, "LD_PRELOAD"), preload))
+    bool has_session = launches_begins_with(launches_value(environment, SESSION_VARIABLE), setting);
+    if (has_session && launches_contains(launches_value(environment, "LD_PRELOAD"), preload))
         return;
-    struct program program = examine(path, searches);
-    if (program.is_there && !(has_session && program.brings_runtime))
+    struct program program = examine(path, searches, has_session ? brings_the_runtime : NULL);
+    if (program.is_there && !program.passes)
         mark(program.has_sites ? LOSS_UNSEEN_PROGRAM : DOUBT_UNSEEN_PROGRAM);
 }

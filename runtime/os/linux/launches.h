@@ -14,6 +14,9 @@ enum launched { LAUNCHED_NOTHING, LAUNCHED_OTHER, LAUNCHED_TAKES_PRELOAD /* and 
 enum launched launches_examine(const char *path, bool searches);
 /* "" if it is not there. */
 const char *launches_value(char *const *environment, const char *name);
+/* The program's own strcmp() would count these calls, in every launch. */
+bool launches_begins_with(const char *text, const char *start);
+bool launches_contains(const char *text, const char *part);
 
 /* The session that the process started under, or NULL, for the caller to detach. A process that has
  * nothing to record has not joined it, and does not by this. */

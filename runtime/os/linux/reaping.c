@@ -10,8 +10,6 @@
 #include "real.h"
 #include "session.h"
 
-#define REAL(name) ((__typeof__(name) *)real_function(WHICH_##name, NULL))
-
 /* A process that is being recorded makes no system call here. */
 static void post(pid_t pid, int status)
 {

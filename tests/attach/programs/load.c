@@ -1,25 +1,16 @@
 /* load PORT CONNECTIONS stores and fetches values at a memcached on loopback, and checks each
- * answer. For each line of its input it prints the requests so far, those that failed, and the
- * longest wait in microseconds since the last line. */
+ * answer. For each line of its input it prints the requests so far, and those that failed. */
 #include <arpa/inet.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BATCH = 8, KEYS = 1000 };
 
 static uint16_t port;
-static _Atomic long requests, failures, longest;
-
-static long now_us(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000 + time.tv_nsec / 1000;
-}
+static _Atomic long requests, failures;
 
 static void *ask_for_ever(void *number)
 {
@@ -36,13 +27,9 @@ static void *ask_for_ever(void *number)
             size += sprintf(expected + size, "STORED\r\nVALUE k%ld 0 12\r\n%012ld\r\nEND\r\n", key,
                             serial);
         }
-        long began = now_us();
         is_well = write(server, asked, asked_size) == asked_size &&
                   recv(server, answer, size, MSG_WAITALL) == size &&
                   !memcmp(answer, expected, size);
-        long waited = now_us() - began;
-        if (waited > longest)
-            longest = waited;
         requests += 2 * BATCH;
     }
     failures++;
@@ -57,8 +44,8 @@ int main(int argc, char **argv)
     pthread_t thread;
     for (long i = strtol(argv[2], NULL, 10); i--;)
         pthread_create(&thread, NULL, ask_for_ever, (void *)i);
-    for (char line[8]; fgets(line, sizeof line, stdin); longest = 0) {
-        printf("%ld %ld %ld\n", requests, failures, longest);
+    for (char line[8]; fgets(line, sizeof line, stdin);) {
+        printf("%ld %ld\n", requests, failures);
         fflush(stdout);
     }
     return 0;

@@ -93,15 +93,14 @@ static bool offer(const struct keeping *keeping, struct relative *relative)
         relative->stage = relative->stage == KIN_NEW ? KIN_PLAIN : relative->stage;
         return true;
     }
-    bool is_offered = visit_offer(visit);
-    relative->stage = is_offered                   ? KIN_OFFERED
-                      : relative->stage == KIN_NEW ? KIN_PLAIN
-                                                   : relative->stage;
-    if (!is_offered && is_settling)
+    if (visit_offer(visit)) {
+        relative->stage = KIN_OFFERED;
+        relative->settled_ns = 0;
+        visit->patience_ns = (uint64_t)PATIENCE_MS * MILLISECOND;
         return true;
-    relative->settled_ns = 0;
-    visit->patience_ns = (uint64_t)PATIENCE_MS * MILLISECOND;
-    if (is_offered)
+    }
+    relative->stage = relative->stage == KIN_NEW ? KIN_PLAIN : relative->stage;
+    if (is_settling)
         return true;
     if (visit->failure == VISIT_LACKS_LOADER)
         say(keeping, false, "%s (pid %u) %s, since %s", name, relative->pid, instead,

@@ -108,8 +108,9 @@ static void consider(struct kin *kin, uint32_t pid)
         child->is_child = true;
         child->stage = KIN_DONE_WITH;
     } else if (awaits_us(kin, pid)) {
-        take_new_program(add(kin, pid, task));
-        find(kin, pid)->is_child = true;
+        struct relative *heir = add(kin, pid, task);
+        heir->is_child = true;
+        take_new_program(heir);
     } else if (is_included(kin, pid)) {
         take_new_program(add(kin, pid, task));
     }
