@@ -50,7 +50,7 @@ def costs(work, compilers, rounds):
         call = 1 - bare - start
         print(f"values with {cc}: {CALLS:,} calls")
         show("a call with two integers", (two - bare - start) / call, "calls", most=2)
-        show("a call with two integers and a result", (kept - bare - start) / call, "calls")
+        show("a call with two integers and a result", (kept - bare - start) / call, "calls", most=2)
         show("  against uftrace's", (kept - bare) / (theirs - bare), "x", most=0.33)
         show("  in wall time, with a core for the recorder",
              in_pairs(recorded("traced.ftrace", traced, 5 * CALLS),

@@ -50,4 +50,4 @@ class Llvm(SamplingCase):
                 self.assertNotIn("GDB", result.stderr)
                 times = self.sampled()
                 self.assert_near(times["hot_loop"], 1000)
-                self.assertLess(times.get(UNNAMED, 0), 200)
+                self.assertLess(times.get(UNNAMED, 0), 60)
