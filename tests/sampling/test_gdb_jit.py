@@ -24,6 +24,10 @@ class Client(SamplingCase):
         for name in "first", "second", UNNAMED:
             self.assert_near(times[name], 300)
 
+    def test_an_object_that_is_freed_while_it_is_listed_is_no_fault(self):
+        self.assert_near(self.jit("freed")["freed"], 600)
+        self.assertNotIn("GDB", self.messages)
+
     def test_a_forked_child_may_add_to_the_tail_of_a_stripped_programs_list(self):
         times = self.jit("tail", "-no-pie", "-rdynamic", "-s")
         self.assert_near(times["parents"], 200)

@@ -118,6 +118,19 @@ static void reuse(void)
     run(0, 300);
 }
 
+/* Its entry stays on the list. */
+static void freed(void)
+{
+    struct entry *entry = describe(0, "freed", ET_REL);
+    void *copy =
+        mmap(NULL, entry->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    entry->object = memcpy(copy, entry->object, entry->size);
+    add(entry, NULL);
+    run(0, 600);
+    munmap(copy, entry->size);
+    usleep(200000);
+}
+
 static void many(void)
 {
     for (int i = 0; i < PLACES; i++)
@@ -173,6 +186,8 @@ int main(int count, char **arguments)
     __builtin___clear_cache(code, code + size);
     if (strcmp(arguments[1], "reuse") == 0)
         reuse();
+    else if (strcmp(arguments[1], "freed") == 0)
+        freed();
     else if (strcmp(arguments[1], "many") == 0)
         many();
     else if (strcmp(arguments[1], "tail") == 0)

@@ -16,6 +16,8 @@ enum {
     END_BYTES = 2048,
     LOADING_NS = 5000000, /* the most of one poll, but for the object in hand */
     CHECKING_NS = 300000,
+    /* Of the process's CPU time. As LLVM shuts down, it frees objects and leaves them listed. */
+    FAULT_GRACE_NS = 50000000,
 };
 
 /* struct jit_descriptor and struct jit_code_entry, in a 64-bit process. */
@@ -33,7 +35,8 @@ struct gdb_object {
     uint64_t descriptor;
     uint64_t fingerprint;
     uint64_t checked_tick; /* what follows it on the list, and is not known, came after this */
-    const char *fault;     /* counts only if it is there at a second look */
+    const char *fault;
+    uint64_t fault_due_ns; /* it counts if it is still there when the process has run that long */
     ARRAY(uint64_t) code;  /* the addresses that it named */
 };
 
@@ -109,12 +112,24 @@ static void unload(struct poll *poll, struct gdb_object *object)
     object->entry = 0;
 }
 
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
 /* By our own CPU time, so that a busy machine leaves each poll as much. */
 static uint64_t spent_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* 0 once it is gone. */
+static uint64_t process_cpu_ns(const struct gdb_jit *gdb)
+{
+    clockid_t clock;
+    return clock_getcpuclockid((pid_t)gdb->pid, &clock) == 0 ? read_clock(clock) : 0;
 }
 
 static bool has_time(const struct poll *poll, uint64_t ns)
@@ -145,6 +160,8 @@ static bool load_from(struct poll *poll, uint64_t descriptor, uint64_t address, 
         last = *ARRAY_ADD(gdb->objects) = memory_new(1, sizeof *last);
         *last = (struct gdb_object){address, descriptor, fingerprint, .checked_tick = since};
         last->fault = load(poll, last, &entry);
+        if (last->fault)
+            last->fault_due_ns = process_cpu_ns(gdb) + FAULT_GRACE_NS;
         map_put(&gdb->by_entry, address, (uintptr_t)last);
         if (old)
             unload(poll, old);
@@ -176,7 +193,7 @@ static bool check(struct poll *poll, struct gdb_object *object)
     object->checked_tick = poll->tick;
     if (fingerprint_of(gdb, &entry) != object->fingerprint)
         return load_from(poll, object->descriptor, object->entry, since);
-    if (object->fault)
+    if (object->fault && process_cpu_ns(gdb) >= object->fault_due_ns)
         gdb->fault = object->fault;
     return map_get(&gdb->by_entry, entry.next) ||
            load_from(poll, object->descriptor, entry.next, since);
